@@ -1,0 +1,88 @@
+// The launch ABI: what compiled kernel code and the driver hand each other.
+#pragma once
+
+#include <stdint.h>
+
+#define WEFT_MAX_GROUP_SIZE 4096
+#define WEFT_ARENA_ALIGNMENT 4096
+#define WEFT_LOCAL_ALIGNMENT 128
+#define WEFT_ARGUMENTS_ALIGNMENT 128
+
+// A global or constant pointer in the argument block.
+struct weft_buffer_argument {
+    void *address;
+    uint64_t size; // bytes from `address` to the buffer's end, or UINT64_MAX when unknown
+};
+
+// A local pointer in the argument block.
+struct weft_local_argument {
+    uint64_t offset; // from the arena's start, a multiple of WEFT_LOCAL_ALIGNMENT
+    uint64_t size;
+};
+
+// Constant while a launch runs. Unused dimensions have size 1 and offset 0.
+struct weft_launch {
+    uint64_t global_size[3];
+    uint64_t global_offset[3];
+    uint64_t local_size[3];  // as enqueued: the last group of a non-uniform range is smaller
+    uint64_t group_count[3]; // rounded up
+    uint64_t work_dim;
+    uint64_t local_argument_bytes; // a multiple of WEFT_LOCAL_ALIGNMENT
+    const void *arguments;         // the argument block, laid out by weft_argument_info
+    void *variables;               // the program's block of program-scope variables
+    uint64_t variables_size;
+};
+
+enum weft_violation_kind {
+    WEFT_VIOLATION_READ,
+    WEFT_VIOLATION_WRITE,
+    WEFT_VIOLATION_BARRIER, // only some work-items of a group reached it
+};
+
+enum weft_object_kind {
+    WEFT_OBJECT_ARGUMENT,
+    WEFT_OBJECT_LOCAL,
+    WEFT_OBJECT_PRIVATE,
+    WEFT_OBJECT_PROGRAM_SCOPE,
+    WEFT_OBJECT_UNKNOWN, // the pointer leads into nothing that the kernel was given
+};
+
+// What a failed check in WEFT_BOUNDS_FAIL mode found.
+struct weft_violation {
+    uint32_t kind;        // enum weft_violation_kind
+    uint32_t object_kind; // enum weft_object_kind
+    uint32_t argument;    // for WEFT_OBJECT_ARGUMENT
+    uint32_t line;        // 0 when unknown
+    uint64_t access_size;
+    int64_t offset; // the address itself for WEFT_OBJECT_UNKNOWN
+    uint64_t object_size;
+    uint64_t global_id[3];
+    const char *object_name; // NULL when unknown
+    const char *file;        // NULL for the program's own source text
+};
+
+// One for each thread that runs kernels.
+struct weft_worker {
+    // Local arguments come first, then what weft_arena_bytes() asks for.
+    void *arena;
+    // One printf call. compiler/abi/print.h gives the layout of `values`.
+    int32_t (*print)(struct weft_worker *worker, const char *format, const void *values,
+                     uint64_t size);
+    // Does not return.
+    void (*fail)(struct weft_worker *worker, const struct weft_violation *violation);
+};
+
+// The groups first[d] <= id < end[d]. Never empty. Long runs along dimension 0 are fastest.
+struct weft_group_box {
+    uint64_t first[3];
+    uint64_t end[3];
+};
+
+// A code object holds one variant of one kernel, and exports these two functions.
+#define WEFT_RUN_SYMBOL "weft_run"
+typedef void weft_run_function(const struct weft_launch *launch, struct weft_worker *worker,
+                               const struct weft_group_box *box);
+
+// The arena that a worker needs, beyond the local arguments, for groups of this size.
+#define WEFT_ARENA_BYTES_SYMBOL "weft_arena_bytes"
+typedef uint64_t weft_arena_bytes_function(uint64_t group_size);

@@ -1,0 +1,38 @@
+// What one compilation of a kernel may assume about its launches. All zero assumes nothing.
+#pragma once
+
+#include <stdint.h>
+
+enum weft_bounds_mode { WEFT_BOUNDS_OFF, WEFT_BOUNDS_DROP, WEFT_BOUNDS_FAIL };
+
+enum weft_assumption {
+    // In each dimension offset + size < 2^31 - 2^16, and no buffer is known to reach 4 GiB - 64 KiB.
+    WEFT_ASSUME_SMALL = 1 << 0,
+    WEFT_ASSUME_ZERO_OFFSET = 1 << 1,
+    // No buffer argument that may be written overlaps another buffer argument.
+    WEFT_ASSUME_DISJOINT = 1 << 2,
+    // Every buffer argument is aligned to 64 bytes.
+    WEFT_ASSUME_ALIGNED = 1 << 3,
+    // The local size divides the global size. A known local size implies it.
+    WEFT_ASSUME_UNIFORM_GROUPS = 1 << 4,
+};
+
+#define WEFT_MAX_KNOWN_VALUES 48
+
+// A scalar argument, or a field of an image or sampler argument, whose value is known.
+struct weft_known_value {
+    uint32_t offset; // in the argument block
+    uint32_t size;   // 1, 2, 4 or 8
+    uint64_t bits;
+};
+
+// Has no padding, and unused entries are zero, so that its bytes can be hashed and compared.
+struct weft_variant {
+    uint32_t assumptions;    // enum weft_assumption
+    uint32_t bounds;         // enum weft_bounds_mode
+    uint32_t width;          // 0 lets the compiler choose
+    uint32_t local_size[3];  // all 0 when unknown
+    uint32_t global_size[3]; // all 0 when unknown
+    uint32_t known_count;
+    struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];
+};

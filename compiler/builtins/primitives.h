@@ -1,0 +1,37 @@
+// The few operations that built-ins cannot write in OpenCL C. The passes lower calls to them after
+// inlining. Both the passes and the built-in library include this file.
+#pragma once
+
+// ulong __weft_item(int query), where `query` is a literal: one of these, plus the dimension for
+// those that have one.
+enum primitive_item_query {
+    ITEM_LOCAL_ID = 0,
+    ITEM_GLOBAL_ID = 3,
+    ITEM_GROUP_ID = 6,
+    ITEM_LOCAL_SIZE = 9,
+    ITEM_ENQUEUED_LOCAL_SIZE = 12,
+    ITEM_GLOBAL_SIZE = 15,
+    ITEM_GLOBAL_OFFSET = 18,
+    ITEM_GROUP_COUNT = 21,
+    ITEM_WORK_DIM = 24,
+    ITEM_LOCAL_LINEAR_ID,
+    // Addresses, as integers.
+    ITEM_WORKER,    // struct weft_worker
+    ITEM_ARGUMENTS, // the argument block
+    ITEM_VARIABLES, // the program's block of variables
+    ITEM_VARIABLES_SIZE,
+    ITEM_ARENA,     // local memory is [ITEM_ARENA, ITEM_LOCAL_END)
+    ITEM_LOCAL_END, // private memory is [ITEM_LOCAL_END, ITEM_ARENA_END), and the stack
+    ITEM_ARENA_END,
+    ITEM_QUERY_COUNT
+};
+#define PRIMITIVE_ITEM "__weft_item"
+
+// void __weft_barrier(void), convergent: a work-group barrier that orders all of the group's memory.
+#define PRIMITIVE_BARRIER "__weft_barrier"
+
+// global void *__weft_variables(void): ITEM_VARIABLES as a pointer.
+#define PRIMITIVE_VARIABLES "__weft_variables"
+
+// int __weft_print(constant char *format, const private void *values, ulong size): weft_worker.print.
+#define PRIMITIVE_PRINT "__weft_print"

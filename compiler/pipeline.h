@@ -1,0 +1,28 @@
+// From a program's IR to the IR of one code object.
+#pragma once
+
+#include "compiler/abi/kernel.h"
+#include "compiler/abi/variant.h"
+
+#include <llvm-c/Core.h>
+#include <stdio.h>
+
+struct pipeline_job {
+    // The linked spir64 module, with line tables, and with its variables already moved to their
+    // block. It is changed in place. Only the kernel and what it reaches need to be there.
+    LLVMModuleRef module;
+    const struct weft_kernel_info *kernel;
+    const struct weft_variant *variant;
+    bool optimise;          // false with -cl-opt-disable
+    bool debug;             // keep debug information
+    bool verify;            // check the IR after every pass
+    const char *stop_after; // a name from pipeline_pass_names, or NULL
+    FILE *report;           // where to say how each region runs, or NULL
+};
+
+// In order, and ending with NULL.
+extern const char *const pipeline_pass_names[];
+
+// Leaves the module ready for code generation, exporting the functions of abi/launch.h. On failure,
+// returns false and sets `error` to a message to free().
+bool pipeline_run(const struct pipeline_job *job, char **error);

@@ -1,0 +1,25 @@
+// The CPU that code is made for. All that is specific to one architecture is behind this header.
+#pragma once
+
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+struct target {
+    LLVMTargetMachineRef machine;
+    LLVMTargetDataRef layout;
+    const char *triple;
+    unsigned vector_bits;
+    unsigned vector_registers;
+    bool has_fma;
+    bool has_half_conversions;
+    bool has_masked_memory;  // masked loads and stores of 32- and 64-bit elements
+    bool has_mask_registers; // the same for every element size, and masks cost next to nothing
+    bool has_gather;
+    bool has_scatter;
+};
+
+// The host's CPU, less the features that WEFT_ISA turns off.
+const struct target *target_get(void);
+
+// Gives a function definition the CPU features, full-width vectors and stack probes.
+void target_prepare_function(LLVMValueRef function);
