@@ -15,21 +15,42 @@ enum weft_argument_kind {
 
 enum weft_access { WEFT_ACCESS_READ = 1, WEFT_ACCESS_WRITE = 2 };
 
+enum weft_qualifier {
+    WEFT_QUALIFIER_CONST = 1 << 0,
+    WEFT_QUALIFIER_RESTRICT = 1 << 1,
+    WEFT_QUALIFIER_VOLATILE = 1 << 2,
+    // An image has one of these, or both when it is read_write.
+    WEFT_QUALIFIER_READABLE = 1 << 3,
+    WEFT_QUALIFIER_WRITABLE = 1 << 4,
+};
+
 struct weft_argument_info {
     const char *name;
-    uint32_t kind;   // enum weft_argument_kind
-    uint32_t offset; // in the argument block, aligned for its type
-    uint32_t size;   // in the argument block
-    uint32_t access; // enum weft_access bits
+    const char *type_name;      // as written, without qualifiers: "real*"
+    const char *base_type_name; // with typedefs resolved: "float*", "image2d_t"
+    uint32_t kind;              // enum weft_argument_kind
+    uint32_t offset;            // in the argument block, aligned for its type
+    uint32_t size;              // in the argument block
+    uint32_t access;            // enum weft_access bits: what the kernel may do through it
+    uint32_t qualifiers;        // enum weft_qualifier bits
+    bool is_integer;            // a scalar integer value
 };
 
 struct weft_kernel_info {
     const char *name;
+    const char *attributes; // for CL_KERNEL_ATTRIBUTES
     const struct weft_argument_info *arguments;
     uint32_t argument_count;
     uint32_t argument_block_size;
-    uint32_t required_local_size[3]; // all 0 without reqd_work_group_size
+    uint32_t required_local_size[3];  // all 0 without reqd_work_group_size
+    uint32_t required_sub_group_size; // 0 without intel_reqd_sub_group_size
+    uint64_t local_bytes;             // its own `local` variables, without the arguments
+    uint64_t private_bytes;           // an estimate, for each work-item
     // It has barriers or local memory, or asks about its group. Code for other kernels does not
     // depend on the local size.
     bool uses_groups;
+    bool uses_sub_groups;
+    bool uses_printf;
+    bool uses_variables;       // it reaches the program's block of variables
+    bool needs_uniform_groups; // the local size must divide the global size
 };

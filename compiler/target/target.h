@@ -23,3 +23,9 @@ const struct target *target_get(void);
 
 // Gives a function definition the CPU features, full-width vectors and stack probes.
 void target_prepare_function(LLVMValueRef function);
+
+enum target_format { TARGET_OBJECT, TARGET_ASSEMBLY };
+
+// Generates machine code. On failure, returns NULL and sets `error` to a message to free().
+LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format, bool optimise,
+                                char **error);

@@ -1,0 +1,49 @@
+// From a kernel and a launch to loaded machine code.
+//
+// executable  A built program: its kernels, its variables and all their code. It is counted.
+// code_kernel One kernel of an executable, with the variants compiled so far.
+// code        One loaded variant. It lives, unchanged, as long as its executable.
+//
+// A launch calls code_select and code_retain when it is enqueued, code_fastest just before it runs,
+// and code_account and code_release once it has run.
+#pragma once
+
+#include "compiler/abi/kernel.h"
+#include "compiler/abi/launch.h"
+#include "compiler/abi/variant.h"
+
+#include <stddef.h>
+
+struct code_kernel;
+
+struct code {
+    weft_run_function *run;
+    weft_arena_bytes_function *arena_bytes;
+    const struct weft_kernel_info *info;
+    enum weft_bounds_mode bounds;
+    void *variables; // for weft_launch, like the next
+    uint64_t variables_size;
+};
+
+// Code that is right for `launch`, of which it reads the sizes, the offset and the arguments. A
+// global_size[0] of 0 means that the size is not known yet. With the code at hand this takes a few
+// compares and no lock. Otherwise it waits for the cache or the compiler, so call it on an
+// application's thread. On failure, returns NULL and sets `error` to a message to free(), or to
+// NULL when memory ran out.
+const struct code *code_select(struct code_kernel *kernel, const struct weft_launch *launch,
+                               char **error);
+
+// Specialised code for `launch` if some is ready, or else `selected`. It never blocks, so any
+// thread may call it. The reference on `selected` covers the result.
+const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch);
+
+// Tells how long `launch` ran, by the clock, which decides what is worth specialising. Never
+// blocks.
+void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds);
+
+void code_retain(const struct code *code);
+// Any thread may call it: a worker never unloads code itself.
+void code_release(const struct code *code);
+
+// The text of a line that a weft_violation names, without its indentation, or NULL. To free().
+char *code_source_line(const struct code *code, const char *file, uint32_t line);

@@ -1,0 +1,33 @@
+find_program(WEFT_LLVM_CONFIG NAMES llvm-config-22 HINTS /usr/lib/llvm-22/bin)
+if(NOT WEFT_LLVM_CONFIG)
+  message(FATAL_ERROR "Weft needs LLVM 22 with clang and lld. On Debian, run tools/build, or install "
+                      "llvm-22-dev, clang-22, libclang-22-dev, libclang-cpp22-dev and liblld-22-dev.")
+endif()
+foreach(query includedir libdir bindir)
+  string(TOUPPER ${query} name)
+  execute_process(COMMAND ${WEFT_LLVM_CONFIG} --${query} OUTPUT_VARIABLE value
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(WEFT_LLVM_${name} "${value}" CACHE INTERNAL "LLVM's ${query}")
+endforeach()
+
+# LLVM's headers and shared library.
+add_library(weft_llvm INTERFACE)
+target_include_directories(weft_llvm SYSTEM INTERFACE "${WEFT_LLVM_INCLUDEDIR}")
+target_link_libraries(weft_llvm INTERFACE "${WEFT_LLVM_LIBDIR}/libLLVM.so" m)
+
+# The compiler less its command, clang and lld. A unit test links weft_compiler alone.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/compiler/(builtins|weftc)/")
+add_library(weft_compiler_objects OBJECT ${sources})
+weft_may_include(weft_compiler_objects compiler support)
+target_link_libraries(weft_compiler_objects PRIVATE weft_llvm)
+
+add_library(weft_compiler STATIC $<TARGET_OBJECTS:weft_compiler_objects>
+                                 $<TARGET_OBJECTS:weft_support>)
+target_link_libraries(weft_compiler PUBLIC weft_llvm)
+
+# It defines the object library weft_builtins.
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/builtins/CMakeLists.txt")
+  add_subdirectory(builtins)
+  target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:weft_builtins>)
+endif()

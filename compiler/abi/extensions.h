@@ -1,0 +1,36 @@
+// The one list of what the device offers. The device queries report it, and the front end defines
+// exactly these macros. Each list calls X(name, major, minor, patch) for each entry.
+#pragma once
+
+// Extensions that OpenCL C can test for.
+#define WEFT_LANGUAGE_EXTENSIONS(X)                                                                \
+    X(cl_khr_byte_addressable_store, 1, 0, 0)                                                      \
+    X(cl_khr_fp64, 1, 0, 0)                                                                        \
+    X(cl_khr_global_int32_base_atomics, 1, 0, 0)                                                   \
+    X(cl_khr_global_int32_extended_atomics, 1, 0, 0)                                               \
+    X(cl_khr_int64_base_atomics, 1, 0, 0)                                                          \
+    X(cl_khr_int64_extended_atomics, 1, 0, 0)                                                      \
+    X(cl_khr_local_int32_base_atomics, 1, 0, 0)                                                    \
+    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)
+
+// Extensions of the API alone.
+#define WEFT_API_EXTENSIONS(X) X(cl_khr_icd, 1, 0, 0)
+
+#define WEFT_EXTENSIONS(X) WEFT_LANGUAGE_EXTENSIONS(X) WEFT_API_EXTENSIONS(X)
+
+// The optional features of OpenCL C 3.0.
+#define WEFT_LANGUAGE_FEATURES(X)                                                                  \
+    X(__opencl_c_atomic_order_acq_rel, 3, 0, 0)                                                    \
+    X(__opencl_c_atomic_order_seq_cst, 3, 0, 0)                                                    \
+    X(__opencl_c_atomic_scope_all_devices, 3, 0, 0)                                                \
+    X(__opencl_c_atomic_scope_device, 3, 0, 0)                                                     \
+    X(__opencl_c_fp64, 3, 0, 0)                                                                    \
+    X(__opencl_c_generic_address_space, 3, 0, 0)                                                   \
+    X(__opencl_c_int64, 3, 0, 0)                                                                   \
+    X(__opencl_c_program_scope_global_variables, 3, 0, 0)
+
+// __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.
+#define WEFT_OPENCL_VERSION 300
+
+// CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE.
+#define WEFT_MAX_VARIABLE_BYTES (1ULL << 30)

@@ -1,0 +1,90 @@
+#include "compiler/target/target.h"
+
+#include "support/cpu.h"
+#include "support/log.h"
+
+#include <llvm-c/Core.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static LLVMTargetMachineRef create_machine(LLVMCodeGenOptLevel level)
+{
+    const struct cpu *cpu = cpu_get();
+    LLVMTargetRef description;
+    char *error;
+    if (LLVMGetTargetFromTriple(cpu->triple, &description, &error)) {
+        log_failure("this LLVM cannot generate code for %s: %s", cpu->triple, error);
+        exit(EXIT_FAILURE);
+    }
+    return LLVMCreateTargetMachine(description, cpu->triple, cpu->baseline, cpu->features, level,
+                                   LLVMRelocPIC, LLVMCodeModelSmall);
+}
+
+const struct target *target_get(void)
+{
+    static struct target target;
+    if (target.machine)
+        return &target;
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    const struct cpu *cpu = cpu_get();
+    LLVMTargetMachineRef machine = create_machine(LLVMCodeGenLevelDefault);
+    target = (struct target){
+        .machine = machine,
+        .layout = LLVMCreateTargetDataLayout(machine),
+        .triple = cpu->triple,
+        .vector_bits = cpu->vector_bits,
+        .vector_registers = cpu->vector_registers,
+        .has_fma = cpu->has_fma,
+        .has_half_conversions = cpu->has_half_conversions,
+        .has_masked_memory = cpu->has_masked_memory,
+        .has_mask_registers = cpu->has_mask_registers,
+        .has_gather = cpu->has_gather,
+        .has_scatter = cpu->has_scatter,
+    };
+    return &target;
+}
+
+static void set_attribute(LLVMValueRef function, const char *name, const char *value)
+{
+    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context, name, strlen(name), value, strlen(value)));
+}
+
+void target_prepare_function(LLVMValueRef function)
+{
+    const struct cpu *cpu = cpu_get();
+    char bits[16];
+    snprintf(bits, sizeof bits, "%u", cpu->vector_bits);
+    set_attribute(function, "target-cpu", cpu->baseline);
+    set_attribute(function, "target-features", cpu->features);
+    set_attribute(function, "prefer-vector-width", bits);
+    set_attribute(function, "min-legal-vector-width", bits);
+    set_attribute(function, "probe-stack", "inline-asm");
+}
+
+static LLVMTargetMachineRef unoptimising_machine(void)
+{
+    static LLVMTargetMachineRef machine;
+    if (!machine)
+        machine = create_machine(LLVMCodeGenLevelNone);
+    return machine;
+}
+
+LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format, bool optimise,
+                                char **error)
+{
+    const struct target *target = target_get();
+    LLVMTargetMachineRef machine = optimise ? target->machine : unoptimising_machine();
+    LLVMCodeGenFileType type = format == TARGET_OBJECT ? LLVMObjectFile : LLVMAssemblyFile;
+    LLVMMemoryBufferRef output;
+    char *message;
+    if (!LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &output))
+        return output;
+    *error = strdup(message);
+    LLVMDisposeMessage(message);
+    return NULL;
+}

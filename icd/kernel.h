@@ -1,0 +1,27 @@
+// What a launch needs from a cl_kernel.
+#pragma once
+
+#include "backend/code/code.h"
+
+#include <CL/cl.h>
+
+// Guarded like clSetKernelArg: the application may not change a kernel while it enqueues it.
+struct kernel_binding {
+    cl_context context;
+    const struct weft_kernel_info *info;
+    struct code_kernel *code;
+    // The argument block, aligned to WEFT_ARGUMENTS_ALIGNMENT, which a launch copies. It is
+    // complete: buffers have their address and size, images their description, local arguments
+    // their offset.
+    void *arguments;
+    // For each argument, its buffer or image, or NULL. The kernel holds no reference to them.
+    cl_mem *memory;
+    uint64_t local_argument_bytes; // for weft_launch
+    uint32_t unset_count;          // arguments that have no value yet
+};
+
+// NULL when `kernel` is not a kernel.
+const struct kernel_binding *kernel_binding(cl_kernel kernel);
+
+// The name of an argument that has no value yet, or NULL.
+const char *kernel_unset_argument(cl_kernel kernel);

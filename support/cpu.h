@@ -1,0 +1,21 @@
+// The instruction set that kernels are compiled for: the host's, less what WEFT_ISA turns off.
+#pragma once
+
+#include <stdbool.h>
+
+struct cpu {
+    const char *isa;      // a value of WEFT_ISA
+    const char *triple;   // as LLVM spells it, like the next two
+    const char *baseline; // a feature level, never a model
+    const char *features; // beyond the baseline
+    unsigned vector_bits;
+    unsigned vector_registers;
+    bool has_fma;
+    bool has_half_conversions;
+    bool has_masked_memory;
+    bool has_mask_registers;
+    bool has_gather;
+    bool has_scatter;
+};
+
+const struct cpu *cpu_get(void);
