@@ -1,0 +1,111 @@
+#include "tests/harness/harness.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Reads to the end, and closes the file.
+static char *read_all(FILE *file)
+{
+    char *text;
+    size_t size;
+    FILE *copy = open_memstream(&text, &size);
+    char block[4096];
+    while (!feof(file) && !ferror(file))
+        fwrite(block, 1, fread(block, 1, sizeof block, file), copy);
+    fclose(copy);
+    fclose(file);
+    return text;
+}
+
+char *harness_read_file(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        harness_abandon("cannot read %s: %s", path, strerror(errno));
+    return read_all(file);
+}
+
+void harness_write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    if (!file || fputs(text, file) < 0 || fclose(file))
+        harness_abandon("cannot write %s: %s", path, strerror(errno));
+}
+
+static size_t list_length(const char *const *list)
+{
+    size_t length = 0;
+    while (list && list[length])
+        length++;
+    return length;
+}
+
+static bool is_overridden(const char *entry, const char *const *settings)
+{
+    size_t length = strcspn(entry, "=");
+    for (; settings && *settings; settings++)
+        if (strcspn(*settings, "=") == length && !strncmp(*settings, entry, length))
+            return true;
+    return false;
+}
+
+static const char **environment_with(const char *const *settings)
+{
+    size_t room = list_length((const char *const *)environ) + list_length(settings) + 1;
+    const char **entries = calloc(room, sizeof *entries);
+    size_t count = 0;
+    for (char **entry = environ; *entry; entry++)
+        if (!is_overridden(*entry, settings))
+            entries[count++] = *entry;
+    for (; settings && *settings; settings++)
+        if (strchr(*settings, '='))
+            entries[count++] = *settings;
+    return entries;
+}
+
+struct harness_outcome harness_command(const char *const *command, const char *const *settings)
+{
+    // A file and not a pipe, which a compiler process that outlives the child would hold open.
+    int output = memfd_create("output", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    const char **environment = environment_with(settings);
+    pid_t child;
+    int error = posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command,
+                             (char *const *)environment);
+    free(environment);
+    posix_spawn_file_actions_destroy(&actions);
+    int status;
+    if (error || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        harness_abandon("cannot run %s: %s", command[0], strerror(error ? error : errno));
+    lseek(output, 0, SEEK_SET);
+    return (struct harness_outcome){
+        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+        .output = read_all(fdopen(output, "r")),
+    };
+}
+
+struct harness_outcome harness_spawn(const char *test, const char *const *settings)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    struct harness_outcome outcome =
+        harness_command((const char *[]){program, test, NULL}, settings);
+    free(program);
+    return outcome;
+}
+
+void harness_check_child(const char *test, const char *const *settings)
+{
+    struct harness_outcome outcome = harness_spawn(test, settings);
+    CHECK_THAT(outcome.status == 0, "%s (%s) ended with status %d:\n%s", test,
+               settings && *settings ? *settings : "no settings", outcome.status, outcome.output);
+    free(outcome.output);
+}
