@@ -1,0 +1,1 @@
+weft_module(backend memory support compiler/abi)

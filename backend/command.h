@@ -1,0 +1,145 @@
+// Commands: what streams hold and events observe.
+//
+// command  one piece of work and its status; a user event is a command that never runs
+// stream   the commands of one queue, in the order in which they came
+// use      bytes that a command reads or writes
+// unit     the smallest part of a command that one thread takes
+// seat     one compute unit: a worker sits in it, unless a thread that waits has taken it
+// runner   what a thread needs to run kernels: stacks, an arena and a way out of a fault
+#pragma once
+
+#include "compiler/abi/kernel.h"
+#include "memory/allocation.h"
+#include "memory/failure.h"
+#include "memory/span.h"
+#include "support/list.h"
+
+#define COMMAND_PAYLOAD_ALIGNMENT 128
+
+// The values are OpenCL's. A negative status has ended, too.
+enum command_status {
+    COMMAND_QUEUED = 3,
+    COMMAND_SUBMITTED = 2,
+    COMMAND_RUNNING = 1,
+    COMMAND_COMPLETE = 0,
+    COMMAND_FAILED = -5,
+    COMMAND_WAIT_LIST_FAILED = -14,
+};
+
+struct command_use {
+    struct counted *owner;         // kept alive until the command ends; may be NULL
+    struct allocation *allocation; // which `owner` keeps alive; NULL for the host's own memory
+    struct span span;
+    uint32_t access; // enum weft_access bits; bytes that are only written are healed
+};
+
+struct command;
+
+// Any member but `name` may be NULL.
+struct command_type {
+    const char *name;
+    // Runs once the inputs are known to be healthy. May set `units` and `cost`.
+    void (*start)(struct command *command);
+    // Runs the units first <= unit < end, beside other threads that run other units.
+    void (*run)(struct command *command, uint64_t first, uint64_t end);
+    // Runs after the last unit, with the nanoseconds that all threads spent on it.
+    void (*finish)(struct command *command, uint64_t spent);
+    // Repairs a payload that was copied byte for byte.
+    void (*cloned)(struct command *command);
+    // It runs the application's code, which may take any time or wait for the host.
+    bool unbounded;
+};
+
+// Makes `waiter` wait for the command in whose list it is.
+struct command_edge {
+    struct command_edge *next;
+    struct command *waiter;
+    bool passes_failure; // a wait list does, and the order of a stream does not
+};
+
+struct command_callback {
+    struct command_callback *next;
+    int trigger; // it runs when the status is at or below this
+    void (*run)(struct command_callback *callback, int status);
+};
+
+enum command_time {
+    COMMAND_TIME_QUEUED,
+    COMMAND_TIME_SUBMITTED,
+    COMMAND_TIME_STARTED,
+    COMMAND_TIME_ENDED,
+    COMMAND_TIME_COUNT,
+};
+
+struct command {
+    struct counted counted;
+
+    // Set by whoever creates it.
+    const struct command_type *type;
+    const char *name; // valid until it ends
+    void *payload;
+    struct command_use *uses;
+    uint32_t use_count;
+    uint32_t block_size;
+    uint64_t units; // 0 for a command with no work, which fails and heals no bytes
+    uint64_t cost;  // a guess, in nanoseconds on one thread
+
+    _Atomic int status; // changed under the scheduler's lock, in release order
+    // The first failure wins. It is constant once the command has ended.
+    struct failure *_Atomic failure;
+    uint64_t times[COMMAND_TIME_COUNT];
+    uint64_t failure_stamp; // the failures that existed when it started, which it may heal
+
+    // Guarded by the scheduler's lock.
+    struct stream *stream; // NULL for a user event; valid until the command ends
+    uint64_t sequence;     // within the stream
+    struct list in_stream;
+    struct list in_ready;
+    struct command_edge *waiters;
+    struct command_edge *edges; // its own, for its wait list
+    struct command_edge inline_edges[3];
+    struct command_callback *_Atomic callbacks;
+    struct failure *inherited; // from its wait list
+    struct crew *crew;         // while several threads may work on it
+    uint32_t blockers;
+    uint32_t generation; // of the process that it was made in
+    bool timed;
+    bool awaits_all; // it waits for all that came before it in an out-of-order stream
+    bool cancelled;
+    bool abandoned;
+    bool has_sleepers;
+};
+
+// Returns NULL when there is no memory. There is room for `use_limit` uses, and the payload is
+// not cleared. Release through `counted`.
+struct command *command_create(const struct command_type *type, uint32_t use_limit,
+                               size_t payload_size);
+
+// A command with nothing to run: a marker or, with uses, a map.
+struct command *command_create_empty(const char *name, uint32_t use_limit);
+
+// A copy of a command that was never submitted, or NULL when there is no memory.
+struct command *command_clone(const struct command *original);
+
+// Retains the use's owner.
+void command_add_use(struct command *command, const struct command_use *use);
+
+// Keeps an object alive until the command ends. It takes the room of one use.
+void command_keep(struct command *command, struct counted *owner);
+
+void command_drop_uses(struct command *command);
+
+// Takes the reference. Before submission, it makes the command fail when its turn comes.
+// Returns whether this was the command's first failure.
+bool command_fail(struct command *command, struct failure *failure);
+
+static inline int command_status(const struct command *command)
+{
+    return atomic_load_explicit(&command->status, memory_order_acquire);
+}
+
+static inline void command_release(struct command *command)
+{
+    if (command)
+        counted_release(&command->counted);
+}

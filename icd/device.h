@@ -1,0 +1,31 @@
+// The platform's one root device, and the sub-devices cut from it. All run the same code.
+#pragma once
+
+#include "backend/machine.h"
+#include "icd/object.h"
+
+#define DEVICE_LOCAL_MEMORY_SIZE (256 << 10)
+#define DEVICE_MAX_PARAMETER_SIZE 4096
+#define DEVICE_MAX_CONSTANT_ARGUMENTS 64
+#define DEVICE_MAX_VARIABLE_SIZE (64 << 20)
+#define DEVICE_PRINTF_BUFFER_SIZE (16 << 20)
+
+struct _cl_platform_id {
+    struct icd_object object;
+};
+
+struct _cl_device_id {
+    struct icd_object object;
+    cl_device_id parent; // NULL for the root
+    struct seat_range seats;
+    cl_device_partition_property *partition; // how it was cut from its parent
+    size_t partition_size;                   // in bytes
+};
+
+cl_platform_id platform_get(void);
+cl_device_id device_root(void);
+cl_device_type device_type(void);
+cl_ulong device_max_allocation(void);
+
+// Finds the root device if it is of one of these types.
+cl_int device_match_type(cl_device_type types);

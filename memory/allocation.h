@@ -1,0 +1,39 @@
+// Memory for buffers, images and shared pointers.
+//
+// allocation  the bytes behind one buffer, shared with its sub-buffers, images and views
+// slab        one mapping, cut into allocations of one size class, between unmapped gaps
+// failure     one root cause, which ranges of allocations and events refer to
+#pragma once
+
+#include "support/counted.h"
+
+#include <stdbool.h>
+
+#define ALLOCATION_ALIGNMENT 128
+
+struct failed_ranges;
+struct failure;
+struct slab;
+
+// Kept apart from the bytes that it describes, where no stray write of a kernel lands.
+struct allocation {
+    struct counted counted;
+    char *address;
+    size_t size;
+
+    atomic_bool has_failures;     // a hint, read without a lock
+    struct failed_ranges *ranges; // guarded by the lock in ranges.c
+    struct failure *whole;        // the same; stands in when there is no memory for `ranges`
+
+    struct slab *slab;            // NULL when the bytes are the application's
+    struct allocation *next_free; // guarded by the lock in pool.c
+};
+
+enum allocation_mode {
+    ALLOCATION_POOLED,     // rounded up to a size class, and returned to the system when idle
+    ALLOCATION_PERSISTENT, // of exact size, and kept for reuse until a trim
+};
+
+// Both return NULL when there is no memory. Release through `counted`.
+struct allocation *allocation_create(size_t size, enum allocation_mode mode);
+struct allocation *allocation_wrap(void *address, size_t size);

@@ -1,0 +1,32 @@
+// A reference count that knows how to destroy the object around it.
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
+struct counted {
+    _Atomic uint64_t references;
+    void (*destroy)(struct counted *counted); // runs on any thread, outside every lock
+};
+
+static inline void counted_init(struct counted *counted, void (*destroy)(struct counted *))
+{
+    atomic_init(&counted->references, 1);
+    counted->destroy = destroy;
+}
+
+// Both accept NULL.
+static inline void counted_retain(struct counted *counted)
+{
+    if (counted)
+        atomic_fetch_add_explicit(&counted->references, 1, memory_order_relaxed);
+}
+
+static inline void counted_release(struct counted *counted)
+{
+    if (counted && atomic_fetch_sub_explicit(&counted->references, 1, memory_order_acq_rel) == 1)
+        counted->destroy(counted);
+}
