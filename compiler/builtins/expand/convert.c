@@ -1,0 +1,231 @@
+// convert_*. A directed rounding rounds to nearest, sees which way that went, and steps back.
+#include "compiler/builtins/expand/rules.h"
+
+#include <math.h>
+#include <string.h>
+
+enum rounding { ROUND_DEFAULT, ROUND_EVEN, ROUND_ZERO, ROUND_UP, ROUND_DOWN, ROUND_ODD };
+
+// A result rounded to nearest, and how it compares with the exact value.
+struct nearest {
+    LLVMValueRef value;
+    LLVMValueRef is_above;
+    LLVMValueRef is_below;
+};
+
+static enum rounding named_rounding(const struct site *site)
+{
+    static const char letters[] = "ezpn";
+    const char *suffix = strstr(site->signature->name, "_rt");
+    return suffix ? ROUND_EVEN + (strchr(letters, suffix[3]) - letters) : ROUND_DEFAULT;
+}
+
+static unsigned precision(LLVMTypeRef type)
+{
+    unsigned bits = site_bits(type);
+    return bits == 16 ? 11 : bits == 32 ? 24 : 53;
+}
+
+static LLVMTypeRef float_type(const struct site *site, LLVMTypeRef shape)
+{
+    return site_vector(LLVMFloatTypeInContext(site->context), site_width(shape));
+}
+
+static LLVMValueRef build_directed(const struct site *site, const struct nearest *nearest,
+                                   enum rounding rounding)
+{
+    LLVMBuilderRef builder = site->builder;
+    LLVMValueRef bits = site_as_integer(site, nearest->value);
+    LLVMTypeRef type = LLVMTypeOf(bits);
+    LLVMValueRef is_negative = LLVMBuildICmp(builder, LLVMIntSLT, bits, LLVMConstNull(type), "");
+    if (rounding == ROUND_UP || rounding == ROUND_DOWN) {
+        int outwards = rounding == ROUND_UP ? 1 : -1;
+        LLVMValueRef step = LLVMBuildSelect(builder, is_negative, site_integer(type, -outwards),
+                                            site_integer(type, outwards), "");
+        LLVMValueRef is_wrong = rounding == ROUND_UP ? nearest->is_below : nearest->is_above;
+        bits = LLVMBuildSelect(builder, is_wrong, LLVMBuildAdd(builder, bits, step, ""), bits, "");
+    } else {
+        LLVMValueRef is_outside =
+            LLVMBuildSelect(builder, is_negative, nearest->is_below, nearest->is_above, "");
+        bits = LLVMBuildSub(builder, bits, LLVMBuildZExt(builder, is_outside, type, ""), "");
+    }
+    if (rounding == ROUND_ODD) {
+        LLVMValueRef is_inexact = LLVMBuildOr(builder, nearest->is_above, nearest->is_below, "");
+        bits = LLVMBuildOr(builder, bits, LLVMBuildZExt(builder, is_inexact, type, ""), "");
+    }
+    return LLVMBuildBitCast(builder, bits, LLVMTypeOf(nearest->value), "");
+}
+
+static LLVMValueRef narrow_once(const struct site *site, LLVMValueRef value, LLVMTypeRef type,
+                                enum rounding rounding)
+{
+    struct nearest nearest = {.value = LLVMBuildFPTrunc(site->builder, value, type, "")};
+    if (rounding <= ROUND_EVEN)
+        return nearest.value;
+    LLVMValueRef back = LLVMBuildFPExt(site->builder, nearest.value, LLVMTypeOf(value), "");
+    nearest.is_above = LLVMBuildFCmp(site->builder, LLVMRealOGT, back, value, "");
+    nearest.is_below = LLVMBuildFCmp(site->builder, LLVMRealOLT, back, value, "");
+    return build_directed(site, &nearest, rounding);
+}
+
+LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type)
+{
+    // Few CPUs narrow a double to a half. Rounding to odd on the way keeps two roundings exact.
+    if (site_bits(LLVMTypeOf(value)) == 64 && site_bits(type) == 16)
+        value = narrow_once(site, value, float_type(site, type), ROUND_ODD);
+    return narrow_once(site, value, type, named_rounding(site));
+}
+
+static LLVMValueRef build_truncation(const struct site *site, LLVMValueRef value, LLVMTypeRef type,
+                                     bool is_signed)
+{
+    // Every CPU converts to a signed 32-bit integer, which holds all the narrower types.
+    bool is_narrow = site_bits(type) < 32;
+    LLVMValueRef wide =
+        LLVMBuildCast(site->builder, is_signed || is_narrow ? LLVMFPToSI : LLVMFPToUI, value,
+                      is_narrow ? site_integer_type(type, 32) : type, "");
+    return LLVMBuildIntCast2(site->builder, wide, type, false, "");
+}
+
+static LLVMValueRef build_choice(const struct site *site, LLVMRealPredicate predicate,
+                                 LLVMValueRef value, double limit, LLVMValueRef if_true,
+                                 LLVMValueRef if_false)
+{
+    LLVMValueRef holds =
+        LLVMBuildFCmp(site->builder, predicate, value, site_real(LLVMTypeOf(value), limit), "");
+    return LLVMBuildSelect(site->builder, holds, if_true, if_false, "");
+}
+
+static int64_t greatest_integer(unsigned value_bits)
+{
+    return (int64_t)(UINT64_MAX >> (64 - value_bits));
+}
+
+static LLVMValueRef saturate_float(const struct site *site, LLVMValueRef value, bool is_signed)
+{
+    LLVMTypeRef from = LLVMTypeOf(value);
+    unsigned value_bits = site_bits(site->result) - is_signed;
+    double end = ldexp(1, (int)value_bits);
+    double least = is_signed ? -end : 0;
+    bool holds_greatest = value_bits <= precision(from);
+    LLVMValueRef bounded =
+        build_choice(site, LLVMRealOGT, value, least, value, site_real(from, least));
+    if (holds_greatest)
+        bounded =
+            build_choice(site, LLVMRealOLT, bounded, end - 1, bounded, site_real(from, end - 1));
+    LLVMValueRef result = build_truncation(site, bounded, site->result, is_signed);
+    if (!holds_greatest) {
+        LLVMValueRef greatest = site_integer(site->result, greatest_integer(value_bits));
+        result = build_choice(site, LLVMRealOGE, value, end, greatest, result);
+    }
+    if (!is_signed)
+        return result;
+    return build_choice(site, LLVMRealUNO, value, 0, LLVMConstNull(site->result), result);
+}
+
+static bool saturates(const struct site *site)
+{
+    return strstr(site->signature->name, "_sat") != NULL;
+}
+
+static LLVMValueRef expand_float_to_integer(const struct site *site, const struct rule *rule)
+{
+    static const char *const intrinsics[ROUND_ODD] = {
+        [ROUND_EVEN] = "llvm.rint", [ROUND_UP] = "llvm.ceil", [ROUND_DOWN] = "llvm.floor"};
+    LLVMValueRef value = site->arguments[0];
+    if (site->signature->parameters[0].element == ELEMENT_HALF)
+        value = LLVMBuildFPExt(site->builder, value, float_type(site, site->result), "");
+    const char *intrinsic = intrinsics[named_rounding(site)];
+    if (intrinsic)
+        value = site_intrinsic(site, intrinsic, &value, 1);
+    bool is_signed = signature_is_signed(rule->detail);
+    if (saturates(site))
+        return saturate_float(site, value, is_signed);
+    // Out of range is some value in OpenCL C, and poison in LLVM.
+    return LLVMBuildFreeze(site->builder, build_truncation(site, value, site->result, is_signed),
+                           "");
+}
+
+static LLVMValueRef expand_integer_to_integer(const struct site *site, const struct rule *rule)
+{
+    LLVMValueRef value = site->arguments[0];
+    LLVMTypeRef from = LLVMTypeOf(value);
+    bool from_signed = signature_is_signed(site->signature->parameters[0].element);
+    bool to_signed = signature_is_signed(rule->detail);
+    unsigned to_bits = site_bits(site->result) - to_signed;
+    bool narrows = to_bits < site_bits(from) - from_signed;
+    if (saturates(site) && from_signed && (narrows || !to_signed)) {
+        LLVMValueRef least = site_integer(from, to_signed ? ~greatest_integer(to_bits) : 0);
+        value = site_intrinsic(site, "llvm.smax", (LLVMValueRef[]){value, least}, 2);
+    }
+    if (saturates(site) && narrows) {
+        LLVMValueRef operands[] = {value, site_integer(from, greatest_integer(to_bits))};
+        value = site_intrinsic(site, from_signed ? "llvm.smin" : "llvm.umin", operands, 2);
+    }
+    return LLVMBuildIntCast2(site->builder, value, site->result, from_signed, "");
+}
+
+static LLVMValueRef expand_integer_to_float(const struct site *site, const struct rule *rule)
+{
+    LLVMBuilderRef builder = site->builder;
+    LLVMValueRef value = site->arguments[0];
+    bool is_signed = signature_is_signed(site->signature->parameters[0].element);
+    LLVMOpcode opcode = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    if (rule->detail == ELEMENT_HALF) {
+        // What a float cannot hold exactly is far outside a half's range.
+        value = LLVMBuildCast(builder, opcode, value, float_type(site, site->result), "");
+        return rules_narrow_float(site, value, site->result);
+    }
+    struct nearest nearest = {.value = LLVMBuildCast(builder, opcode, value, site->result, "")};
+    unsigned value_bits = site_bits(LLVMTypeOf(value)) - is_signed;
+    if (named_rounding(site) <= ROUND_EVEN || value_bits <= precision(site->result))
+        return nearest.value;
+    LLVMValueRef back = build_truncation(site, nearest.value, LLVMTypeOf(value), is_signed);
+    LLVMValueRef above =
+        LLVMBuildICmp(builder, is_signed ? LLVMIntSGT : LLVMIntUGT, back, value, "");
+    LLVMValueRef below =
+        LLVMBuildICmp(builder, is_signed ? LLVMIntSLT : LLVMIntULT, back, value, "");
+    // The greatest integers round to a power of two that does not convert back.
+    double end = ldexp(1, (int)value_bits);
+    LLVMTypeRef truth = LLVMTypeOf(above);
+    nearest.is_above =
+        build_choice(site, LLVMRealOGE, nearest.value, end, LLVMConstAllOnes(truth), above);
+    nearest.is_below =
+        build_choice(site, LLVMRealOGE, nearest.value, end, LLVMConstNull(truth), below);
+    return build_directed(site, &nearest, named_rounding(site));
+}
+
+static LLVMValueRef expand_float_to_float(const struct site *site)
+{
+    LLVMValueRef value = site->arguments[0];
+    if (site_bits(site->result) < site_bits(LLVMTypeOf(value)))
+        return rules_narrow_float(site, value, site->result);
+    return LLVMBuildFPCast(site->builder, value, site->result, "");
+}
+
+static LLVMValueRef expand_convert(const struct site *site, const struct rule *rule)
+{
+    const struct signature_type *from = &site->signature->parameters[0];
+    if (site->result != site_vector(site_number_type(site, rule->detail), from->width))
+        return NULL;
+    if (signature_is_float(from->element))
+        return signature_is_float(rule->detail) ? expand_float_to_float(site)
+                                                : expand_float_to_integer(site, rule);
+    return signature_is_float(rule->detail) ? expand_integer_to_float(site, rule)
+                                            : expand_integer_to_integer(site, rule);
+}
+
+const struct rule rules_convert[] = {
+    {"convert_char*", "n", expand_convert, .detail = ELEMENT_CHAR},
+    {"convert_uchar*", "n", expand_convert, .detail = ELEMENT_UCHAR},
+    {"convert_short*", "n", expand_convert, .detail = ELEMENT_SHORT},
+    {"convert_ushort*", "n", expand_convert, .detail = ELEMENT_USHORT},
+    {"convert_int*", "n", expand_convert, .detail = ELEMENT_INT},
+    {"convert_uint*", "n", expand_convert, .detail = ELEMENT_UINT},
+    {"convert_long*", "n", expand_convert, .detail = ELEMENT_LONG},
+    {"convert_ulong*", "n", expand_convert, .detail = ELEMENT_ULONG},
+    {"convert_half*", "n", expand_convert, .detail = ELEMENT_HALF},
+    {"convert_float*", "n", expand_convert, .detail = ELEMENT_FLOAT},
+    {"convert_double*", "n", expand_convert, .detail = ELEMENT_DOUBLE},
+    {0},
+};

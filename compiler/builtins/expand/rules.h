@@ -1,0 +1,40 @@
+// The built-ins that are a few instructions for any type, by family.
+#pragma once
+
+#include "compiler/builtins/expand/site.h"
+
+struct rule;
+
+// Returns what replaces the call, or NULL for no result.
+typedef LLVMValueRef rule_expander(const struct site *site, const struct rule *rule);
+
+struct rule {
+    // A final '*' stands for any suffixes out of a width, _sat, a rounding mode and _explicit.
+    const char *name;
+    // A letter for each parameter. Those after a '|' may be left out.
+    //   f float    i integer    n either    (each a scalar or a vector)
+    //   = the element type of the first parameter     p pointer to numbers     . anything
+    const char *parameters;
+    rule_expander *expand;
+    int detail;            // for the expander
+    const char *intrinsic; // for the expander
+};
+
+// Each ends with a rule without a name.
+extern const struct rule rules_arithmetic[];
+extern const struct rule rules_atomic[];
+extern const struct rule rules_convert[];
+extern const struct rule rules_item[];
+extern const struct rule rules_memory[];
+extern const struct rule rules_relational[];
+
+// Narrows floating-point values in the rounding mode that ends the built-in's name.
+LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type);
+
+// A fence for the memory that `flags` names. `order` and `scope` are OpenCL C's enumerations, and
+// NULL stands for acquire-release and for the device.
+void rules_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef order,
+                 LLVMValueRef scope);
+
+// Expands one call to printf, which has no signature.
+LLVMValueRef rules_printf(const struct site *site);

@@ -1,0 +1,218 @@
+#include "compiler/builtins/expand/site.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MAX_WIDTH 16
+
+void site_open(struct site *site, LLVMValueRef call, const struct signature *signature)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetCalledValue(call));
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    *site = (struct site){.builder = LLVMCreateBuilderInContext(context),
+                          .module = module,
+                          .context = context,
+                          .call = call,
+                          .result = LLVMTypeOf(call),
+                          .signature = signature};
+    LLVMPositionBuilderBefore(site->builder, call);
+    LLVMSetCurrentDebugLocation2(site->builder, LLVMInstructionGetDebugLoc(call));
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call) && i < SIGNATURE_MAX_PARAMETERS; i++)
+        site->arguments[i] = LLVMGetOperand(call, i);
+}
+
+bool site_close(struct site *site, LLVMValueRef value)
+{
+    LLVMDisposeBuilder(site->builder);
+    if (LLVMGetTypeKind(site->result) != LLVMVoidTypeKind) {
+        if (!value || LLVMTypeOf(value) != site->result)
+            return false;
+        LLVMReplaceAllUsesWith(site->call, value);
+    }
+    LLVMInstructionEraseFromParent(site->call);
+    return true;
+}
+
+LLVMValueRef site_next_call(LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsACallInst(user) && LLVMGetCalledValue(user) == function)
+            return user;
+    }
+    return NULL;
+}
+
+bool site_allows(const struct site *site, LLVMFastMathFlags flag)
+{
+    return LLVMCanValueUseFastMathFlags(site->call) && (LLVMGetFastMathFlags(site->call) & flag);
+}
+
+unsigned site_width(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}
+
+LLVMTypeRef site_element(LLVMTypeRef type)
+{
+    return site_width(type) > 1 ? LLVMGetElementType(type) : type;
+}
+
+unsigned site_bits(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(site_element(type))) {
+    case LLVMIntegerTypeKind:
+        return LLVMGetIntTypeWidth(site_element(type));
+    case LLVMHalfTypeKind:
+        return 16;
+    case LLVMFloatTypeKind:
+        return 32;
+    default:
+        return 64;
+    }
+}
+
+LLVMTypeRef site_vector(LLVMTypeRef element, unsigned width)
+{
+    return width > 1 ? LLVMVectorType(element, width) : element;
+}
+
+LLVMTypeRef site_number_type(const struct site *site, enum signature_element element)
+{
+    switch (element) {
+    case ELEMENT_HALF:
+        return LLVMHalfTypeInContext(site->context);
+    case ELEMENT_FLOAT:
+        return LLVMFloatTypeInContext(site->context);
+    case ELEMENT_DOUBLE:
+        return LLVMDoubleTypeInContext(site->context);
+    default:
+        return LLVMIntTypeInContext(site->context, 8 * signature_size(element));
+    }
+}
+
+LLVMTypeRef site_integer_type(LLVMTypeRef shape, unsigned bits)
+{
+    return site_vector(LLVMIntTypeInContext(LLVMGetTypeContext(shape), bits), site_width(shape));
+}
+
+static LLVMValueRef repeat_constant(LLVMValueRef value, unsigned width)
+{
+    LLVMValueRef components[MAX_WIDTH];
+    for (unsigned i = 0; i < width; i++)
+        components[i] = value;
+    return width > 1 ? LLVMConstVector(components, width) : value;
+}
+
+LLVMValueRef site_integer(LLVMTypeRef type, int64_t value)
+{
+    uint64_t bits = (uint64_t)value & (UINT64_MAX >> (64 - site_bits(type)));
+    return repeat_constant(LLVMConstInt(site_element(type), bits, false), site_width(type));
+}
+
+LLVMValueRef site_real(LLVMTypeRef type, double value)
+{
+    return repeat_constant(LLVMConstReal(site_element(type), value), site_width(type));
+}
+
+uint64_t site_constant_or(LLVMValueRef value, uint64_t otherwise)
+{
+    return value && LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : otherwise;
+}
+
+static LLVMValueRef component_index(const struct site *site, unsigned index)
+{
+    return LLVMConstInt(LLVMInt32TypeInContext(site->context), index, false);
+}
+
+LLVMValueRef site_splat(const struct site *site, LLVMValueRef value, LLVMTypeRef shape)
+{
+    if (site_width(shape) == 1 || site_width(LLVMTypeOf(value)) > 1)
+        return value;
+    LLVMValueRef poison = LLVMGetPoison(site_vector(LLVMTypeOf(value), site_width(shape)));
+    LLVMValueRef first =
+        LLVMBuildInsertElement(site->builder, poison, value, component_index(site, 0), "");
+    return LLVMBuildShuffleVector(site->builder, first, poison,
+                                  LLVMConstNull(site_integer_type(shape, 32)), "");
+}
+
+LLVMValueRef site_component(const struct site *site, LLVMValueRef value, unsigned index)
+{
+    if (site_width(LLVMTypeOf(value)) == 1)
+        return value;
+    return LLVMBuildExtractElement(site->builder, value, component_index(site, index), "");
+}
+
+LLVMValueRef site_as_integer(const struct site *site, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMBuildBitCast(site->builder, value, site_integer_type(type, site_bits(type)), "");
+}
+
+LLVMValueRef site_named_pointer(LLVMValueRef pointer)
+{
+    bool is_cast =
+        LLVMIsAAddrSpaceCastInst(pointer) ||
+        (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMAddrSpaceCast);
+    return is_cast && site_space(pointer) == SPACE_GENERIC ? LLVMGetOperand(pointer, 0) : pointer;
+}
+
+enum signature_space site_space(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+LLVMValueRef site_variable(const struct site *site, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(site->call));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(site->context);
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    LLVMValueRef variable = LLVMBuildAlloca(builder, type, "");
+    LLVMDisposeBuilder(builder);
+    return variable;
+}
+
+LLVMValueRef site_intrinsic(const struct site *site, const char *name, LLVMValueRef *arguments,
+                            unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(site->module, id, &type, 1);
+    return LLVMBuildCall2(site->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count, "");
+}
+
+void site_add_attribute(LLVMValueRef function, const char *name, uint64_t value)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, kind, value));
+}
+
+LLVMValueRef site_call_primitive(const struct site *site, const char *name, LLVMTypeRef result,
+                                 LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef parameters[SIGNATURE_MAX_PARAMETERS];
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = LLVMGetNamedFunction(site->module, name);
+    if (!function) {
+        function = LLVMAddFunction(site->module, name, type);
+        LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
+        site_add_attribute(function, "nounwind", 0);
+    }
+    LLVMValueRef call = LLVMBuildCall2(site->builder, type, function, arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+LLVMValueRef site_call_library(const struct site *site, const char *name, LLVMTypeRef result,
+                               LLVMValueRef *arguments, unsigned count)
+{
+    char symbol[sizeof SITE_LIBRARY_PREFIX + SIGNATURE_MAX_MANGLED];
+    (void)snprintf(symbol, sizeof symbol, SITE_LIBRARY_PREFIX "%s", name);
+    return site_call_primitive(site, symbol, result, arguments, count);
+}

@@ -1,0 +1,98 @@
+// weft-prepare LIBCLC INPUT OUTPUT: turns clang's bitcode for one file of the library into the form
+// that is packed. It expands, imports and optimises now, so that weftc need not.
+#include "compiler/builtins/expand/expand.h"
+#include "compiler/builtins/expand/site.h"
+#include "compiler/builtins/opaque.h"
+#include "compiler/builtins/pack/files.h"
+#include "compiler/builtins/pack/libclc.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// No unrolling or vectorising: that is for the kernel's own pipeline to decide.
+#define PASSES                                                                                     \
+    "function(sroa,early-cse,simplifycfg),cgscc(inline,function(sroa,early-cse,instcombine<no-"    \
+    "verify-fixpoint>,simplifycfg,adce),function-attrs),globaldce,strip-dead-prototypes"
+
+static const char *name_of(LLVMValueRef value)
+{
+    size_t length = 0;
+    return LLVMGetValueName2(value, &length);
+}
+
+static bool expand_all(LLVMModuleRef module)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        if (expand_provides(name_of(function)) && !expand_calls(function, name_of(function)))
+            return false;
+    }
+    return true;
+}
+
+static bool optimise(LLVMModuleRef module)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(module, PASSES, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error)
+        (void)fprintf(stderr, "%s\n", LLVMGetErrorMessage(error));
+    return !error;
+}
+
+// What the file exports stays external. The rest can be shared by the pieces cut from it.
+static void publish(LLVMValueRef value, const char *file)
+{
+    if (LLVMIsDeclaration(value))
+        return;
+    bool is_exported = LLVMIsAFunction(value) && LLVMGetLinkage(value) == LLVMExternalLinkage;
+    char *symbol = NULL;
+    if (asprintf(&symbol, SITE_LIBRARY_PREFIX "%s%s", name_of(value), is_exported ? "" : file) < 0)
+        exit(EXIT_FAILURE);
+    LLVMValueRef declared = LLVMGetNamedFunction(LLVMGetGlobalParent(value), symbol);
+    if (declared) {
+        LLVMReplaceAllUsesWith(declared, value);
+        LLVMDeleteFunction(declared);
+    }
+    LLVMSetValueName2(value, symbol, strlen(symbol));
+    free(symbol);
+    if (!is_exported)
+        LLVMSetLinkage(value, LLVMLinkOnceODRLinkage);
+}
+
+// OpenCL C cannot define local memory outside a kernel, so the library only declares it.
+static void define_if_local(LLVMValueRef variable)
+{
+    if (site_space(variable) == SPACE_LOCAL)
+        LLVMSetInitializer(variable, LLVMGetUndef(LLVMGlobalGetValueType(variable)));
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 4) {
+        (void)fputs("usage: weft-prepare LIBCLC INPUT OUTPUT\n", stderr);
+        return EXIT_FAILURE;
+    }
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = files_read_bitcode(context, arguments[2], false);
+    opaque_lower(module);
+    if (!expand_all(module) || !libclc_import(module, arguments[1]) ||
+        LLVMVerifyModule(module, LLVMPrintMessageAction, NULL) || !optimise(module))
+        return EXIT_FAILURE;
+    const char *slash = strrchr(arguments[3], '/');
+    const char *file = slash ? slash : arguments[3];
+    for (LLVMValueRef value = LLVMGetFirstGlobal(module); value; value = LLVMGetNextGlobal(value)) {
+        define_if_local(value);
+        publish(value, file);
+    }
+    for (LLVMValueRef value = LLVMGetFirstFunction(module); value;
+         value = LLVMGetNextFunction(value))
+        publish(value, file);
+    int status = LLVMWriteBitcodeToFile(module, arguments[3]) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    LLVMContextDispose(context);
+    return status;
+}
