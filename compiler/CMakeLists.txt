@@ -31,3 +31,7 @@ if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/builtins/CMakeLists.txt")
   add_subdirectory(builtins)
   target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:weft_builtins>)
 endif()
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/pipeline.c")
+  add_subdirectory(weftc)
+endif()

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// An argument block is smaller than this.
+#define WEFT_MAX_ARGUMENT_BYTES (1 << 20)
+
 enum weft_argument_kind {
     WEFT_ARGUMENT_VALUE,    // a scalar, vector or struct: its bytes
     WEFT_ARGUMENT_GLOBAL,   // struct weft_buffer_argument

@@ -1,0 +1,13 @@
+// Follows a pointer through unoptimised IR, where it passes through private variables and calls.
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+struct flow {
+    unsigned access; // enum weft_access bits
+    bool escapes;    // it goes where it cannot be followed, so `access` may lack something
+};
+
+// `root` is a kernel's argument or a global variable.
+struct flow flow_follow(LLVMValueRef root);

@@ -1,0 +1,18 @@
+// How the front end's modules name things.
+#pragma once
+
+#include "support/wire.h"
+
+#include <llvm-c/Core.h>
+
+enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL };
+
+const char *names_symbol(LLVMValueRef value);
+
+// A function's name as the source spells it: "vload4" for _Z6vload4mPU3AS1Kf.
+struct bytes names_plain(LLVMValueRef function);
+
+// Whether that name starts with one of `prefixes`, which ends with NULL.
+bool names_start(LLVMValueRef function, const char *const *prefixes);
+
+bool names_is_kernel(LLVMValueRef function);

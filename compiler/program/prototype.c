@@ -1,0 +1,218 @@
+#include "compiler/program/prototype.h"
+
+#include "compiler/abi/image.h"
+#include "compiler/abi/launch.h"
+#include "compiler/program/flow.h"
+#include "compiler/program/names.h"
+#include "compiler/program/table.h"
+
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <string.h>
+
+// An operand of the metadata that the front end attaches to a kernel, or NULL.
+static LLVMValueRef note(LLVMValueRef kernel, const char *name, unsigned index)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(kernel));
+    unsigned kind = LLVMGetMDKindIDInContext(context, name, strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
+}
+
+static uint32_t note_number(LLVMValueRef kernel, const char *name, unsigned index)
+{
+    LLVMValueRef value = note(kernel, name, index);
+    return value && LLVMIsAConstantInt(value) ? (uint32_t)LLVMConstIntGetZExtValue(value) : 0;
+}
+
+// Lives as long as the context.
+static const char *note_text(LLVMValueRef kernel, const char *name, unsigned index)
+{
+    LLVMValueRef value = note(kernel, name, index);
+    unsigned length = 0;
+    const char *text = value ? LLVMGetMDString(value, &length) : NULL;
+    return length ? text : "";
+}
+
+static void print_size_attribute(FILE *text, LLVMValueRef kernel, const char *name)
+{
+    if (note(kernel, name, 0))
+        fprintf(text, "%s%s(%u,%u,%u)", ftell(text) ? " " : "", name, note_number(kernel, name, 0),
+                note_number(kernel, name, 1), note_number(kernel, name, 2));
+}
+
+static const char *scalar_name(LLVMTypeRef type, bool is_signed)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMHalfTypeKind:
+        return "half";
+    case LLVMFloatTypeKind:
+        return "float";
+    case LLVMIntegerTypeKind: {
+        static const char *const names[] = {"uchar", "ushort", "uint", "ulong"};
+        unsigned bits = LLVMGetIntTypeWidth(type);
+        return names[(bits > 8) + (bits > 16) + (bits > 32)] + is_signed;
+    }
+    default:
+        return "double";
+    }
+}
+
+static void print_type_hint(FILE *text, LLVMValueRef kernel)
+{
+    LLVMValueRef hint = note(kernel, "vec_type_hint", 0);
+    if (!hint)
+        return;
+    LLVMTypeRef type = LLVMTypeOf(hint);
+    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    bool is_signed = note_number(kernel, "vec_type_hint", 1);
+    fprintf(text, "%svec_type_hint(%s%.0u)", ftell(text) ? " " : "",
+            scalar_name(is_vector ? LLVMGetElementType(type) : type, is_signed),
+            is_vector ? LLVMGetVectorSize(type) : 0);
+}
+
+static char *describe_attributes(LLVMValueRef kernel, uint32_t sub_group_size)
+{
+    char *attributes;
+    size_t size;
+    FILE *text = open_memstream(&attributes, &size);
+    print_type_hint(text, kernel);
+    print_size_attribute(text, kernel, "work_group_size_hint");
+    print_size_attribute(text, kernel, "reqd_work_group_size");
+    if (sub_group_size)
+        fprintf(text, "%sintel_reqd_sub_group_size(%u)", ftell(text) ? " " : "", sub_group_size);
+    fclose(text);
+    return attributes;
+}
+
+static uint32_t qualifiers_of(LLVMValueRef kernel, unsigned index)
+{
+    const char *type = note_text(kernel, "kernel_arg_type_qual", index);
+    const char *access = note_text(kernel, "kernel_arg_access_qual", index);
+    return (strstr(type, "const") ? WEFT_QUALIFIER_CONST : 0) |
+           (strstr(type, "restrict") ? WEFT_QUALIFIER_RESTRICT : 0) |
+           (strstr(type, "volatile") ? WEFT_QUALIFIER_VOLATILE : 0) |
+           (strstr(access, "read") ? WEFT_QUALIFIER_READABLE : 0) |
+           (strstr(access, "write") ? WEFT_QUALIFIER_WRITABLE : 0);
+}
+
+static void describe_pointer(LLVMValueRef parameter, struct weft_argument_info *argument)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(parameter));
+    argument->kind = space == SPACE_LOCAL      ? WEFT_ARGUMENT_LOCAL
+                     : space == SPACE_CONSTANT ? WEFT_ARGUMENT_CONSTANT
+                                               : WEFT_ARGUMENT_GLOBAL;
+    argument->size = space == SPACE_LOCAL ? sizeof(struct weft_local_argument)
+                                          : sizeof(struct weft_buffer_argument);
+    struct flow flow = flow_follow(parameter);
+    argument->access = flow.access;
+    if (flow.escapes) {
+        bool is_const = space == SPACE_CONSTANT || (argument->qualifiers & WEFT_QUALIFIER_CONST);
+        argument->access |= WEFT_ACCESS_READ | (is_const ? 0 : WEFT_ACCESS_WRITE);
+    }
+}
+
+static bool describe_opaque(LLVMTypeRef type, struct weft_argument_info *argument)
+{
+    const char *name = LLVMGetTargetExtTypeName(type);
+    if (!strcmp(name, "spirv.Sampler")) {
+        argument->kind = WEFT_ARGUMENT_SAMPLER;
+        argument->size = sizeof(uint32_t);
+        return true;
+    }
+    argument->kind = WEFT_ARGUMENT_IMAGE;
+    argument->size = sizeof(struct weft_image_argument);
+    argument->access = (argument->qualifiers & WEFT_QUALIFIER_READABLE ? WEFT_ACCESS_READ : 0) |
+                       (argument->qualifiers & WEFT_QUALIFIER_WRITABLE ? WEFT_ACCESS_WRITE : 0);
+    return !strcmp(name, "spirv.Image");
+}
+
+static LLVMAttributeRef parameter_attribute(LLVMValueRef kernel, unsigned index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(kernel, index + 1,
+                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+// Sets the kind, size and access. Returns the alignment, or 0 for a kind that the device lacks.
+static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
+                              struct weft_argument_info *argument)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, index));
+    LLVMAttributeRef by_value = parameter_attribute(kernel, index, "byval");
+    LLVMAttributeRef aligned = by_value ? parameter_attribute(kernel, index, "align") : NULL;
+    if (by_value) {
+        type = LLVMGetTypeAttributeValue(by_value);
+    } else if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) {
+        describe_pointer(LLVMGetParam(kernel, index), argument);
+        return sizeof(uint64_t);
+    } else if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind) {
+        return describe_opaque(type, argument) ? sizeof(uint64_t) : 0;
+    }
+    uint64_t size = LLVMABISizeOfType(layout, type);
+    argument->kind = WEFT_ARGUMENT_VALUE;
+    argument->size = size < WEFT_MAX_ARGUMENT_BYTES ? (uint32_t)size : WEFT_MAX_ARGUMENT_BYTES;
+    argument->is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && size <= 8;
+    return aligned ? (uint32_t)LLVMGetEnumAttributeValue(aligned)
+                   : LLVMABIAlignmentOfType(layout, type);
+}
+
+static bool describe_arguments(LLVMValueRef kernel, struct weft_kernel_info *info, FILE *log)
+{
+    info->argument_count = LLVMCountParams(kernel);
+    struct weft_argument_info *arguments = table_allocate(info->argument_count, sizeof *arguments);
+    info->arguments = arguments;
+    for (unsigned i = 0; i < info->argument_count; i++) {
+        struct weft_argument_info *argument = &arguments[i];
+        argument->name = note(kernel, "kernel_arg_name", i)
+                             ? note_text(kernel, "kernel_arg_name", i)
+                             : names_symbol(LLVMGetParam(kernel, i));
+        argument->type_name = note_text(kernel, "kernel_arg_type", i);
+        argument->base_type_name = note_text(kernel, "kernel_arg_base_type", i);
+        argument->qualifiers = qualifiers_of(kernel, i);
+        uint64_t alignment = describe_type(kernel, i, argument);
+        if (!alignment) {
+            fprintf(log,
+                    "error: argument %u (%s) of kernel '%s' is of a type that this device lacks\n",
+                    i, argument->name, info->name);
+            return false;
+        }
+        uint64_t offset = (info->argument_block_size + alignment - 1) / alignment * alignment;
+        if (offset + argument->size >= WEFT_MAX_ARGUMENT_BYTES) {
+            fprintf(log, "error: the arguments of kernel '%s' reach the limit of %d bytes\n",
+                    info->name, WEFT_MAX_ARGUMENT_BYTES);
+            return false;
+        }
+        argument->offset = (uint32_t)offset;
+        info->argument_block_size = argument->offset + argument->size;
+    }
+    return true;
+}
+
+bool prototype_describe(LLVMValueRef kernel, struct weft_kernel_info *info, FILE *log)
+{
+    static const char uniform[] = "uniform-work-group-size";
+    info->name = names_symbol(kernel);
+    for (unsigned i = 0; i < 3; i++)
+        info->required_local_size[i] = note_number(kernel, "reqd_work_group_size", i);
+    info->required_sub_group_size = note_number(kernel, "intel_reqd_sub_group_size", 0);
+    info->attributes = describe_attributes(kernel, info->required_sub_group_size);
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+                                                               uniform, sizeof uniform - 1);
+    unsigned length;
+    info->needs_uniform_groups =
+        attribute && strcmp(LLVMGetStringAttributeValue(attribute, &length) ?: "", "false") != 0;
+    return describe_arguments(kernel, info, log);
+}
+
+void prototype_free(struct weft_kernel_info *info)
+{
+    free((void *)info->attributes);
+    free((void *)info->arguments);
+}

@@ -1,0 +1,145 @@
+#include "compiler/program/reflect.h"
+
+#include "compiler/builtins/builtins.h"
+#include "compiler/builtins/primitives.h"
+#include "compiler/program/names.h"
+#include "compiler/program/prototype.h"
+
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One function, without what it calls.
+struct summary {
+    struct table globals; // the functions and variables that it names
+    uint64_t private_bytes;
+};
+
+static uint64_t size_of(const struct reflection *reflection, LLVMTypeRef type)
+{
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(reflection->module), type);
+}
+
+static void start_error(struct reflection *reflection, LLVMValueRef instruction)
+{
+    unsigned length;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    if (LLVMGetDebugLocLine(instruction))
+        fprintf(reflection->log, "%.*s:%u: ", (int)length, file, LLVMGetDebugLocLine(instruction));
+    fputs("error: ", reflection->log);
+    reflection->failed = true;
+}
+
+static bool is_provided(LLVMValueRef global)
+{
+    const char *symbol = names_symbol(global);
+    return LLVMIsAFunction(global) && (LLVMGetIntrinsicID(global) ||
+                                       !strncmp(symbol, "__weft_", 7) || builtins_provides(symbol));
+}
+
+static void note_globals(struct reflection *reflection, struct summary *summary,
+                         LLVMValueRef instruction, LLVMValueRef value)
+{
+    if (LLVMIsAGlobalValue(value)) {
+        if (!table_add(&summary->globals, value, 0) || !LLVMIsDeclaration(value) ||
+            is_provided(value))
+            return;
+        static const char stub[] = "__clang_ocl_kern_imp_";
+        struct bytes name = names_plain(value);
+        int skipped = strncmp(name.data, stub, sizeof stub - 1) ? 0 : sizeof stub - 1;
+        start_error(reflection, instruction);
+        fprintf(reflection->log, "undefined %s '%.*s'\n",
+                LLVMIsAFunction(value) ? "function" : "variable", (int)name.size - skipped,
+                name.data + skipped);
+    } else if (LLVMIsAConstant(value)) {
+        for (int i = 0; i < LLVMGetNumOperands(value); i++)
+            note_globals(reflection, summary, instruction, LLVMGetOperand(value, i));
+    } else if (LLVMIsAInlineAsm(value)) {
+        start_error(reflection, instruction);
+        fputs("inline assembly is not supported\n", reflection->log);
+    }
+}
+
+static const struct summary *summarise(struct reflection *reflection, LLVMValueRef function)
+{
+    struct table_entry *known = table_find(&reflection->summaries, function);
+    if (known)
+        return (const struct summary *)(uintptr_t)known->value;
+    struct summary *summary = table_allocate(1, sizeof *summary);
+    table_add(&reflection->summaries, function, (uintptr_t)summary);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;
+             instruction = LLVMGetNextInstruction(instruction)) {
+            for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+                note_globals(reflection, summary, instruction, LLVMGetOperand(instruction, i));
+            // Scalars and vectors end up in registers.
+            LLVMTypeRef type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
+                                                              : LLVMTypeOf(function);
+            if (LLVMGetTypeKind(type) == LLVMArrayTypeKind ||
+                LLVMGetTypeKind(type) == LLVMStructTypeKind)
+                summary->private_bytes += size_of(reflection, type);
+        }
+    }
+    return summary;
+}
+
+static void note_builtin(struct weft_kernel_info *info, LLVMValueRef function)
+{
+    const char *symbol = names_symbol(function);
+    struct bytes name = names_plain(function);
+    if (!strcmp(symbol, PRIMITIVE_VARIABLES))
+        info->uses_variables = true;
+    else if (!strcmp(symbol, PRIMITIVE_BARRIER) || !strcmp(symbol, PRIMITIVE_ITEM))
+        info->uses_groups = true;
+    else if (!LLVMGetIntrinsicID(function))
+        info->uses_groups |= builtins_uses_groups(symbol);
+    info->uses_printf |= !strcmp(symbol, "printf");
+    info->uses_sub_groups |= memmem(name.data, name.size, "sub_group", 9) != NULL;
+}
+
+struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueRef kernel)
+{
+    struct weft_kernel_info info = {0};
+    reflection->failed |= !prototype_describe(kernel, &info, reflection->log);
+    for (uint32_t i = 0; i < info.argument_count; i++)
+        info.uses_groups |= info.arguments[i].kind == WEFT_ARGUMENT_LOCAL;
+
+    struct table reached = {0};
+    table_add(&reached, kernel, 0);
+    for (size_t i = 0; i < reached.count; i++) {
+        LLVMValueRef global = reached.entries[i].key;
+        if (!LLVMIsAFunction(global)) {
+            if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_LOCAL) {
+                info.local_bytes += size_of(reflection, LLVMGlobalGetValueType(global));
+                info.uses_groups = true;
+            }
+        } else if (LLVMIsDeclaration(global)) {
+            note_builtin(&info, global);
+        } else {
+            const struct summary *summary = summarise(reflection, global);
+            info.private_bytes += summary->private_bytes;
+            for (size_t j = 0; j < summary->globals.count; j++)
+                table_add(&reached, summary->globals.entries[j].key, 0);
+        }
+    }
+    table_free(&reached);
+    info.uses_groups |= info.uses_sub_groups;
+    return info;
+}
+
+void reflect_free_kernel(struct weft_kernel_info *info)
+{
+    prototype_free(info);
+}
+
+void reflect_free(struct reflection *reflection)
+{
+    for (size_t i = 0; i < reflection->summaries.count; i++) {
+        struct summary *summary =
+            (struct summary *)(uintptr_t)reflection->summaries.entries[i].value;
+        table_free(&summary->globals);
+        free(summary);
+    }
+    table_free(&reflection->summaries);
+}

@@ -1,0 +1,172 @@
+#include "compiler/weftc/build.h"
+
+#include "compiler/program/names.h"
+#include "compiler/program/reflect.h"
+#include "compiler/program/shards.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/IRReader.h>
+#include <llvm-c/Linker.h>
+#include <stdlib.h>
+
+static LLVMModuleRef parse_llvm(struct session *session, const char *name, struct bytes bytes)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bytes.data, bytes.size, name, true);
+    LLVMModuleRef module;
+    char *message;
+    if (LLVMParseIRInContext2(session->context, buffer, &module, &message)) {
+        fputs(message, session->log);
+        LLVMDisposeMessage(message);
+        module = NULL;
+    }
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+static LLVMModuleRef load_binary(struct session *session, const struct build_input *input,
+                                 struct build *build)
+{
+    struct binary binary;
+    const char *problem = binary_read(input->bytes, &binary);
+    if (problem) {
+        fprintf(session->log, "error: cannot use the program binary: %s\n", problem);
+        return NULL;
+    }
+    // An executable keeps its bytes, and so shares cached code with the program that it came from.
+    if (binary.type == BINARY_EXECUTABLE)
+        build->bitcode = binary.bitcode;
+    return parse_llvm(session, input->name, binary.bitcode);
+}
+
+static LLVMModuleRef load_source(struct session *session, const struct build_job *job,
+                                 const struct build_input *input, struct frontend_job *frontend)
+{
+    bool renamed = frontend->options->modes.debug && job->debug_path;
+    frontend->source = (struct clang_file){renamed ? job->debug_path : input->name,
+                                           input->bytes.data, input->bytes.size};
+    frontend->headers = job->headers;
+    frontend->header_count = job->header_count;
+    return frontend_compile(session, frontend);
+}
+
+static LLVMModuleRef load_and_link(struct session *session, const struct build_job *job,
+                                   const struct options *options, struct build *build)
+{
+    struct frontend_job frontend = {.options = options, .dependencies = &build->dependencies};
+    LLVMModuleRef linked = NULL;
+    for (size_t i = 0; i < job->input_count; i++) {
+        const struct build_input *input = &job->inputs[i];
+        LLVMModuleRef module = NULL;
+        switch (input->form) {
+        case WEFT_INPUT_SOURCE:
+            module = load_source(session, job, input, &frontend);
+            break;
+        case WEFT_INPUT_BINARY:
+            module = load_binary(session, input, build);
+            break;
+        case WEFT_INPUT_LLVM:
+            module = parse_llvm(session, input->name, input->bytes);
+            break;
+        }
+        if (!module || (linked && LLVMLinkModules2(linked, module)))
+            return NULL;
+        linked = linked ? linked : module;
+    }
+    return linked;
+}
+
+static void write_bitcode(LLVMModuleRef module, struct build *build)
+{
+    if (build->buffer)
+        LLVMDisposeMemoryBuffer(build->buffer);
+    build->buffer = LLVMWriteBitcodeToMemoryBuffer(module);
+    build->bitcode = shards_bytes(build->buffer);
+}
+
+static bool describe_kernels(struct session *session, LLVMModuleRef module, struct build *build)
+{
+    size_t count = 0;
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        count += names_is_kernel(function);
+    build->kernels = table_allocate(count, sizeof *build->kernels);
+    struct reflection reflection = {.module = module, .log = session->log};
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (names_is_kernel(function))
+            build->kernels[build->kernel_count++] = reflect_kernel(&reflection, function);
+    reflect_free(&reflection);
+    return !reflection.failed;
+}
+
+static bool finish_executable(struct session *session, LLVMModuleRef module, struct build *build)
+{
+    if (!variables_move(module, &build->variables, session->log))
+        return false;
+    build->bitcode_is_binary = !build->variables.count;
+    if (!build->bitcode_is_binary)
+        write_bitcode(module, build);
+    return describe_kernels(session, module, build);
+}
+
+// Returns whether that changed the module.
+static bool apply_modes(LLVMModuleRef module, struct modes wanted, struct build *build)
+{
+    struct modes held = options_get_modes(module);
+    struct modes added = {
+        .bounds = wanted.bounds == held.bounds ? 0 : wanted.bounds,
+        .width = wanted.width == held.width ? 0 : wanted.width,
+        .debug = wanted.debug && !held.debug,
+        .unoptimised = wanted.unoptimised && !held.unoptimised,
+    };
+    options_add_modes(module, added);
+    build->modes = options_get_modes(module);
+    return added.bounds || added.width || added.debug || added.unoptimised;
+}
+
+static bool build_with(struct session *session, const struct build_job *job,
+                       const struct options *options, struct build *build)
+{
+    LLVMModuleRef module = load_and_link(session, job, options, build);
+    session_step(session, "front end");
+    if (!module)
+        return false;
+    build->type = options->create_library ? BINARY_LIBRARY : job->goal;
+    bool changed = apply_modes(module, options->modes, build);
+    if (build->type == BINARY_EXECUTABLE)
+        shards_prepare(module);
+    if (changed || job->input_count > 1 || !build->bitcode.data)
+        write_bitcode(module, build);
+    binary_write(&build->binary, &(struct binary){build->type, job->options, build->bitcode});
+    session_step(session, "bitcode");
+    if (build->type == BINARY_EXECUTABLE && !finish_executable(session, module, build))
+        return false;
+    session_step(session, "reflection");
+    return !session->failed;
+}
+
+enum weft_status build_run(struct session *session, const struct build_job *job,
+                           struct build *build)
+{
+    *build = (struct build){0};
+    struct options options;
+    enum weft_status status = WEFT_STATUS_BAD_OPTIONS;
+    if (options_parse(job->options, job->linking, &options, session->log))
+        status = build_with(session, job, &options, build) ? WEFT_STATUS_DONE : WEFT_STATUS_FAILED;
+    options_free(&options);
+    return status;
+}
+
+void build_free(struct build *build)
+{
+    for (size_t i = 0; i < build->kernel_count; i++)
+        reflect_free_kernel(&build->kernels[i]);
+    free(build->kernels);
+    variables_free(&build->variables);
+    free(build->dependencies.list.data);
+    free(build->binary.data);
+    if (build->buffer)
+        LLVMDisposeMemoryBuffer(build->buffer);
+}

@@ -1,0 +1,215 @@
+#include "compiler/weftc/frontend.h"
+
+#include "compiler/abi/extensions.h"
+#include "compiler/abi/protocol.h"
+#include "compiler/program/table.h"
+#include "compiler/weftc/embedded.h"
+#include "support/digest.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Folders that exist only in the front end's memory.
+#define VIRTUAL_ROOT "/<weft>"
+#define SYSTEM_FOLDER VIRTUAL_ROOT "/system"
+#define HEADER_FOLDER VIRTUAL_ROOT "/headers"
+
+#define TEXT_OF(number) #number
+#define EXPANDED_TEXT_OF(number) TEXT_OF(number)
+#define ENABLE(name, major, minor, patch) ",+" #name
+#define DEFINE(name, major, minor, patch) "-D" #name "=1",
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static const char enabled[] =
+    "-cl-ext=-all" WEFT_LANGUAGE_EXTENSIONS(ENABLE) WEFT_LANGUAGE_FEATURES(ENABLE);
+static const char device_version[] = "-D__OPENCL_VERSION__=" EXPANDED_TEXT_OF(WEFT_OPENCL_VERSION);
+static const char system_folder[] = SYSTEM_FOLDER;
+
+// -O2 brings type-based alias information and lifetime markers, though no pass runs.
+static const char *const always[] = {
+    "-triple", "spir64-unknown-unknown", "-x", "cl", "-O2", "-disable-llvm-passes",
+    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
+    system_folder, "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
+    "-ffp-contract=on", "-ferror-limit", "50", "-gno-column-info", "-Wno-unknown-warning-option",
+    enabled, device_version, "-D__WEFT__=1",
+    // Clang defines only the extensions that it knows, and some only from OpenCL C 2.0.
+    WEFT_LANGUAGE_EXTENSIONS(DEFINE)};
+
+static const char *const features[] = {WEFT_LANGUAGE_FEATURES(DEFINE)};
+
+// Other drivers warn about these, and programs in use depend on that.
+static const char *const lenient[] = {"-Wno-error=incompatible-pointer-types",
+                                      "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+                                      "-Wno-error=return-mismatch"};
+
+struct arguments {
+    const char **words;
+    size_t count;
+};
+
+static void add_all(struct arguments *arguments, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        arguments->words[arguments->count++] = words[i];
+}
+
+static void add(struct arguments *arguments, const char *word)
+{
+    add_all(arguments, &word, 1);
+}
+
+static void add_language(struct arguments *arguments, unsigned language)
+{
+    add(arguments, language == 100   ? "-cl-std=CL1.0"
+                   : language == 110 ? "-cl-std=CL1.1"
+                   : language == 120 ? "-cl-std=CL1.2"
+                   : language == 200 ? "-cl-std=CL2.0"
+                                     : "-cl-std=CL3.0");
+    if (language >= 300)
+        add_all(arguments, features, COUNT_OF(features));
+    if (WEFT_OPENCL_VERSION >= 310)
+        add(arguments, "-DCL_VERSION_3_1=310");
+    if (language == 310) {
+        add(arguments, "-U__OPENCL_C_VERSION__");
+        add(arguments, "-D__OPENCL_C_VERSION__=310");
+    }
+    if (!strstr(enabled, "+__opencl_c_images"))
+        add(arguments, "-U__IMAGE_SUPPORT__");
+}
+
+static struct arguments choose_arguments(const struct frontend_job *job)
+{
+    const struct options *options = job->options;
+    size_t most = COUNT_OF(always) + COUNT_OF(features) + options->front_end_count + 32;
+    struct arguments arguments = {table_allocate(most, sizeof(char *)), 0};
+    add_all(&arguments, always, COUNT_OF(always));
+    add_language(&arguments, options->language);
+    if (!options->warnings_are_errors)
+        add_all(&arguments, lenient, COUNT_OF(lenient));
+    if (options->modes.debug) {
+        add(&arguments, "-debug-info-kind=limited");
+        add(&arguments, "-dwarf-version=5");
+    } else {
+        add(&arguments, "-debug-info-kind=line-tables-only");
+        add(&arguments, "-fdebug-compilation-dir=.");
+    }
+    if (job->header_count) {
+        add(&arguments, "-I" HEADER_FOLDER);
+    }
+    add_all(&arguments, options->front_end, options->front_end_count);
+    add(&arguments, "-I.");
+    add(&arguments, "-main-file-name");
+    add(&arguments, job->source.path);
+    return arguments;
+}
+
+// A program is often several files joined, each with its own byte-order mark, and clang skips only
+// the first. Returns a copy without those that are outside string literals.
+static struct clang_file without_marks(struct clang_file file, const char *path)
+{
+    char *text = table_allocate(file.size + 1, 1);
+    size_t size = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < file.size; i++) {
+        if (!quoted && file.text[i] == '\xef' && !strncmp(file.text + i, "\xef\xbb\xbf", 3)) {
+            i += 2;
+            continue;
+        }
+        quoted = file.text[i] != '\n' && quoted != (file.text[i] == '"');
+        text[size++] = file.text[i];
+    }
+    return (struct clang_file){path, text, size};
+}
+
+struct visitor {
+    struct dependencies *dependencies;
+    void *seen; // a tsearch() tree of paths
+    const char *source_path;
+};
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static void visit(void *argument, const char *path)
+{
+    struct visitor *visitor = argument;
+    if (!strncmp(path, VIRTUAL_ROOT, strlen(VIRTUAL_ROOT)) || !strcmp(path, visitor->source_path) ||
+        tfind(path, &visitor->seen, compare_paths))
+        return;
+    (void)tsearch(strdup(path), &visitor->seen, compare_paths);
+    struct digest digest = digest_of_path(path);
+    wire_put_text(&visitor->dependencies->list, path);
+    wire_put_raw(&visitor->dependencies->list, &digest, sizeof digest);
+    visitor->dependencies->count++;
+}
+
+// Reports name arrays and arguments. Other names would only slow each later step.
+static void drop_names(LLVMModuleRef module)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+             block = LLVMGetNextBasicBlock(block)) {
+            LLVMSetValueName2(LLVMBasicBlockAsValue(block), "", 0);
+            for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;
+                 instruction = LLVMGetNextInstruction(instruction))
+                if (!LLVMIsAAllocaInst(instruction))
+                    LLVMSetValueName2(instruction, "", 0);
+        }
+    }
+}
+
+// The embedded headers, then the base header.
+static struct clang_file *gather_headers(const struct frontend_job *job)
+{
+    struct clang_file *headers = table_allocate(job->header_count + 1, sizeof *headers);
+    for (size_t i = 0; i < job->header_count; i++) {
+        const char *name = job->headers[i].path;
+        size_t size = sizeof HEADER_FOLDER + 1 + strlen(name);
+        char *path = table_allocate(size, 1);
+        snprintf(path, size, "%s%s", name[0] == '/' ? "" : HEADER_FOLDER "/", name);
+        headers[i] = without_marks(job->headers[i], path);
+    }
+    struct bytes base = embedded_base_header();
+    headers[job->header_count] =
+        (struct clang_file){SYSTEM_FOLDER "/opencl-c-base.h", base.data, base.size};
+    return headers;
+}
+
+LLVMModuleRef frontend_compile(struct session *session, const struct frontend_job *job)
+{
+    if (job->source.size > WEFT_MAX_SOURCE_BYTES) {
+        fprintf(session->log, "error: the source takes %zu bytes, and the limit is %d\n",
+                job->source.size, WEFT_MAX_SOURCE_BYTES);
+        return NULL;
+    }
+    struct arguments arguments = choose_arguments(job);
+    struct visitor visitor = {job->dependencies, NULL, job->source.path};
+    struct clang_file *headers = gather_headers(job);
+    struct clang_job clang = {
+        .arguments = arguments.words,
+        .argument_count = arguments.count,
+        .source = without_marks(job->source, job->source.path),
+        .headers = headers,
+        .header_count = job->header_count + 1,
+        .log = session->log,
+        .visit = visit,
+        .visitor = &visitor,
+    };
+    LLVMModuleRef module = clang_compile(&clang, session->context);
+    if (module && !session->keeps_names)
+        drop_names(module);
+
+    for (size_t i = 0; i < job->header_count; i++) {
+        free((void *)headers[i].path);
+        free((void *)headers[i].text);
+    }
+    free(headers);
+    free((void *)clang.source.text);
+    free(arguments.words);
+    tdestroy(visitor.seen, free);
+    return module;
+}

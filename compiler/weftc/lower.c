@@ -1,0 +1,89 @@
+#include "compiler/weftc/lower.h"
+
+#include "compiler/pipeline.h"
+#include "compiler/program/options.h"
+#include "compiler/program/reflect.h"
+#include "compiler/program/shards.h"
+#include "compiler/target/target.h"
+#include "compiler/weftc/link.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void log_error(struct session *session, char *error)
+{
+    fprintf(session->log, "error: %s\n", error ? error : "out of memory");
+    free(error);
+}
+
+static bool run_passes(struct session *session, const struct lower_job *job, LLVMModuleRef module,
+                       struct modes modes)
+{
+    struct reflection reflection = {.module = module, .log = session->log};
+    struct weft_kernel_info info =
+        reflect_kernel(&reflection, LLVMGetNamedFunction(module, job->kernel));
+    reflect_free(&reflection);
+    // The passes may rename the function, and its name goes with it.
+    info.name = job->kernel;
+    session_step(session, "extraction");
+
+    struct pipeline_job pipeline = {
+        .module = module,
+        .kernel = &info,
+        .variant = job->variant,
+        .optimise = !modes.unoptimised,
+        .debug = modes.debug,
+        .verify = job->verify,
+        .stop_after = job->stop_after,
+        .report = job->report,
+    };
+    char *error = NULL;
+    bool passed = !reflection.failed && pipeline_run(&pipeline, &error);
+    if (!passed && !reflection.failed)
+        log_error(session, error);
+    reflect_free_kernel(&info);
+    session_step(session, "passes");
+    return passed;
+}
+
+static LLVMMemoryBufferRef print_module(LLVMModuleRef module)
+{
+    char *text = LLVMPrintModuleToString(module);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
+    LLVMDisposeMessage(text);
+    return buffer;
+}
+
+static LLVMMemoryBufferRef generate(struct session *session, const struct lower_job *job,
+                                    LLVMModuleRef module, struct modes modes)
+{
+    char *error;
+    enum target_format format = job->output == LOWER_ASSEMBLY ? TARGET_ASSEMBLY : TARGET_OBJECT;
+    LLVMMemoryBufferRef code = target_emit(module, format, !modes.unoptimised, &error);
+    session_step(session, "code generation");
+    if (!code) {
+        log_error(session, error);
+        return NULL;
+    }
+    if (format == TARGET_ASSEMBLY && !session->failed)
+        return code;
+    LLVMMemoryBufferRef linked = session->failed ? NULL : link_shared_object(code, session->log);
+    LLVMDisposeMemoryBuffer(code);
+    session_step(session, "linking");
+    return linked;
+}
+
+LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job *job)
+{
+    LLVMModuleRef module = shards_extract(session->context, job->bitcode, &job->kernel, 1);
+    if (!module) {
+        fprintf(session->log, "error: the program has no kernel '%s'\n", job->kernel);
+        return NULL;
+    }
+    if (job->stop_after && !strcmp(job->stop_after, LOWER_FRONT_END))
+        return print_module(module);
+    struct modes modes = options_get_modes(module);
+    if (!run_passes(session, job, module, modes))
+        return NULL;
+    return job->output == LOWER_IR ? print_module(module) : generate(session, job, module, modes);
+}

@@ -1,0 +1,24 @@
+// From one kernel of an executable to a code object.
+#pragma once
+
+#include "compiler/abi/variant.h"
+#include "compiler/weftc/session.h"
+#include "support/wire.h"
+
+// The name of the step before the first pass, for `stop_after`.
+#define LOWER_FRONT_END "front-end"
+
+enum lower_output { LOWER_SHARED_OBJECT, LOWER_ASSEMBLY, LOWER_IR };
+
+struct lower_job {
+    struct bytes bitcode;
+    const char *kernel;
+    const struct weft_variant *variant;
+    enum lower_output output;
+    const char *stop_after; // for LOWER_IR: a pass, or NULL for the last
+    bool verify;
+    FILE *report; // or NULL
+};
+
+// Returns NULL when there is an error, which is in the log.
+LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job *job);
