@@ -78,7 +78,7 @@ struct weft_group_box {
     uint64_t end[3];
 };
 
-// A code object holds one variant of one kernel, and exports these two functions.
+// A code object holds one variant of one kernel, and exports these symbols.
 #define WEFT_RUN_SYMBOL "weft_run"
 typedef void weft_run_function(const struct weft_launch *launch, struct weft_worker *worker,
                                const struct weft_group_box *box);
@@ -86,3 +86,7 @@ typedef void weft_run_function(const struct weft_launch *launch, struct weft_wor
 // The arena that a worker needs, beyond the local arguments, for groups of this size.
 #define WEFT_ARENA_BYTES_SYMBOL "weft_arena_bytes"
 typedef uint64_t weft_arena_bytes_function(uint64_t group_size);
+
+// uint32_t[3]: the work-items that the code likes to run together. A box that is a multiple of
+// this in each dimension runs fastest. All 1 where the code runs one group at a time.
+#define WEFT_TILE_SYMBOL "weft_tile"
