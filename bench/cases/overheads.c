@@ -1,0 +1,28 @@
+// What the runtime costs when kernels do next to nothing.
+#include "bench/measure/job.h"
+
+CASE(empty_launch, .source = "empty", .is_overhead = true)
+{
+    job_launch(job, NULL, RANGE(1), ANY, &(struct argument){0});
+}
+
+CASE(launch_chain, .source = "increment", .is_overhead = true)
+{
+    enum { ITEMS = 64, LAUNCHES = 1000 };
+    int *counts = job_zeros(job, sizeof(int[ITEMS]));
+    LAUNCH(RANGE(ITEMS), ANY, ARRAY(counts));
+    job_repeat(job, LAUNCHES);
+    int *expected = job_expect_exactly(job, counts);
+    for (int i = 0; i < ITEMS; i++)
+        expected[i] = LAUNCHES;
+}
+
+CASE(buffer_64_mib, .source = "touch", .is_overhead = true)
+{
+    LAUNCH(RANGE((64 << 20) / 4096), ANY, FRESH(64 << 20));
+}
+
+CASE(buffer_4_kib, .source = "touch", .is_overhead = true)
+{
+    LAUNCH(RANGE(1), ANY, FRESH(4096));
+}
