@@ -55,5 +55,6 @@ struct weft_kernel_info {
     bool uses_sub_groups;
     bool uses_printf;
     bool uses_variables;       // it reaches the program's block of variables
+    bool uses_stored_pointers; // it may reach memory through a pointer that is not an argument
     bool needs_uniform_groups; // the local size must divide the global size
 };

@@ -13,6 +13,7 @@
 struct summary {
     struct table globals; // the functions and variables that it names
     uint64_t private_bytes;
+    bool uses_stored_pointers;
 };
 
 static uint64_t size_of(const struct reflection *reflection, LLVMTypeRef type)
@@ -60,6 +61,20 @@ static void note_globals(struct reflection *reflection, struct summary *summary,
     }
 }
 
+// Whether this makes a pointer to shared memory from a number, or from more than a plain variable.
+static bool fetches_pointer(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind ||
+        LLVMGetPointerAddressSpace(type) == SPACE_PRIVATE ||
+        LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
+        return false;
+    if (!LLVMIsALoadInst(instruction))
+        return LLVMIsAIntToPtrInst(instruction);
+    LLVMValueRef address = LLVMGetOperand(instruction, 0);
+    return !LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != type;
+}
+
 static const struct summary *summarise(struct reflection *reflection, LLVMValueRef function)
 {
     struct table_entry *known = table_find(&reflection->summaries, function);
@@ -73,6 +88,7 @@ static const struct summary *summarise(struct reflection *reflection, LLVMValueR
              instruction = LLVMGetNextInstruction(instruction)) {
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
                 note_globals(reflection, summary, instruction, LLVMGetOperand(instruction, i));
+            summary->uses_stored_pointers |= fetches_pointer(instruction);
             // Scalars and vectors end up in registers.
             LLVMTypeRef type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
                                                               : LLVMTypeOf(function);
@@ -118,6 +134,7 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
             note_builtin(&info, global);
         } else {
             const struct summary *summary = summarise(reflection, global);
+            info.uses_stored_pointers |= summary->uses_stored_pointers;
             info.private_bytes += summary->private_bytes;
             for (size_t j = 0; j < summary->globals.count; j++)
                 table_add(&reached, summary->globals.entries[j].key, 0);

@@ -4,7 +4,8 @@ set(helper_names __extendhfsf2 __extendhfdf2 __truncsfhf2 __truncdfhf2 __divti3 
                  __umodti3 __powisf2 __powidf2)
 list(TRANSFORM helper_names PREPEND "-Wl,-u,")
 add_custom_command(OUTPUT "${helpers}"
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${helper_names} -Wl,-S -lgcc -o "${helpers}" VERBATIM)
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${helper_names} -Wl,-S,--unique=.text -lgcc
+          -o "${helpers}" VERBATIM)
 
 find_file(WEFT_OPENCL_BASE_HEADER opencl-c-base.h REQUIRED
           PATHS "${WEFT_LLVM_LIBDIR}/clang/22/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <gnu/lib-names.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -46,26 +47,23 @@ static struct needs find_needs(struct bytes object)
     return needs;
 }
 
-// lld reads its inputs by name.
-struct input {
+// lld reads by name.
+struct named_file {
     int descriptor;
     char path[32];
 };
 
-static bool open_input(struct input *input, struct bytes contents, FILE *log)
+static struct named_file name_file(struct bytes contents)
 {
-    input->descriptor = file_in_memory("weft-object", contents);
-    if (input->descriptor < 0)
-        fprintf(log, "error: cannot hand the code to the linker: %s\n", strerror(errno));
-    snprintf(input->path, sizeof input->path, "/proc/self/fd/%d", input->descriptor);
-    return input->descriptor >= 0;
+    struct named_file file = {.descriptor = file_in_memory("weft-object", contents)};
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    return file;
 }
 
-LLVMMemoryBufferRef link_shared_object(LLVMMemoryBufferRef object, FILE *log)
+// lld writes a named output through a temporary file beside it, so this takes standard output.
+static bool run_linker(const struct needs *needs, const char *code, const char *helpers, int output,
+                       FILE *log)
 {
-    struct needs needs = find_needs(shards_bytes(object));
-    struct input code = {.descriptor = -1};
-    struct input helpers = {.descriptor = -1};
     // Each segment is a mapping in the host, so there are as few as can be.
     const char *arguments[20] = {"ld.lld",
                                  "-shared",
@@ -80,19 +78,40 @@ LLVMMemoryBufferRef link_shared_object(LLVMMemoryBufferRef object, FILE *log)
                                  "--no-rosegment",
                                  "-znorelro",
                                  "-znow",
-                                 code.path};
-    size_t count = 14;
-    if (needs.helpers)
-        arguments[count++] = helpers.path;
-    if (needs.maths_library)
-        arguments[count++] = needs.maths_library;
+                                 code};
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    if (needs->helpers)
+        arguments[count++] = helpers;
+    if (needs->maths_library)
+        arguments[count++] = needs->maths_library;
+    fflush(stdout);
+    int saved = dup(STDOUT_FILENO);
+    if (saved < 0)
+        return false;
+    bool linked = dup2(output, STDOUT_FILENO) >= 0 && lld_link(arguments, count, log);
+    dup2(saved, STDOUT_FILENO);
+    close(saved);
+    return linked && lseek(output, 0, SEEK_SET) == 0;
+}
+
+LLVMMemoryBufferRef link_shared_object(LLVMMemoryBufferRef object, FILE *log)
+{
+    struct needs needs = find_needs(shards_bytes(object));
+    struct named_file code = name_file(shards_bytes(object));
+    struct named_file helpers = name_file(needs.helpers ? embedded_helpers() : (struct bytes){0});
+    struct named_file output = name_file((struct bytes){0});
     LLVMMemoryBufferRef linked = NULL;
-    if (open_input(&code, shards_bytes(object), log) &&
-        (!needs.helpers || open_input(&helpers, embedded_helpers(), log)))
-        linked = lld_link(arguments, count, log);
-    if (code.descriptor >= 0)
-        close(code.descriptor);
-    if (helpers.descriptor >= 0)
-        close(helpers.descriptor);
+    struct wire_writer image = {0};
+    if (code.descriptor < 0 || helpers.descriptor < 0 || output.descriptor < 0)
+        fprintf(log, "error: cannot hand the code to the linker: %s\n", strerror(errno));
+    else if (run_linker(&needs, code.path, helpers.path, output.descriptor, log) &&
+             file_read_descriptor(output.descriptor, &image))
+        linked = LLVMCreateMemoryBufferWithMemoryRangeCopy(image.data, image.size, "");
+    free(image.data);
+    close(code.descriptor);
+    close(helpers.descriptor);
+    close(output.descriptor);
     return linked;
 }

@@ -42,6 +42,7 @@ static void put_kernel(struct wire_writer *answer, const struct weft_kernel_info
                         (kernel->uses_sub_groups ? WEFT_KERNEL_USES_SUB_GROUPS : 0) |
                         (kernel->uses_printf ? WEFT_KERNEL_USES_PRINTF : 0) |
                         (kernel->uses_variables ? WEFT_KERNEL_USES_VARIABLES : 0) |
+                        (kernel->uses_stored_pointers ? WEFT_KERNEL_USES_STORED_POINTERS : 0) |
                         (kernel->needs_uniform_groups ? WEFT_KERNEL_NEEDS_UNIFORM_GROUPS : 0));
     wire_put_number(answer, kernel->argument_count);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
