@@ -27,7 +27,8 @@
     X(__opencl_c_fp64, 3, 0, 0)                                                                    \
     X(__opencl_c_generic_address_space, 3, 0, 0)                                                   \
     X(__opencl_c_int64, 3, 0, 0)                                                                   \
-    X(__opencl_c_program_scope_global_variables, 3, 0, 0)
+    X(__opencl_c_program_scope_global_variables, 3, 0, 0)                                          \
+    X(__opencl_c_work_group_collective_functions, 3, 0, 0)
 
 // __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.
 #define WEFT_OPENCL_VERSION 300

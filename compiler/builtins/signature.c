@@ -109,14 +109,13 @@ static bool parse_type(struct parser *parser, struct signature_type *type)
 {
     if (!accept(parser, "P"))
         return parse_value_type(parser, type);
-    const char *start = parser->text;
     if (accept(parser, "U3AS") && *parser->text)
         parser->text++;
     parser->text += strspn(parser->text, "rVK");
-    bool is_qualified = parser->text != start;
     if (!parse_value_type(parser, type) || type->is_pointer)
         return false;
-    if (is_qualified && !remember(parser, type))
+    // What a pointer points to is always qualified, though private memory leaves no mark.
+    if (!remember(parser, type))
         return false;
     type->is_pointer = true;
     return remember(parser, type);

@@ -93,13 +93,41 @@ static LLVMValueRef build_with_second_result(const struct site *site,
     return first;
 }
 
+// The power of a call such as pow(x, 2), while repeated products stay within pow's bound, or 0.
+static unsigned small_power(const struct site *site)
+{
+    const char *name = site->signature->name;
+    LLVMValueRef power = site->arguments[1];
+    if ((strcmp(name, "pow") != 0 && strcmp(name, "pown") != 0) || !LLVMIsConstant(power))
+        return 0;
+    unsigned greatest = site->signature->parameters[0].element == ELEMENT_HALF ? 4 : 8;
+    bool is_real = signature_is_float(site->signature->parameters[1].element);
+    for (unsigned i = 1; i <= greatest; i++) {
+        LLVMTypeRef type = LLVMTypeOf(power);
+        if (power == (is_real ? site_real(type, i) : site_integer(type, i)))
+            return i;
+    }
+    return 0;
+}
+
+static LLVMValueRef build_power(const struct site *site, unsigned power)
+{
+    LLVMValueRef product = site->arguments[0];
+    for (unsigned i = 1; i < power; i++)
+        product = LLVMBuildFMul(site->builder, product, site->arguments[0], "");
+    return product;
+}
+
 static LLVMValueRef build_spread(const struct site *site, const struct scalar_form *form)
 {
     unsigned width = signature_width(site->signature);
-    if (site_width(site->result) != width || LLVMGetTypeKind(site->result) == LLVMVoidTypeKind)
+    if (site_width(site->result) != width)
         return NULL;
-    if (site->signature->parameters[site->signature->count - 1].is_pointer)
+    unsigned count = site->signature->count;
+    if (count > 0 && site->signature->parameters[count - 1].is_pointer)
         return build_with_second_result(site, form);
+    if (small_power(site))
+        return build_power(site, small_power(site));
     LLVMValueRef result = LLVMGetPoison(site->result);
     for (unsigned i = 0; i < width; i++)
         result = build_insert(site, result, i, build_component(site, form, i, NULL));
@@ -112,11 +140,10 @@ bool spread_provides(const char *mangled_name)
     struct scalar_form form;
     if (!signature_parse(mangled_name, &signature))
         return false;
-    // Functions such as dot() have a scalar form, but their vector forms are not made of it.
-    bool is_own_form = pieces_find(mangled_name) != NULL;
-    if (is_own_form && signature_width(&signature) > 1)
-        return false;
-    return is_own_form ? find_relaxed_form(&signature, &form) : find_form(signature, &form);
+    // A function's own form serves it, unless a relaxed form or a literal power may do better.
+    bool is_scalar_maths = signature_width(&signature) == 1 && signature.count > 0 &&
+                           signature_is_float(signature.parameters[0].element);
+    return (is_scalar_maths || !pieces_find(mangled_name)) && find_form(signature, &form);
 }
 
 bool spread_calls(LLVMValueRef function, const char *mangled_name)

@@ -1,11 +1,6 @@
 // What expand/memory.c and expand/atomic.c call for the work that needs a loop or a branch.
 #include "compiler/builtins/library/library.h"
 
-HELPER uint group_size(void)
-{
-    return get_local_size(0) * get_local_size(1) * get_local_size(2);
-}
-
 // Each work-item copies its share of `count` vectors of `width` elements. The stride is in global
 // memory.
 #define GLOBAL_INDEX(index) (stride == 1 ? index : index / width * stride * width + index % width)

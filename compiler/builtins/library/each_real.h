@@ -1,4 +1,4 @@
-// Includes the file that TEMPLATE names once for each floating-point type, widest first.
+// Includes the file that TEMPLATE names for double, for float, and with WITH_HALF for half.
 #define REAL_BITS 64
 #include "compiler/builtins/library/real.h"
 #include TEMPLATE
@@ -9,7 +9,11 @@
 #include TEMPLATE
 #undef REAL_BITS
 
+#ifdef WITH_HALF
 #define REAL_BITS 16
 #include "compiler/builtins/library/real.h"
 #include TEMPLATE
 #undef REAL_BITS
+#endif
+
+#undef TEMPLATE

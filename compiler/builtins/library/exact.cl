@@ -1,6 +1,7 @@
 // Maths functions that take numbers apart or put them together, and so have exact results.
 #include "compiler/builtins/library/library.h"
 
+#define WITH_HALF
 #define TEMPLATE "compiler/builtins/library/exact.inc"
 #include "compiler/builtins/library/each_real.h"
 

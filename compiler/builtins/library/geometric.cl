@@ -1,5 +1,5 @@
 // The geometric functions.
-#include "compiler/builtins/library/library.h"
+#include "compiler/builtins/library/root.h"
 
 #define EACH_WIDTH(define) define(2) define(3) define(4)
 
@@ -61,15 +61,7 @@
         return value * (square < FLT_MIN ? 1 : normal_rsqrt(square));                              \
     }
 
-HELPER float normal_rsqrt(float value)
-{
-    return 1 / sqrt(value);
-}
-HELPER double normal_rsqrt(double value)
-{
-    return 1 / sqrt(value);
-}
-
+#define WITH_HALF
 #define TEMPLATE "compiler/builtins/library/geometric.inc"
 #include "compiler/builtins/library/each_real.h"
 

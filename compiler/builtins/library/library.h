@@ -18,6 +18,11 @@ ulong __weft_item(int query) __attribute__((const));
 // Declares __weft_opaque(value), the pointer that stands for an image, sampler or event.
 #define OPAQUE_AS_POINTER(type) BUILTIN constant void *__weft_opaque(type value)
 
-// Declares libclc_NAME, which is libclc's function of that name and those parameter codes.
-#define LIBCLC(length, name, codes, ...)                                                           \
-    double libclc_##name(__VA_ARGS__) __asm__("libclc._Z" #length #name #codes)
+// Local memory, which OpenCL C cannot define outside a kernel. The calls in one file that give the
+// same literal size get the same memory.
+local ulong *__weft_shared(uint size) __attribute__((const));
+
+HELPER uint group_size(void)
+{
+    return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}

@@ -6,6 +6,7 @@
 #undef FRACTION_BITS
 #undef EXPONENT_BIAS
 #undef LEAST_NORMAL
+#undef BY_TYPE
 
 #if REAL_BITS == 16
 #define REAL half
@@ -21,6 +22,7 @@
 #define FRACTION_BITS 23
 #define EXPONENT_BIAS 127
 #define LEAST_NORMAL 0x1p-126f
+#define BY_TYPE(for_float, for_double) for_float
 #else
 #define REAL double
 #define SIGNED long
@@ -28,11 +30,19 @@
 #define FRACTION_BITS 52
 #define EXPONENT_BIAS 1023
 #define LEAST_NORMAL 0x1p-1022
+#define BY_TYPE(for_float, for_double) for_double
 #endif
 
 #define AS_BITS(value) __builtin_astype((REAL)(value), UNSIGNED)
 #define AS_REAL(bits) __builtin_astype((UNSIGNED)(bits), REAL)
 #define POWER_OF_TWO(exponent) AS_REAL((UNSIGNED)((exponent) + EXPONENT_BIAS) << FRACTION_BITS)
+#define SIGN_BIT ((UNSIGNED)1 << (REAL_BITS - 1))
+#define IS_POSITIVE_NORMAL(value)                                                                  \
+    (AS_BITS(value) - AS_BITS(LEAST_NORMAL) < AS_BITS(INFINITY) - AS_BITS(LEAST_NORMAL))
+
+// Adding this rounds a small number to an integer, and leaves that in the sum's low bits.
+#define ROUNDER ((REAL)(3L << (FRACTION_BITS - 1)))
+
 #define JOIN_EXPANDED(left, right) left##right
 #define JOIN(left, right) JOIN_EXPANDED(left, right)
 #define VECTOR(width) JOIN(REAL, width)

@@ -8,15 +8,17 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // No unrolling or vectorising: that is for the kernel's own pipeline to decide.
-#define PASSES                                                                                     \
-    "function(sroa,early-cse,simplifycfg),cgscc(inline,function(sroa,early-cse,instcombine<no-"    \
-    "verify-fixpoint>,simplifycfg,adce),function-attrs),globaldce,strip-dead-prototypes"
+static const char passes[] =
+    "function(lower-expect,sroa,early-cse,simplifycfg),"
+    "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
+    "function-attrs),globaldce,strip-dead-prototypes";
 
 static const char *name_of(LLVMValueRef value)
 {
@@ -36,8 +38,11 @@ static bool expand_all(LLVMModuleRef module)
 
 static bool optimise(LLVMModuleRef module)
 {
+    // Selects suit lanes better than branches do, but for those marked as rare.
+    const char *const flags[] = {"weft-prepare", "-two-entry-phi-node-folding-threshold=16"};
+    LLVMParseCommandLineOptions(2, flags, "");
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, PASSES, NULL, options);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, NULL, options);
     LLVMDisposePassBuilderOptions(options);
     if (error)
         (void)fprintf(stderr, "%s\n", LLVMGetErrorMessage(error));
@@ -64,11 +69,24 @@ static void publish(LLVMValueRef value, const char *file)
         LLVMSetLinkage(value, LLVMLinkOnceODRLinkage);
 }
 
-// OpenCL C cannot define local memory outside a kernel, so the library only declares it.
-static void define_if_local(LLVMValueRef variable)
+static void define_shared_memory(LLVMModuleRef module)
 {
-    if (site_space(variable) == SPACE_LOCAL)
-        LLVMSetInitializer(variable, LLVMGetUndef(LLVMGlobalGetValueType(variable)));
+    LLVMValueRef function = LLVMGetNamedFunction(module, "__weft_shared");
+    LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetModuleContext(module));
+    for (LLVMValueRef call; function && (call = site_next_call(function));) {
+        unsigned size = (unsigned)site_constant_or(LLVMGetOperand(call, 0), 0);
+        char name[32];
+        (void)snprintf(name, sizeof name, "shared.%u", size);
+        LLVMValueRef variable = LLVMGetNamedGlobal(module, name);
+        if (!variable) {
+            LLVMTypeRef type = LLVMArrayType2(byte, size);
+            variable = LLVMAddGlobalInAddressSpace(module, type, name, SPACE_LOCAL);
+            LLVMSetInitializer(variable, LLVMGetUndef(type));
+            LLVMSetAlignment(variable, sizeof(uint64_t));
+        }
+        LLVMReplaceAllUsesWith(call, variable);
+        LLVMInstructionEraseFromParent(call);
+    }
 }
 
 int main(int count, char **arguments)
@@ -80,15 +98,14 @@ int main(int count, char **arguments)
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = files_read_bitcode(context, arguments[2], false);
     opaque_lower(module);
+    define_shared_memory(module);
     if (!expand_all(module) || !libclc_import(module, arguments[1]) ||
         LLVMVerifyModule(module, LLVMPrintMessageAction, NULL) || !optimise(module))
         return EXIT_FAILURE;
     const char *slash = strrchr(arguments[3], '/');
     const char *file = slash ? slash : arguments[3];
-    for (LLVMValueRef value = LLVMGetFirstGlobal(module); value; value = LLVMGetNextGlobal(value)) {
-        define_if_local(value);
+    for (LLVMValueRef value = LLVMGetFirstGlobal(module); value; value = LLVMGetNextGlobal(value))
         publish(value, file);
-    }
     for (LLVMValueRef value = LLVMGetFirstFunction(module); value;
          value = LLVMGetNextFunction(value))
         publish(value, file);

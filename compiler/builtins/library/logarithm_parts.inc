@@ -1,0 +1,21 @@
+// Splits a positive normal number as 2^exponent times a result in [sqrt(1/2), sqrt(2)).
+HELPER REAL split_normal(REAL value, private REAL *exponent)
+{
+    UNSIGNED shifted = AS_BITS(value) - AS_BITS(M_SQRT1_2);
+    *exponent = (int)(shifted >> (REAL_BITS - 32)) >> (FRACTION_BITS - (REAL_BITS - 32));
+    return AS_REAL(AS_BITS(value) - (shifted >> FRACTION_BITS << FRACTION_BITS));
+}
+
+// The same for any number. Where its logarithm is not finite, the exponent is that logarithm.
+HELPER REAL split_logarithm(REAL value, private REAL *exponent)
+{
+    REAL correction = -(REAL)0;
+    if (RARELY(!IS_POSITIVE_NORMAL(value))) {
+        correction = ((value > 0) & (value < 1)) ? -FRACTION_BITS : value;
+        correction = value == 0 ? -INFINITY : value < 0 ? NAN : correction;
+        value *= POWER_OF_TWO(FRACTION_BITS);
+    }
+    REAL fraction = split_normal(value, exponent);
+    *exponent += correction;
+    return fraction;
+}
