@@ -2,8 +2,7 @@
 #pragma once
 
 #include "backend/code/code.h"
-
-#include <CL/cl.h>
+#include "icd/object.h"
 
 // Guarded like clSetKernelArg: the application may not change a kernel while it enqueues it.
 struct kernel_binding {
@@ -18,10 +17,25 @@ struct kernel_binding {
     cl_mem *memory;
     uint64_t local_argument_bytes; // for weft_launch
     uint32_t unset_count;          // arguments that have no value yet
+    bool uniform_groups;           // the local size must divide the global size
+    uint64_t static_local_bytes;   // of its own `local` variables
+};
+
+struct _cl_kernel {
+    struct icd_object object;
+    struct kernel_binding binding;
+    cl_program program;
+    bool *is_set; // for each argument
 };
 
 // NULL when `kernel` is not a kernel.
-const struct kernel_binding *kernel_binding(cl_kernel kernel);
+static inline const struct kernel_binding *kernel_binding(cl_kernel kernel)
+{
+    return icd_is(kernel, ICD_KERNEL) ? &kernel->binding : NULL;
+}
 
 // The name of an argument that has no value yet, or NULL.
 const char *kernel_unset_argument(cl_kernel kernel);
+
+// Checks the kernel, and that it has this argument.
+cl_int kernel_check_index(cl_kernel kernel, cl_uint index);

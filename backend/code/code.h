@@ -1,8 +1,8 @@
 // From a kernel and a launch to loaded machine code.
 //
-// executable  A built program: its kernels, its variables and all their code. It is counted.
-// code_kernel One kernel of an executable, with the variants compiled so far.
-// code        One loaded variant. It lives, unchanged, as long as its executable.
+// product     What a build made: a binary and, for an executable, its kernels and variables.
+// Counted. code_kernel One kernel of a product, with the variants compiled so far. code        One
+// loaded variant. It lives, unchanged, as long as its product.
 //
 // A launch calls code_select and code_retain when it is enqueued, code_fastest just before it runs,
 // and code_account and code_release once it has run.
@@ -19,6 +19,7 @@ struct code_kernel;
 struct code {
     weft_run_function *run;
     weft_arena_bytes_function *arena_bytes;
+    const uint32_t *tile; // WEFT_TILE_SYMBOL
     const struct weft_kernel_info *info;
     enum weft_bounds_mode bounds;
     void *variables; // for weft_launch, like the next

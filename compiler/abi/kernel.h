@@ -47,6 +47,7 @@ struct weft_kernel_info {
     uint32_t argument_block_size;
     uint32_t required_local_size[3];  // all 0 without reqd_work_group_size
     uint32_t required_sub_group_size; // 0 without intel_reqd_sub_group_size
+    uint32_t dimensions;              // in which it seems to ask for its global id
     uint64_t local_bytes;             // its own `local` variables, without the arguments
     uint64_t private_bytes;           // an estimate, for each work-item
     // It has barriers or local memory, or asks about its group. Code for other kernels does not

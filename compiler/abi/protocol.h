@@ -14,7 +14,7 @@
 // variables: size, bytes in the global address space, leading bytes, [offset, offset it points to]
 // shard:    bitcode with some of the kernels, or nothing to mean the binary's own bitcode
 // kernel:   shard index, name, attributes, argument block size, required local size (3),
-//           required sub-group size, local bytes, private bytes, enum weft_kernel_flag bits,
+//           required sub-group size, dimensions, local bytes, private bytes, enum weft_kernel_flag bits,
 //           [name, type name, base type name, kind, offset, size, access, qualifiers, integer?]
 #pragma once
 

@@ -26,6 +26,11 @@ struct weft_known_value {
     uint64_t bits;
 };
 
+static inline uint32_t weft_extent_hint(uint64_t size)
+{
+    return size >= 64 ? 64 : size >= 16 ? 16 : size >= 4 ? 4 : 1;
+}
+
 // Has no padding, and unused entries are zero, so that its bytes can be hashed and compared.
 struct weft_variant {
     uint32_t assumptions;    // enum weft_assumption

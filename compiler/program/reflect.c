@@ -8,11 +8,13 @@
 #include <llvm-c/Target.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // One function, without what it calls.
 struct summary {
     struct table globals; // the functions and variables that it names
     uint64_t private_bytes;
+    uint32_t dimensions;
     bool uses_stored_pointers;
 };
 
@@ -75,6 +77,17 @@ static bool fetches_pointer(LLVMValueRef instruction)
     return !LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != type;
 }
 
+// For a call of get_global_id() with a literal, its dimension plus 1. Otherwise 0.
+static uint32_t dimensions_asked(LLVMValueRef instruction)
+{
+    if (!LLVMIsACallInst(instruction) ||
+        strcmp(names_symbol(LLVMGetCalledValue(instruction)), "_Z13get_global_idj") != 0 ||
+        !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
+        return 0;
+    uint64_t dimension = LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 0));
+    return dimension < 3 ? (uint32_t)dimension + 1 : 0;
+}
+
 static const struct summary *summarise(struct reflection *reflection, LLVMValueRef function)
 {
     struct table_entry *known = table_find(&reflection->summaries, function);
@@ -89,6 +102,7 @@ static const struct summary *summarise(struct reflection *reflection, LLVMValueR
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
                 note_globals(reflection, summary, instruction, LLVMGetOperand(instruction, i));
             summary->uses_stored_pointers |= fetches_pointer(instruction);
+            summary->dimensions = MAX(summary->dimensions, dimensions_asked(instruction));
             // Scalars and vectors end up in registers.
             LLVMTypeRef type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
                                                               : LLVMTypeOf(function);
@@ -135,6 +149,7 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
         } else {
             const struct summary *summary = summarise(reflection, global);
             info.uses_stored_pointers |= summary->uses_stored_pointers;
+            info.dimensions = MAX(info.dimensions, summary->dimensions);
             info.private_bytes += summary->private_bytes;
             for (size_t j = 0; j < summary->globals.count; j++)
                 table_add(&reached, summary->globals.entries[j].key, 0);

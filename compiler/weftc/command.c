@@ -56,6 +56,13 @@ static bool compile(const struct flags *flags, const struct build *build,
     if (!variant.local_size[0] && kernel->uses_groups &&
         (variant.assumptions & WEFT_ASSUME_UNIFORM_GROUPS))
         memcpy(variant.local_size, kernel->required_local_size, sizeof variant.local_size);
+    // Without a global size, the range is taken to be large in each dimension that the kernel uses.
+    for (uint32_t i = 0; i < 3 && !(kernel->uses_groups && variant.local_size[0]); i++)
+        if (variant.global_size[0] || variant.assumptions)
+            variant.extent_hint[i] =
+                weft_extent_hint(variant.global_size[0]   ? variant.global_size[i]
+                                 : i < kernel->dimensions ? UINT64_MAX
+                                                          : 1);
     if (!flags_add_known(flags, kernel, &variant))
         return false;
     struct lower_job job = {

@@ -35,6 +35,7 @@ static void put_kernel(struct wire_writer *answer, const struct weft_kernel_info
     for (int i = 0; i < 3; i++)
         wire_put_number(answer, kernel->required_local_size[i]);
     wire_put_number(answer, kernel->required_sub_group_size);
+    wire_put_number(answer, kernel->dimensions);
     wire_put_number(answer, kernel->local_bytes);
     wire_put_number(answer, kernel->private_bytes);
     wire_put_number(answer,

@@ -1,0 +1,61 @@
+// The first tier: the code that a launch gets at once.
+#include "backend/code/ahead.h"
+#include "backend/code/tiers.h"
+#include "backend/code/variants.h"
+
+// After this many, a kernel gets no more variants but general ones.
+#define MOST_TAILORED 4
+#define SLIGHT_ITEMS 1024
+
+static const struct code *add_variant(struct code_kernel *kernel,
+                                      const struct weft_variant *variant, char **error)
+{
+    struct loaded *made = loaded_create(kernel, variant, LOADED_COMPILE, error);
+    if (!made)
+        return NULL;
+    tiers_adopt(made);
+    return &loaded_publish(&kernel->first_tier, made)->code;
+}
+
+__attribute__((cold, noinline)) static const struct code *
+select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, bool tailored,
+              char **error)
+{
+    ahead_launched(kernel);
+    if (tiers_mode() == TIERS_SECOND) {
+        const struct code *forced = tiers_force(kernel, launch, error);
+        if (forced || *error)
+            return forced;
+    }
+    struct weft_variant variant;
+    variants_first_tier(kernel, launch, &variant);
+    if (!tailored)
+        variants_general(kernel, variant.assumptions & WEFT_ASSUME_SMALL, &variant);
+    return add_variant(kernel, &variant, error);
+}
+
+// The choice of lanes matters too little here to wait for another.
+static bool is_slight(const struct weft_launch *launch)
+{
+    uint64_t items = launch->global_size[0] * launch->global_size[1] * launch->global_size[2];
+    return items && items <= SLIGHT_ITEMS;
+}
+
+const struct code *code_select(struct code_kernel *kernel, const struct weft_launch *launch,
+                               char **error)
+{
+    uint32_t shape = variants_shape(&kernel->info, launch);
+    const struct loaded *usable = NULL;
+    unsigned count = 0;
+    for (const struct loaded *loaded = kernel->first_tier; loaded; loaded = loaded->next, count++) {
+        if (!variants_hold(&loaded->variant, shape, launch) ||
+            !(variants_suit(&loaded->variant, launch) || is_slight(launch)))
+            continue;
+        if (loaded->variant.assumptions == shape)
+            return &loaded->code;
+        usable = usable ? usable : loaded;
+    }
+    if (usable && count >= MOST_TAILORED)
+        return &usable->code;
+    return select_slowly(kernel, launch, count < MOST_TAILORED, error);
+}

@@ -1,0 +1,38 @@
+#include "backend/code/loaded.h"
+#include "compiler/abi/protocol.h"
+#include "support/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LONGEST_LINE 200
+
+static char *copy_line(const char *text, uint32_t line)
+{
+    for (; line > 1; line--) {
+        text += strcspn(text, "\r\n");
+        if (!*text)
+            return NULL;
+        text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
+    }
+    text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+    text += strspn(text, " \t");
+    size_t length = strcspn(text, "\r\n");
+    return length ? strndup(text, length < LONGEST_LINE ? length : LONGEST_LINE) : NULL;
+}
+
+char *code_source_line(const struct code *code, const char *file, uint32_t line)
+{
+    const char *source = loaded_of(code)->kernel->product->source;
+    if (!line)
+        return NULL;
+    if (!file || !strcmp(file, WEFT_SOURCE_NAME))
+        return source ? copy_line(source, line) : NULL;
+    struct stat status;
+    struct wire_writer contents = {0};
+    bool readable = !stat(file, &status) && S_ISREG(status.st_mode) && file_read(file, &contents);
+    char *text = readable ? copy_line(contents.data, line) : NULL;
+    free(contents.data);
+    return text;
+}

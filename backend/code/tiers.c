@@ -1,0 +1,233 @@
+#include "backend/code/tiers.h"
+
+#include "backend/code/background.h"
+#include "backend/code/cache.h"
+#include "backend/code/variants.h"
+#include "support/clock.h"
+#include "support/log.h"
+#include "support/settings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_VARIANTS 12 // for each kernel
+// For each first-tier variant. The first requests follow the latest launches, in case the
+// application has phases. The later ones keep only what has never changed.
+#define MOST_REQUESTS 4
+#define HOPEFUL_REQUESTS 2
+
+// A cache entry, under the key of first-tier code, lists the newest variants that were made from
+// it.
+#define HINTS_SUFFIX ".hints"
+#define MOST_HINTS 4
+
+static enum tiers_mode mode;
+
+static void read_setting(void)
+{
+    mode = (enum tiers_mode)settings_integer("WEFT_TIER", TIERS_FIRST, TIERS_SECOND, TIERS_BOTH);
+}
+
+enum tiers_mode tiers_mode(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_setting);
+    return mode;
+}
+
+static uint32_t assumptions_of(const struct code_kernel *kernel, const struct weft_launch *launch)
+{
+    return variants_shape(&kernel->info, launch) | variants_placement(&kernel->info, launch);
+}
+
+static bool is_full(const struct code_kernel *kernel)
+{
+    unsigned count = 0;
+    for (const struct loaded *loaded = kernel->second_tier; loaded; loaded = loaded->next)
+        count++;
+    return count >= MOST_VARIANTS;
+}
+
+static struct loaded *add_variant(struct code_kernel *kernel, const struct weft_variant *variant,
+                                  enum loaded_effort effort, char **error)
+{
+    struct loaded *loaded = loaded_create(kernel, variant, effort, error);
+    if (!loaded)
+        return NULL;
+    loaded = loaded_publish(&kernel->second_tier, loaded);
+    log_note("specialised kernel %s on %u values%s%s", kernel->info.name, variant->known_count,
+             variant->global_size[0] ? ", its global size" : "",
+             variant->assumptions & WEFT_ASSUME_DISJOINT ? ", disjoint buffers" : "");
+    return loaded;
+}
+
+// ---- Choosing
+
+static unsigned knowledge(const struct weft_variant *variant)
+{
+    return (unsigned)__builtin_popcount(variant->assumptions) + variant->known_count +
+           (variant->local_size[0] != 0) + (variant->global_size[0] != 0);
+}
+
+const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
+{
+    const struct loaded *best = loaded_of(selected);
+    const struct loaded *loaded = best->kernel->second_tier;
+    if (!loaded)
+        return selected;
+    uint32_t assumptions = assumptions_of(best->kernel, launch);
+    for (; loaded; loaded = loaded->next)
+        if (variants_hold(&loaded->variant, assumptions, launch) &&
+            variants_suit(&loaded->variant, launch) &&
+            knowledge(&loaded->variant) > knowledge(&best->variant))
+            best = loaded;
+    return &best->code;
+}
+
+const struct code *tiers_force(struct code_kernel *kernel, const struct weft_launch *launch,
+                               char **error)
+{
+    struct weft_variant variant;
+    variants_second_tier(kernel, launch, &variant);
+    *error = NULL;
+    struct loaded *loaded = kernel->second_tier;
+    while (loaded && memcmp(&loaded->variant, &variant, sizeof variant) != 0)
+        loaded = loaded->next;
+    if (!loaded && !is_full(kernel))
+        loaded = add_variant(kernel, &variant, LOADED_COMPILE, error);
+    return loaded ? &loaded->code : NULL;
+}
+
+// ---- Hints
+
+static size_t read_hints(const struct loaded *first, struct weft_variant hints[MOST_HINTS])
+{
+    struct wire_writer entry = {0};
+    size_t count = 0;
+    if (cache_read(loaded_key(first->kernel, &first->variant), HINTS_SUFFIX, &entry)) {
+        struct wire_reader reader = {.rest = wire_written(&entry)};
+        while (count < MOST_HINTS && reader.rest.size >= sizeof *hints) {
+            wire_get_raw(&reader, &hints[count], sizeof *hints);
+            count += variants_fit(&hints[count], &first->kernel->info);
+        }
+    }
+    free(entry.data);
+    return count;
+}
+
+static void write_hint(const struct loaded *first, const struct weft_variant *variant)
+{
+    struct weft_variant hints[MOST_HINTS + 1] = {*variant};
+    size_t found = read_hints(first, hints + 1);
+    size_t count = 1;
+    for (size_t i = 1; i <= found && count < MOST_HINTS; i++)
+        if (memcmp(&hints[i], variant, sizeof *variant) != 0)
+            hints[count++] = hints[i];
+    cache_write(loaded_key(first->kernel, &first->variant), HINTS_SUFFIX,
+                (struct bytes){(const char *)hints, count * sizeof *hints});
+}
+
+void tiers_adopt(struct loaded *first)
+{
+    if (tiers_mode() != TIERS_BOTH || first->kernel->product->debug)
+        return;
+    struct weft_variant hints[MOST_HINTS];
+    size_t count = read_hints(first, hints);
+    for (size_t i = 0; i < count && !is_full(first->kernel); i++) {
+        char *error;
+        add_variant(first->kernel, &hints[i], LOADED_IF_CACHED, &error);
+        free(error);
+    }
+    first->profile.closed = false;
+}
+
+// ---- Profiling
+
+struct request {
+    struct background_job job;
+    struct loaded *first;
+    struct weft_variant variant;
+};
+
+static void fulfil(struct background_job *job)
+{
+    struct request *request = CONTAINER_OF(job, struct request, job);
+    struct code_kernel *kernel = request->first->kernel;
+    char *error = NULL;
+    bool wanted = kernel->product->references > 1;
+    if (wanted && add_variant(kernel, &request->variant, LOADED_COMPILE_IN_BACKGROUND, &error)) {
+        write_hint(request->first, &request->variant);
+        request->first->profile.nanoseconds = 0;
+        request->first->profile.closed = false;
+    } else if (error) {
+        log_note("cannot specialise kernel %s: %s", kernel->info.name, error);
+    }
+    free(error);
+    product_release(kernel->product);
+    free(request);
+}
+
+// Leaves the profile closed unless a variant comes of it.
+static void request_variant(struct loaded *first)
+{
+    struct profile *profile = &first->profile;
+    profile->closed = true;
+    profile->launches = 0;
+    const struct weft_variant *variant =
+        profile->requests < HOPEFUL_REQUESTS ? &profile->recent : &profile->always;
+    if (profile->requests++ >= MOST_REQUESTS || is_full(first->kernel) ||
+        knowledge(variant) <= knowledge(&first->variant))
+        return;
+    struct request *request = malloc(sizeof *request);
+    if (!request)
+        return;
+    *request = (struct request){{.run = fulfil}, first, *variant};
+    code_retain(&first->code);
+    if (!background_submit(&request->job)) {
+        code_release(&first->code);
+        free(request);
+    }
+}
+
+static void observe(struct loaded *first, const struct weft_launch *launch)
+{
+    struct profile *profile = &first->profile;
+    uint32_t assumptions = assumptions_of(first->kernel, launch);
+    if (profile->launches++)
+        variants_narrow(&profile->recent, assumptions, launch);
+    else
+        variants_second_tier(first->kernel, launch, &profile->recent);
+    if (profile->requests)
+        variants_narrow(&profile->always, assumptions, launch);
+    else
+        profile->always = profile->recent;
+}
+
+// About what it takes to compile, going by the size of the code.
+static uint64_t compile_cost(const struct loaded *first)
+{
+    return 10 * CLOCK_MILLISECOND + first->size * 2 * CLOCK_MICROSECOND;
+}
+
+void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds)
+{
+    struct loaded *first = loaded_of(code);
+    struct profile *profile = &first->profile;
+    if (atomic_load_explicit(&profile->closed, memory_order_relaxed))
+        return;
+    // A launch that races with another may go uncounted.
+    uint64_t total =
+        atomic_load_explicit(&profile->nanoseconds, memory_order_relaxed) + nanoseconds;
+    atomic_store_explicit(&profile->nanoseconds, total, memory_order_relaxed);
+    uint64_t cost = compile_cost(first);
+    if (total < cost / 4 || atomic_flag_test_and_set_explicit(&profile->busy, memory_order_acquire))
+        return;
+    if (!profile->closed) {
+        observe(first, launch);
+        // One launch says nothing of what changes, so it must be long to be worth the bet.
+        if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->requests)
+            request_variant(first);
+    }
+    atomic_flag_clear_explicit(&profile->busy, memory_order_release);
+}

@@ -1,0 +1,218 @@
+#include "backend/code/variants.h"
+
+#include "compiler/abi/image.h"
+
+#include <string.h>
+
+#define SMALL_INDEX ((UINT64_C(1) << 31) - (1 << 16))
+#define SMALL_BUFFER ((UINT64_C(1) << 32) - (1 << 16))
+#define ALIGNMENT 64
+
+static const struct weft_buffer_argument *buffer_of(const struct weft_argument_info *argument,
+                                                    const struct weft_launch *launch)
+{
+    if (argument->kind != WEFT_ARGUMENT_GLOBAL && argument->kind != WEFT_ARGUMENT_CONSTANT)
+        return NULL;
+    return (const void *)((const char *)launch->arguments + argument->offset);
+}
+
+static bool is_large(const struct weft_argument_info *argument, const struct weft_launch *launch)
+{
+    if (argument->kind == WEFT_ARGUMENT_IMAGE) {
+        const struct weft_image_argument *image =
+            (const void *)((const char *)launch->arguments + argument->offset);
+        return image->size >= SMALL_BUFFER;
+    }
+    const struct weft_buffer_argument *buffer = buffer_of(argument, launch);
+    return buffer && buffer->size >= SMALL_BUFFER && buffer->size != UINT64_MAX;
+}
+
+uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
+{
+    bool sized = launch->global_size[0] != 0;
+    bool small = sized;
+    bool zero_offset = true;
+    bool uniform = true; // as is a range whose size comes later, in whole groups
+    for (int i = 0; i < 3; i++) {
+        uint64_t size = launch->global_size[i];
+        uint64_t offset = launch->global_offset[i];
+        uint64_t local = launch->local_size[i];
+        small &= size < SMALL_INDEX && offset < SMALL_INDEX - size;
+        zero_offset &= offset == 0;
+        uniform &= !sized || (local & (local - 1) ? size % local : size & (local - 1)) == 0;
+    }
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        small &= !is_large(&kernel->arguments[i], launch);
+    return (small ? WEFT_ASSUME_SMALL : 0) | (zero_offset ? WEFT_ASSUME_ZERO_OFFSET : 0) |
+           (uniform ? WEFT_ASSUME_UNIFORM_GROUPS : 0);
+}
+
+static bool may_overlap(const struct weft_buffer_argument *left,
+                        const struct weft_buffer_argument *right)
+{
+    if (!left->address || !right->address)
+        return false;
+    uintptr_t distance = (uintptr_t)right->address - (uintptr_t)left->address;
+    return left->size == UINT64_MAX || right->size == UINT64_MAX || distance < left->size ||
+           -distance < right->size;
+}
+
+static bool overlaps_another(const struct weft_kernel_info *kernel, uint32_t index,
+                             const struct weft_launch *launch)
+{
+    const struct weft_buffer_argument *buffer = buffer_of(&kernel->arguments[index], launch);
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct weft_buffer_argument *other = buffer_of(&kernel->arguments[i], launch);
+        if (other && i != index && may_overlap(buffer, other))
+            return true;
+    }
+    return false;
+}
+
+uint32_t variants_placement(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
+{
+    bool aligned = true;
+    bool disjoint = !kernel->uses_stored_pointers;
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct weft_buffer_argument *buffer = buffer_of(&kernel->arguments[i], launch);
+        if (!buffer)
+            continue;
+        aligned &= (uintptr_t)buffer->address % ALIGNMENT == 0;
+        if (disjoint && (kernel->arguments[i].access & WEFT_ACCESS_WRITE))
+            disjoint = !overlaps_another(kernel, i, launch);
+    }
+    return (aligned ? WEFT_ASSUME_ALIGNED : 0) | (disjoint ? WEFT_ASSUME_DISJOINT : 0);
+}
+
+static uint64_t bits_at(const struct weft_launch *launch, uint32_t offset, uint32_t size)
+{
+    const char *value = (const char *)launch->arguments + offset;
+    if (size == sizeof(uint32_t)) { // nearly all are, and a fixed size needs no call
+        uint32_t word;
+        memcpy(&word, value, sizeof word);
+        return word;
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, value, size);
+    return bits;
+}
+
+static bool value_holds(const struct weft_known_value *known, const struct weft_launch *launch)
+{
+    return bits_at(launch, known->offset, known->size) == known->bits;
+}
+
+static bool size_holds(const uint32_t known[3], const uint64_t actual[3])
+{
+    return !known[0] || (known[0] == actual[0] && known[1] == actual[1] && known[2] == actual[2]);
+}
+
+bool variants_hold(const struct weft_variant *variant, uint32_t assumptions,
+                   const struct weft_launch *launch)
+{
+    if ((variant->assumptions & ~assumptions) ||
+        !size_holds(variant->local_size, launch->local_size) ||
+        !size_holds(variant->global_size, launch->global_size))
+        return false;
+    for (uint32_t i = 0; i < variant->known_count; i++)
+        if (!value_holds(&variant->known[i], launch))
+            return false;
+    return true;
+}
+
+bool variants_suit(const struct weft_variant *variant, const struct weft_launch *launch)
+{
+    for (int i = 0; variant->extent_hint[0] && i < 3; i++)
+        if (variant->extent_hint[i] != weft_extent_hint(launch->global_size[i]))
+            return false;
+    return true;
+}
+
+void variants_general(const struct code_kernel *kernel, uint32_t assumptions,
+                      struct weft_variant *variant)
+{
+    *variant = (struct weft_variant){.assumptions = assumptions,
+                                     .bounds = kernel->product->bounds,
+                                     .width = kernel->product->width};
+}
+
+static void add_known(struct weft_variant *variant, const struct weft_launch *launch,
+                      uint32_t offset, uint32_t size)
+{
+    if (variant->known_count < WEFT_MAX_KNOWN_VALUES)
+        variant->known[variant->known_count++] =
+            (struct weft_known_value){offset, size, bits_at(launch, offset, size)};
+}
+
+static void set_size(uint32_t known[3], const uint64_t actual[3])
+{
+    for (int i = 0; i < 3; i++)
+        known[i] = (uint32_t)actual[i];
+}
+
+void variants_first_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+                         struct weft_variant *variant)
+{
+    const struct weft_kernel_info *info = &kernel->info;
+    variants_general(kernel, variants_shape(info, launch), variant);
+    if (info->uses_groups && (variant->assumptions & WEFT_ASSUME_UNIFORM_GROUPS))
+        set_size(variant->local_size, launch->local_size);
+    else
+        for (int i = 0; launch->global_size[0] && i < 3; i++)
+            variant->extent_hint[i] = weft_extent_hint(launch->global_size[i]);
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        uint32_t offset = info->arguments[i].offset;
+        if (info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER) {
+            add_known(variant, launch, offset, sizeof(uint32_t));
+        } else if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE) {
+            add_known(variant, launch, offset + offsetof(struct weft_image_argument, channel_order),
+                      sizeof(uint32_t));
+            add_known(variant, launch, offset + offsetof(struct weft_image_argument, channel_type),
+                      sizeof(uint32_t));
+        }
+    }
+}
+
+void variants_second_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+                          struct weft_variant *variant)
+{
+    const struct weft_kernel_info *info = &kernel->info;
+    variants_first_tier(kernel, launch, variant);
+    variant->assumptions |= variants_placement(info, launch);
+    if (variant->assumptions & WEFT_ASSUME_SMALL)
+        set_size(variant->global_size, launch->global_size);
+    for (uint32_t i = 0; i < info->argument_count; i++)
+        if (info->arguments[i].is_integer)
+            add_known(variant, launch, info->arguments[i].offset, info->arguments[i].size);
+}
+
+void variants_narrow(struct weft_variant *variant, uint32_t assumptions,
+                     const struct weft_launch *launch)
+{
+    variant->assumptions &= assumptions;
+    if (!(assumptions & WEFT_ASSUME_UNIFORM_GROUPS) ||
+        !size_holds(variant->local_size, launch->local_size))
+        memset(variant->local_size, 0, sizeof variant->local_size);
+    if (!size_holds(variant->global_size, launch->global_size))
+        memset(variant->global_size, 0, sizeof variant->global_size);
+    if (!variants_suit(variant, launch))
+        memset(variant->extent_hint, 0, sizeof variant->extent_hint);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < variant->known_count; i++)
+        if (value_holds(&variant->known[i], launch))
+            variant->known[kept++] = variant->known[i];
+    while (variant->known_count > kept)
+        variant->known[--variant->known_count] = (struct weft_known_value){0};
+}
+
+bool variants_fit(const struct weft_variant *variant, const struct weft_kernel_info *kernel)
+{
+    if (variant->known_count > WEFT_MAX_KNOWN_VALUES)
+        return false;
+    for (uint32_t i = 0; i < variant->known_count; i++)
+        if (variant->known[i].size > sizeof(uint64_t) ||
+            (uint64_t)variant->known[i].offset + variant->known[i].size >
+                kernel->argument_block_size)
+            return false;
+    return true;
+}
