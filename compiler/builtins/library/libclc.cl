@@ -5,29 +5,57 @@
 // pack/libclc.c defines what is declared under such a label.
 #define LIBCLC(mangled_name) __asm__("libclc." mangled_name)
 
-#define UNARY(name, mangled_name)                                                                  \
-    double libclc_##name(double value) LIBCLC(mangled_name);                                       \
-    OUTLINED BUILTIN double name(double value)                                                     \
-    {                                                                                              \
-        return libclc_##name(value);                                                               \
-    }
+double libclc_erf(double value) LIBCLC("_Z3erfd");
+double libclc_erfc(double value) LIBCLC("_Z4erfcd");
+double libclc_lgamma(double value) LIBCLC("_Z6lgammad");
+double libclc_pow(double base, double power) LIBCLC("_Z3powdd");
+double libclc_powr(double base, double power) LIBCLC("_Z4powrdd");
+double libclc_pown(double base, int count) LIBCLC("_Z4powndi");
+double libclc_rootn(double base, int degree) LIBCLC("_Z5rootndi");
 
-#define BINARY(name, second_type, mangled_name)                                                    \
-    double libclc_##name(double first, second_type second) LIBCLC(mangled_name);                   \
-    OUTLINED BUILTIN double name(double first, second_type second)                                 \
-    {                                                                                              \
-        return libclc_##name(first, second);                                                       \
-    }
+// libclc's loses the sign of a zero.
+OUTLINED BUILTIN double erf(double value)
+{
+    return copysign(libclc_erf(value), value);
+}
 
-UNARY(erf, "_Z3erfd")
-UNARY(erfc, "_Z4erfcd")
-UNARY(lgamma, "_Z6lgammad")
-BINARY(pow, double, "_Z3powdd")
-BINARY(powr, double, "_Z4powrdd")
-BINARY(pown, int, "_Z4powndi")
-BINARY(rootn, int, "_Z5rootndi")
+OUTLINED BUILTIN double erfc(double value)
+{
+    return libclc_erfc(value);
+}
+
+OUTLINED BUILTIN double lgamma(double value)
+{
+    return libclc_lgamma(value);
+}
 
 BUILTIN float lgamma(float value)
 {
     return (float)lgamma((double)value);
+}
+
+// libclc's products overflow on the greatest powers, and all of those give what this one does.
+HELPER double tamed(double power)
+{
+    return (isfinite(power) & (fabs(power) > 0x1p70)) ? copysign(0x1p70, power) : power;
+}
+
+OUTLINED BUILTIN double pow(double base, double power)
+{
+    return libclc_pow(base, tamed(power));
+}
+
+OUTLINED BUILTIN double powr(double base, double power)
+{
+    return libclc_powr(base, tamed(power));
+}
+
+OUTLINED BUILTIN double pown(double base, int count)
+{
+    return libclc_pown(base, count);
+}
+
+OUTLINED BUILTIN double rootn(double base, int degree)
+{
+    return libclc_rootn(base, degree);
 }
