@@ -27,11 +27,12 @@ enum primitive_item_query {
 };
 #define PRIMITIVE_ITEM "__weft_item"
 
-// void __weft_barrier(void), convergent: a work-group barrier that orders all of the group's memory.
+// void __weft_barrier(void), convergent: a work-group barrier that orders all the group's memory.
 #define PRIMITIVE_BARRIER "__weft_barrier"
 
 // global void *__weft_variables(void): ITEM_VARIABLES as a pointer.
 #define PRIMITIVE_VARIABLES "__weft_variables"
 
-// int __weft_print(constant char *format, const private void *values, ulong size): weft_worker.print.
+// int __weft_print(constant char *format, const private void *values, ulong size)
+// calls weft_worker.print.
 #define PRIMITIVE_PRINT "__weft_print"

@@ -129,9 +129,9 @@ bool signature_parse(const char *mangled_name, struct signature *signature)
         return false;
     if (strcmp(parser.text, "v") == 0)
         return true;
-    while (*parser.text) {
+    for (; *parser.text; signature->count++) {
         if (signature->count == SIGNATURE_MAX_PARAMETERS ||
-            !parse_type(&parser, &signature->parameters[signature->count++]))
+            !parse_type(&parser, &signature->parameters[signature->count]))
             return false;
     }
     return signature->count > 0;

@@ -76,7 +76,11 @@ FITS = [
         "sinh", "sinh(x) = x + x^3 P(x^2)", over_root(mp.sinh), (0, 1), {"float": 3, "double": 7}
     ),
     after_one(
-        "asin", "asin(x) = x + x^3 P(x^2)", over_root(mp.asin), (0, 0.25), {"float": 5, "double": 12}
+        "asin",
+        "asin(x) = x + x^3 P(x^2)",
+        over_root(mp.asin),
+        (0, 0.25),
+        {"float": 5, "double": 12},
     ),
     after_one(
         "atan", "atan(x) = x + x^3 P(x^2)", over_root(mp.atan), (0, 1), {"float": 8, "double": 20}
@@ -146,7 +150,9 @@ def solve(fit: Fit, type_name: str) -> tuple[list[float], float]:
     points = [low + (high - low) * (1 - mp.cospi((i + 0.5) / SAMPLES)) / 2 for i in range(SAMPLES)]
     rows = [(x, fit.target(x), fit.weight(x)) for x in points]
     count = fit.terms[type_name]
-    basis = np.array([[float(x**power * weight) for power in range(count)] for x, _, weight in rows])
+    basis = np.array(
+        [[float(x**power * weight) for power in range(count)] for x, _, weight in rows]
+    )
     coefficients = [mp.mpf(0)] * count
 
     def errors() -> Any:
@@ -193,7 +199,9 @@ def main() -> None:
             coefficients, error = solve(fit, type_name)
             print(f"\n// {fit.formula}, within {error:.1e}.")
             print(f"HELPER {type_name} {fit.name}_polynomial({type_name} value)\n{{")
-            for line in statements([literal(value, type_name) for value in coefficients], type_name):
+            for line in statements(
+                [literal(value, type_name) for value in coefficients], type_name
+            ):
                 print(f"    {line}")
             print("}")
 
