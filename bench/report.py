@@ -31,6 +31,8 @@ class Line:
         value = self.values[label]
         if self.unit == "bytes":
             return f"{value / 2**20:.1f} MiB"
+        if self.unit == "seconds a TFLOP":
+            return f"{1000 / value:.0f} GFLOPS"
         if value >= 1:
             return f"{value:.2f} s"
         return f"{value * 1e3:.2f} ms" if value >= 1e-4 else f"{value * 1e6:.2f} us"

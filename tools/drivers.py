@@ -18,6 +18,12 @@ def work_folder() -> Path:
     return Path(os.environ.get("WEFT_TOOLS_DIR") or cache_home / "weft-tools").resolve()
 
 
+def install_packages(*names: str) -> None:
+    command = [str(ROOT / "tools/install-packages"), "-"]
+    if subprocess.run(command, input="\n".join(names), text=True).returncode:
+        sys.exit(1)
+
+
 def install_peer(name: str) -> Path:
     prefix = work_folder() / name
     if any(prefix.glob("etc/OpenCL/vendors/*.icd")):

@@ -1,0 +1,50 @@
+"""Times the warm work of applications from the application set."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.kernels import Effort
+from bench.report import Line
+from conformance.applications import catalogue
+from conformance.testing import Test, run_test
+from tools.drivers import Driver
+
+TIME_LIMIT_SECONDS = 1800
+CLPEAK_LINES = [f"clpeak_float{width}" for width in ("", 2, 4, 8, 16)]
+# Each line, and the application whose `measure` gives it.
+APPLICATION_LINES = {
+    "clpeak": "clpeak",
+    "clblast_gemm": "clblast_xgemm",
+    **{name: name for name in ("ffmpeg", "darktable", "openmm", "tinygrad")},
+}
+
+measured: dict[tuple[str, str], dict[str, float]] = {}
+
+
+def measure_once(application: str, driver: Driver) -> dict[str, float]:
+    command = catalogue.command(catalogue.APPLICATIONS[application].module, "measure")
+    test = Test(catalogue.SUITE, application, command, settings=catalogue.SETTINGS)
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        if run_test(test, driver.environment(), log, TIME_LIMIT_SECONDS).outcome != "pass":
+            return {}
+        lines = log.read_text(errors="replace").splitlines()
+    return dict(json.loads([line for line in lines if line.startswith('{"')][-1]))
+
+
+def measure_applications(lines: list[Line], drivers: list[Driver], _: Effort) -> Iterator[Line]:
+    for line in lines:
+        application = APPLICATION_LINES.get(line.name, "clpeak")
+        line.unit = "seconds a TFLOP" if application == "clpeak" else "seconds"
+        catalogue.install([application])
+        for driver in drivers:
+            key = application, driver.label
+            if key not in measured:
+                measured[key] = measure_once(application, driver)
+            if line.name in measured[key]:
+                line.record(driver.label, measured[key][line.name])
+            else:
+                line.reject(driver.label, "failed")
+        yield line

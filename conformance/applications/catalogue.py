@@ -1,0 +1,87 @@
+"""The application set: what each needs installed, and how to start it."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance.testing import Test
+from tools.drivers import ROOT, install_packages, work_folder
+
+SUITE = "applications"
+NUMPY = "numpy>=2"
+PYOPENCL = "pyopencl==2026.1.4"
+
+
+@dataclass
+class Application:
+    """A module of this folder, with a function that raises if a result is wrong."""
+
+    module: str
+    function: str = "check"
+    debian: tuple[str, ...] = ()
+    pypi: tuple[str, ...] = ()
+    quick: bool = False
+
+
+def clblast(routine: str) -> Application:
+    return Application("with_clblast", routine, ("clblast-tests",), (PYOPENCL,), routine == "xdot")
+
+
+def pyopencl(function: str) -> Application:
+    return Application("with_pyopencl", function, pypi=(PYOPENCL, "mako"), quick=True)
+
+
+APPLICATIONS = {
+    "clinfo": Application("with_clinfo", debian=("clinfo",), quick=True),
+    "clpeak": Application("with_clpeak", debian=("clpeak",)),
+    **{f"clblast_{name}": clblast(name) for name in ("xaxpy", "xdot", "xgemv", "xgemm")},
+    **{f"pyopencl_{name}": pyopencl(name) for name in ("arrays", "reductions", "scans", "sort")},
+    "pyopencl_fault": pyopencl("fault"),
+    "clfft": Application("with_clfft", debian=("libclfft2",), pypi=(PYOPENCL,)),
+    "loopy": Application("with_loopy", pypi=(PYOPENCL, "loopy==2025.2")),
+    "tinygrad": Application("with_tinygrad", pypi=("tinygrad==0.14.0",)),
+    "opencv": Application("with_opencv", pypi=("opencv-python-headless==5.0.0.93",)),
+    "openmm": Application("with_openmm", pypi=("openmm==8.6.1",)),
+    "ffmpeg": Application("with_ffmpeg", debian=("ffmpeg",)),
+    "darktable": Application("with_darktable", debian=("darktable",), pypi=("tifffile",)),
+}
+
+
+def python() -> str:
+    return str(work_folder() / "python/bin/python")
+
+
+def install(names: list[str]) -> None:
+    if not names:
+        return
+    chosen = [APPLICATIONS[name] for name in names]
+    install_packages("python3-venv", *(package for one in chosen for package in one.debian))
+    record = work_folder() / "python/installed.txt"
+    if not record.exists():
+        subprocess.run([sys.executable, "-m", "venv", record.parent], check=True)
+        record.touch()
+    installed = set(record.read_text().split())
+    if missing := {NUMPY, *(package for one in chosen for package in one.pypi)} - installed:
+        pip = [python(), "-m", "pip", "install", "-q", "--disable-pip-version-check"]
+        subprocess.run([*pip, *sorted(missing)], check=True)
+        record.write_text("\n".join(sorted(installed | missing)))
+
+
+# Applications keep caches and settings of their own, which must not outlive a build of the driver.
+SETTINGS = {
+    "PYTHONPATH": str(ROOT),
+    "XDG_CACHE_HOME": "{scratch}/cache",
+    "XDG_CONFIG_HOME": "{scratch}/config",
+    "PYOPENCL_CTX": "0",
+}
+
+
+def command(module: str, function: str) -> list[str]:
+    return [python(), "-m", "conformance.applications", module, function]
+
+
+def tests(quick: bool) -> Iterator[Test]:
+    for name, one in APPLICATIONS.items():
+        if one.quick or not quick:
+            yield Test(SUITE, name, command(one.module, one.function), settings=SETTINGS)

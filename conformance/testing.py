@@ -1,0 +1,74 @@
+"""One test of any suite, and running it in a process of its own."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+BAD = ("fail", "crash", "timeout")
+
+
+@dataclass
+class Finished:
+    code: int
+    output: str
+    scratch: Path
+
+
+def by_exit_code(finished: Finished) -> str:
+    return "fail" if finished.code else "pass"
+
+
+@dataclass
+class Test:
+    suite: str
+    name: str
+    command: list[str]
+    # Says "pass", "fail" or "skip" of a process that ended by itself.
+    judge: Callable[[Finished], str] = by_exit_code
+    folder: Path | None = None
+    # In a value, {scratch} stands for a folder that is the test's own.
+    settings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def identity(self) -> str:
+        return f"{self.suite}/{self.name}"
+
+
+@dataclass
+class Result:
+    identity: str
+    outcome: str
+    seconds: float
+
+
+def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: float) -> Result:
+    start = time.monotonic()
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, log.open("w") as file:
+        settings = {k: v.replace("{scratch}", scratch) for k, v in test.settings.items()}
+        process = subprocess.Popen(
+            test.command,
+            cwd=test.folder or scratch,
+            env=environment | settings,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            process_group=0,
+        )
+        try:
+            code = process.wait(time_limit)
+            finished = Finished(code, log.read_text(errors="replace"), Path(scratch))
+            outcome = "crash" if code < 0 else test.judge(finished)
+        except subprocess.TimeoutExpired:
+            outcome = "timeout"
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    return Result(test.identity, outcome, round(time.monotonic() - start, 2))
