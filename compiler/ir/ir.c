@@ -1,0 +1,355 @@
+#include "compiler/ir/ir.h"
+
+#include <string.h>
+
+struct ir_state ir;
+
+void ir_begin(LLVMModuleRef module, LLVMTargetDataRef layout)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    ir = (struct ir_state){
+        .module = module,
+        .context = context,
+        .layout = layout,
+        .builder = LLVMCreateBuilderInContext(context),
+        .none = LLVMVoidTypeInContext(context),
+        .i1 = LLVMInt1TypeInContext(context),
+        .i8 = LLVMInt8TypeInContext(context),
+        .i32 = LLVMInt32TypeInContext(context),
+        .i64 = LLVMInt64TypeInContext(context),
+        .f64 = LLVMDoubleTypeInContext(context),
+        .pointer = LLVMPointerTypeInContext(context, IR_PRIVATE),
+    };
+}
+
+void ir_end(void)
+{
+    LLVMDisposeBuilder(ir.builder);
+    ir = (struct ir_state){0};
+    scratch_release();
+}
+
+struct list ir_instructions(LLVMValueRef function)
+{
+    struct list all = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            list_add(&all, instruction);
+    return all;
+}
+
+struct list ir_users(LLVMValueRef value)
+{
+    struct list users = {0};
+    struct map seen = {0};
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        if (map_mark(&seen, LLVMGetUser(use)))
+            list_add(&users, LLVMGetUser(use));
+    return users;
+}
+
+bool ir_is_integer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+}
+
+bool ir_is_pointer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+bool ir_is_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+bool ir_is_aggregate(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
+}
+
+bool ir_is_floating(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(ir_element_type(type));
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+unsigned ir_bits(LLVMTypeRef type)
+{
+    return type == ir.none ? 0 : (unsigned)LLVMSizeOfTypeInBits(ir.layout, type);
+}
+
+uint64_t ir_size(LLVMTypeRef type)
+{
+    return LLVMABISizeOfType(ir.layout, type);
+}
+
+LLVMTypeRef ir_element_type(LLVMTypeRef type)
+{
+    return ir_is_vector(type) ? LLVMGetElementType(type) : type;
+}
+
+static bool is_struct(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind;
+}
+
+unsigned ir_member_count(LLVMTypeRef type)
+{
+    if (is_struct(type))
+        return LLVMCountStructElementTypes(type);
+    return ir_is_vector(type) ? LLVMGetVectorSize(type) : (unsigned)LLVMGetArrayLength2(type);
+}
+
+LLVMTypeRef ir_member_type(LLVMTypeRef type, unsigned member)
+{
+    return is_struct(type) ? LLVMStructGetTypeAtIndex(type, member) : LLVMGetElementType(type);
+}
+
+unsigned ir_member_start(LLVMTypeRef type, unsigned member)
+{
+    if (!is_struct(type))
+        return member * ir_component_count(LLVMGetElementType(type));
+    unsigned start = 0;
+    for (unsigned i = 0; i < member; i++)
+        start += ir_component_count(ir_member_type(type, i));
+    return start;
+}
+
+unsigned ir_component_count(LLVMTypeRef type)
+{
+    if (ir_is_vector(type) || ir_is_aggregate(type))
+        return ir_member_start(type, ir_member_count(type));
+    return type != ir.none;
+}
+
+static LLVMTypeRef find_component(LLVMTypeRef type, unsigned component, uint64_t *offset)
+{
+    while (ir_is_vector(type) || ir_is_aggregate(type)) {
+        unsigned member = 0;
+        while (ir_member_start(type, member + 1) <= component)
+            member++;
+        component -= ir_member_start(type, member);
+        *offset += is_struct(type) ? LLVMOffsetOfElement(ir.layout, type, member)
+                                   : member * ir_size(LLVMGetElementType(type));
+        type = ir_member_type(type, member);
+    }
+    return type;
+}
+
+LLVMTypeRef ir_component_type(LLVMTypeRef type, unsigned component)
+{
+    uint64_t offset = 0;
+    return ir_is_aggregate(type) ? find_component(type, component, &offset) : ir_element_type(type);
+}
+
+uint64_t ir_component_offset(LLVMTypeRef type, unsigned component)
+{
+    uint64_t offset = 0;
+    find_component(type, component, &offset);
+    return offset;
+}
+
+LLVMOpcode ir_opcode(LLVMValueRef value)
+{
+    return LLVMGetInstructionOpcode(value);
+}
+
+unsigned ir_operand_count(LLVMValueRef instruction)
+{
+    return ir_opcode(instruction) == LLVMCall ? LLVMGetNumArgOperands(instruction)
+                                              : (unsigned)LLVMGetNumOperands(instruction);
+}
+
+const char *ir_name(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool ir_constant(LLVMValueRef value, int64_t *signed_value)
+{
+    if (!LLVMIsAConstantInt(value) || !ir_is_integer(LLVMTypeOf(value)) ||
+        LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
+        return false;
+    *signed_value = LLVMConstIntGetSExtValue(value);
+    return true;
+}
+
+LLVMValueRef ir_callee(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+bool ir_calls(LLVMValueRef value, const char *name)
+{
+    LLVMValueRef callee = ir_callee(value);
+    return callee && !strcmp(ir_name(callee), name);
+}
+
+bool ir_calls_intrinsic(LLVMValueRef value, const char *name)
+{
+    LLVMValueRef callee = ir_callee(value);
+    size_t length = strlen(name);
+    if (!callee || strncmp(ir_name(callee), name, length) != 0)
+        return false;
+    return ir_name(callee)[length] == '.' || !ir_name(callee)[length];
+}
+
+bool ir_calls_any_intrinsic(LLVMValueRef value, const char *const *names)
+{
+    if (!ir_callee(value))
+        return false;
+    while (*names && !ir_calls_intrinsic(value, *names))
+        names++;
+    return *names;
+}
+
+LLVMValueRef ir_address(LLVMValueRef instruction)
+{
+    switch (ir_opcode(instruction)) {
+    case LLVMLoad:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+        return LLVMGetOperand(instruction, 0);
+    case LLVMStore:
+        return LLVMGetOperand(instruction, 1);
+    default:
+        return NULL;
+    }
+}
+
+LLVMTypeRef ir_access_type(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    return LLVMTypeOf(opcode == LLVMLoad ? instruction
+                                         : LLVMGetOperand(instruction, opcode != LLVMStore));
+}
+
+bool ir_is_atomic(LLVMValueRef instruction)
+{
+    return ir_address(instruction) && LLVMIsAtomic(instruction);
+}
+
+LLVMValueRef ir_pointer_root(LLVMValueRef pointer)
+{
+    for (;;) {
+        LLVMOpcode opcode =
+            LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast)
+            return pointer;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool ir_is_pure_call(LLVMValueRef call)
+{
+    LLVMValueRef callee = ir_callee(call);
+    if (!callee)
+        return false;
+    LLVMAttributeRef memory =
+        LLVMGetEnumAttributeAtIndex(callee, IR_FUNCTION, attribute_kind("memory"));
+    return memory && !LLVMGetEnumAttributeValue(memory) && LLVMTypeOf(call) != ir.none;
+}
+
+bool ir_has_effects(LLVMValueRef instruction)
+{
+    switch (ir_opcode(instruction)) {
+    case LLVMStore:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+    case LLVMFence:
+        return true;
+    case LLVMCall:
+        return !ir_is_pure_call(instruction);
+    default:
+        return false;
+    }
+}
+
+bool ir_is_arithmetic(LLVMValueRef value)
+{
+    switch (ir_opcode(value)) {
+    case LLVMCall:
+        return ir_is_pure_call(value) && LLVMGetIntrinsicID(ir_callee(value));
+    case LLVMPHI:
+    case LLVMLoad:
+    case LLVMAlloca:
+        return false;
+    default:
+        return LLVMIsAInstruction(value) && !ir_has_effects(value) && !LLVMIsATerminatorInst(value);
+    }
+}
+
+bool ir_is_division(LLVMValueRef value)
+{
+    LLVMOpcode opcode = ir_opcode(value);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+struct ir_offsets ir_gep_offsets(LLVMValueRef gep)
+{
+    unsigned count = (unsigned)LLVMGetNumOperands(gep);
+    struct ir_offsets offsets = {.terms = SCRATCH_NEW(struct ir_term, count)};
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    uint64_t offset = 0;
+    for (unsigned i = 1; i < count; i++) {
+        LLVMValueRef index = LLVMGetOperand(gep, i);
+        int64_t constant = 0;
+        bool is_constant = ir_constant(index, &constant);
+        if (i > 1 && is_struct(type)) {
+            offset += LLVMOffsetOfElement(ir.layout, type, (unsigned)constant);
+            type = ir_member_type(type, (unsigned)constant);
+            continue;
+        }
+        if (i > 1)
+            type = LLVMGetElementType(type);
+        if (is_constant)
+            offset += (uint64_t)constant * ir_size(type);
+        else
+            offsets.terms[offsets.count++] = (struct ir_term){index, (int64_t)ir_size(type)};
+    }
+    offsets.offset = (int64_t)offset;
+    return offsets;
+}
+
+LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == from)
+            return LLVMGetIncomingValue(phi, i);
+    return NULL;
+}
+
+bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+LLVMAttributeRef ir_attribute(const char *name, uint64_t value)
+{
+    return LLVMCreateEnumAttribute(ir.context, attribute_kind(name), value);
+}
+
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
+                      uint64_t value)
+{
+    LLVMAddAttributeAtIndex(function, index, ir_attribute(name, value));
+}
+
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+unsigned ir_metadata_kind(const char *name)
+{
+    return LLVMGetMDKindIDInContext(ir.context, name, (unsigned)strlen(name));
+}

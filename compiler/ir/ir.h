@@ -1,0 +1,114 @@
+// The module under compilation, and questions about its types and values.
+#pragma once
+
+#include "compiler/ir/scratch.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <stdint.h>
+
+// weftc compiles one kernel at a time.
+struct ir_state {
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMTypeRef none, i1, i8, i32, i64, f64, pointer;
+};
+extern struct ir_state ir;
+
+void ir_begin(LLVMModuleRef module, LLVMTargetDataRef layout);
+// Also releases all scratch memory.
+void ir_end(void);
+
+enum { IR_PRIVATE, IR_GLOBAL, IR_CONSTANT, IR_LOCAL, IR_GENERIC }; // address spaces
+
+#define EACH_FUNCTION(function)                                                                    \
+    for (LLVMValueRef function = LLVMGetFirstFunction(ir.module); function;                        \
+         function = LLVMGetNextFunction(function))
+#define EACH_BLOCK(block, function)                                                                \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;                        \
+         block = LLVMGetNextBasicBlock(block))
+#define EACH_INSTRUCTION(instruction, block)                                                       \
+    for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;                   \
+         instruction = LLVMGetNextInstruction(instruction))
+#define EACH_PHI(phi, block)                                                                       \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);                   \
+         phi = LLVMGetNextInstruction(phi))
+
+// Snapshots, which stay valid while the IR changes.
+struct list ir_instructions(LLVMValueRef function);
+struct list ir_users(LLVMValueRef value); // each once
+
+bool ir_is_integer(LLVMTypeRef type);
+bool ir_is_pointer(LLVMTypeRef type);
+bool ir_is_vector(LLVMTypeRef type);
+bool ir_is_aggregate(LLVMTypeRef type);
+bool ir_is_floating(LLVMTypeRef type); // or a vector of such
+unsigned ir_bits(LLVMTypeRef type);
+uint64_t ir_size(LLVMTypeRef type);            // with padding
+LLVMTypeRef ir_element_type(LLVMTypeRef type); // of a vector, else the type itself
+
+// The scalars in a value of this type, with vectors, arrays and structs taken apart.
+unsigned ir_component_count(LLVMTypeRef type);
+LLVMTypeRef ir_component_type(LLVMTypeRef type, unsigned component);
+uint64_t ir_component_offset(LLVMTypeRef type, unsigned component);
+// Of an aggregate: the number of its members, one's type, and the components before one.
+unsigned ir_member_count(LLVMTypeRef type);
+LLVMTypeRef ir_member_type(LLVMTypeRef type, unsigned member);
+unsigned ir_member_start(LLVMTypeRef type, unsigned member);
+
+// 0 for a value that is no instruction.
+LLVMOpcode ir_opcode(LLVMValueRef value);
+// Without a call's callee.
+unsigned ir_operand_count(LLVMValueRef instruction);
+const char *ir_name(LLVMValueRef value);
+bool ir_constant(LLVMValueRef value, int64_t *signed_value);
+
+// The function that a call calls, else NULL.
+LLVMValueRef ir_callee(LLVMValueRef value);
+bool ir_calls(LLVMValueRef value, const char *name);
+// Whether the value calls this intrinsic, such as "llvm.smin", at any type.
+bool ir_calls_intrinsic(LLVMValueRef value, const char *name);
+bool ir_calls_any_intrinsic(LLVMValueRef value, const char *const *names); // ends with NULL
+
+// The address of a load, store or atomic operation, else NULL; and the type that it moves.
+LLVMValueRef ir_address(LLVMValueRef instruction);
+LLVMTypeRef ir_access_type(LLVMValueRef instruction);
+bool ir_is_atomic(LLVMValueRef instruction);
+// What a pointer is an offset or a cast of.
+LLVMValueRef ir_pointer_root(LLVMValueRef pointer);
+
+// Whether a call's result depends on its arguments alone, and it changes nothing.
+bool ir_is_pure_call(LLVMValueRef call);
+// Whether it writes memory, or may not return.
+bool ir_has_effects(LLVMValueRef instruction);
+// Whether it computes its result from its operands alone. Division counts, though it may trap.
+bool ir_is_arithmetic(LLVMValueRef value);
+bool ir_is_division(LLVMValueRef value);
+
+// A getelementptr, as base + offset + the sum of index * scale.
+struct ir_offsets {
+    int64_t offset;
+    unsigned count;
+    struct ir_term {
+        LLVMValueRef index;
+        int64_t scale;
+    } *terms;
+};
+struct ir_offsets ir_gep_offsets(LLVMValueRef gep);
+
+LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
+
+bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
+                      uint64_t value);
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
+unsigned ir_metadata_kind(const char *name);
+#define IR_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+static inline uint64_t ir_round_up(uint64_t value, uint64_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}

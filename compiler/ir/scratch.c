@@ -1,0 +1,124 @@
+#include "compiler/ir/scratch.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 256 * 1024 };
+
+struct chunk {
+    struct chunk *previous;
+    size_t used, size;
+    _Alignas(16) char bytes[];
+};
+
+struct map_entry {
+    const void *key;
+    void *value;
+};
+
+static struct chunk *newest;
+
+void *scratch_allocate(size_t count, size_t size)
+{
+    size_t bytes = (count * size + 15) & ~(size_t)15;
+    if (!newest || newest->used + bytes > newest->size) {
+        size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        struct chunk *chunk = calloc(1, sizeof *chunk + room);
+        if (!chunk) {
+            fputs("weftc: out of memory\n", stderr);
+            _Exit(EXIT_FAILURE);
+        }
+        chunk->previous = newest;
+        chunk->size = room;
+        newest = chunk;
+    }
+    newest->used += bytes;
+    return newest->bytes + newest->used - bytes;
+}
+
+char *scratch_format(const char *format, ...)
+{
+    va_list measured, printed;
+    va_start(measured, format);
+    va_copy(printed, measured);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    char *text = SCRATCH_NEW(char, size);
+    vsnprintf(text, size, format, printed);
+    va_end(printed);
+    va_end(measured);
+    return text;
+}
+
+void scratch_release(void)
+{
+    while (newest) {
+        struct chunk *previous = newest->previous;
+        free(newest);
+        newest = previous;
+    }
+}
+
+void list_add(struct list *list, void *item)
+{
+    if (list->count == list->capacity) {
+        list->capacity = list->capacity ? 2 * list->capacity : 4;
+        void **items = SCRATCH_NEW(void *, list->capacity);
+        for (unsigned i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        list->items = items;
+    }
+    list->items[list->count++] = item;
+}
+
+bool list_has(const struct list *list, const void *item)
+{
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->items[i] == item)
+            return true;
+    return false;
+}
+
+static struct map_entry *find(const struct map *map, const void *key)
+{
+    unsigned index = (unsigned)(((uintptr_t)key * 0x9e3779b97f4a7c15U) >> 32);
+    for (;; index++) {
+        struct map_entry *entry = &map->entries[index & (map->capacity - 1)];
+        if (entry->key == key || !entry->key)
+            return entry;
+    }
+}
+
+void *map_get(const struct map *map, const void *key)
+{
+    return map->count ? find(map, key)->value : NULL;
+}
+
+static void grow(struct map *map)
+{
+    struct map old = *map;
+    map->capacity = old.capacity ? 4 * old.capacity : 16;
+    map->entries = SCRATCH_NEW(struct map_entry, map->capacity);
+    for (unsigned i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *find(map, old.entries[i].key) = old.entries[i];
+}
+
+void map_put(struct map *map, const void *key, void *value)
+{
+    if (2 * map->count >= map->capacity)
+        grow(map);
+    struct map_entry *entry = find(map, key);
+    map->count += !entry->key;
+    *entry = (struct map_entry){key, value};
+}
+
+bool map_mark(struct map *map, const void *key)
+{
+    if (map_get(map, key))
+        return false;
+    map_put(map, key, map);
+    return true;
+}

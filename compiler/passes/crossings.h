@@ -1,0 +1,38 @@
+// The values that are live across a kernel's barriers, and how each gets to the other side.
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+struct crossing {
+    LLVMValueRef value;
+    enum {
+        CROSSING_RECOMPUTED, // from ids and other crossings
+        CROSSING_SHARED,     // once, in the group's state
+        CROSSING_KEPT,       // for each work-item
+    } kind;
+    uint64_t offset;
+};
+
+struct crossings {
+    struct item_kernel *kernel;
+    const struct shapes *shapes;
+    struct map by_value;
+    struct list *live; // by block: the crossings at each one that starts with a barrier
+};
+
+// Whether a block starts with a barrier.
+bool crossings_is_barrier(LLVMBasicBlockRef block);
+
+// Rewrites a varying induction variable in a loop with a barrier as its initial value plus a
+// uniform one, which can be recomputed. Returns whether it changed anything.
+bool crossings_split_inductions(const struct shapes *shapes);
+
+// Also reserves their room.
+struct crossings *crossings_find(struct item_kernel *kernel, const struct shapes *shapes);
+
+// Builds the value at a region's start. `restored` has the parameters, and gains what is built.
+LLVMValueRef crossings_restore(const struct crossings *crossings, LLVMValueRef value,
+                               struct map *restored);
+
+void crossings_save(const struct crossings *crossings, const struct crossing *crossing,
+                    LLVMValueRef value);

@@ -1,0 +1,12 @@
+// The symbols of a code object, as compiler/abi/launch.h describes them.
+#pragma once
+
+#include "compiler/passes/item.h"
+
+struct entry_needs {
+    unsigned slots;   // the most work-items that run at once
+    uint32_t tile[3]; // see WEFT_TILE_SYMBOL
+};
+
+// The kernel's function must be the group function.
+void entry_build(const struct item_kernel *kernel, const struct entry_needs *needs);

@@ -1,0 +1,193 @@
+// Needs the regions. Leaves the group function, which runs them for a box of groups, and the
+// symbols that the driver looks up.
+#include "compiler/abi/launch.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
+#include "compiler/passes/entry.h"
+#include "compiler/passes/item_loops.h"
+#include "compiler/passes/passes.h"
+
+struct group {
+    struct item_kernel *kernel;
+    LLVMValueRef *parameters;
+    LLVMValueRef first[3], end[3]; // positions
+    LLVMBasicBlockRef *starts;     // of each region
+    LLVMBasicBlockRef dispatch, done;
+    struct entry_needs needs;
+};
+
+static LLVMValueRef state_word(const struct group *group, unsigned index)
+{
+    return build_advance_constant(group->parameters[PARAMETER_STATE_OUT],
+                                  index * (int64_t)sizeof(int32_t));
+}
+
+// Work-items that wait at different barriers: the earliest goes first, so they may yet meet.
+static void dispatch_earliest(const struct group *group)
+{
+    for (unsigned index = 1; index < group->kernel->regions.count; index++) {
+        LLVMValueRef waits = build_load(ir.i32, state_word(group, index), sizeof(int32_t));
+        LLVMBasicBlockRef later = build_block("later");
+        LLVMBuildCondBr(ir.builder, build_compare_constant(LLVMIntNE, waits, 0),
+                        group->starts[index], later);
+        build_at_end(later);
+    }
+    LLVMBuildBr(ir.builder, group->done);
+}
+
+static void continue_after(const struct group *group, const struct item_region *region)
+{
+    const struct item_kernel *kernel = group->kernel;
+    if (kernel->flow == FLOW_APART) {
+        LLVMBuildBr(ir.builder, group->dispatch);
+        return;
+    }
+    if (!region->successors.count) {
+        LLVMBuildBr(ir.builder, group->done);
+        return;
+    }
+    LLVMBuildMemCpy(ir.builder, group->parameters[PARAMETER_STATE_IN], 8,
+                    group->parameters[PARAMETER_STATE_OUT], 8,
+                    build_i64((int64_t)kernel->state_bytes));
+    const struct item_region *first = region->successors.items[0];
+    LLVMValueRef next = LLVMBuildSwitch(
+        ir.builder, build_load(ir.i32, state_word(group, 0), sizeof(int32_t)),
+        region->returns ? group->done : group->starts[first->index], region->successors.count);
+    LIST_EACH (const struct item_region *, successor, region->successors)
+        LLVMAddCase(next, build_i32(successor->index), group->starts[successor->index]);
+}
+
+static void note_tile(struct group *group, const struct tile *tile)
+{
+    struct entry_needs *needs = &group->needs;
+    unsigned slots = tile->extent[AXIS_LANE] * tile_parts(tile);
+    needs->slots = slots > needs->slots ? slots : needs->slots;
+    if (group->kernel->merged[tile->lane_dimension])
+        needs->tile[tile->lane_dimension] = slots / tile->extent[AXIS_ROW];
+    if (group->kernel->merged[tile->row_dimension])
+        needs->tile[tile->row_dimension] = tile->extent[AXIS_ROW];
+}
+
+static void run_region(struct group *group, const struct item_region *region)
+{
+    struct item_kernel *kernel = group->kernel;
+    struct item_loops loops = item_loops_plan(kernel, region);
+    note_tile(group, &loops.plan.tile);
+    if (kernel->report) {
+        if (region->index)
+            fprintf(kernel->report, "  region %u, after the barrier at line %u: ", region->index,
+                    region->line);
+        else
+            fputs("  region 0: ", kernel->report);
+        plan_report(&loops.plan, kernel->report);
+    }
+    build_at_end(group->starts[region->index]);
+    if (kernel->flow == FLOW_APART)
+        build_store(build_i32(0), state_word(group, region->index), sizeof(int32_t));
+    else if (kernel->state_bytes)
+        build_store(build_i32(ITEM_FINISHED), state_word(group, 0), sizeof(int32_t));
+    item_loops_build(&loops, group->parameters, group->first, group->end);
+    continue_after(group, region);
+}
+
+static void run_regions(struct group *group)
+{
+    const struct item_kernel *kernel = group->kernel;
+    group->done = build_block("group.done");
+    group->starts = SCRATCH_NEW(LLVMBasicBlockRef, kernel->regions.count);
+    for (unsigned i = kernel->regions.count; i-- > 0;)
+        group->starts[i] = build_block("region");
+    for (unsigned parameter = PARAMETER_STATE_IN; parameter <= PARAMETER_STATE_OUT; parameter++) {
+        group->parameters[parameter] = build_variable(LLVMArrayType2(ir.i8, kernel->state_bytes));
+        LLVMSetAlignment(group->parameters[parameter], 8);
+        LLVMBuildMemSet(ir.builder, group->parameters[parameter], LLVMConstNull(ir.i8),
+                        build_i64((int64_t)kernel->state_bytes), 8);
+    }
+    LLVMBuildBr(ir.builder, group->starts[0]);
+    if (kernel->flow == FLOW_APART) {
+        group->dispatch = build_block("dispatch");
+        build_at_end(group->dispatch);
+        dispatch_earliest(group);
+    }
+    LIST_EACH (const struct item_region *, region, kernel->regions)
+        run_region(group, region);
+    build_at_end(group->done);
+}
+
+static LLVMValueRef global_id_of_group(const struct group *group, unsigned dimension,
+                                       LLVMValueRef id)
+{
+    const LLVMValueRef *parameters = group->parameters + dimension;
+    LLVMValueRef count =
+        LLVMBuildNUWMul(ir.builder, id, parameters[PARAMETER_ENQUEUED_LOCAL_SIZE], "");
+    count = build_operation("llvm.umin", count, parameters[PARAMETER_GLOBAL_SIZE]);
+    return LLVMBuildNUWAdd(ir.builder, count, parameters[PARAMETER_GLOBAL_OFFSET], "");
+}
+
+static void enter_group(struct group *group, unsigned dimension, LLVMValueRef id)
+{
+    const struct item_kernel *kernel = group->kernel;
+    LLVMValueRef *parameters = group->parameters + dimension;
+    LLVMValueRef before =
+        LLVMBuildNUWMul(ir.builder, id, parameters[PARAMETER_ENQUEUED_LOCAL_SIZE], "");
+    parameters[PARAMETER_GROUP_ID] = id;
+    parameters[PARAMETER_GROUP_ORIGIN] =
+        LLVMBuildNUWAdd(ir.builder, before, parameters[PARAMETER_GLOBAL_OFFSET], "");
+    if (!kernel->variant->local_size[0] && !item_assumes(kernel, WEFT_ASSUME_UNIFORM_GROUPS))
+        parameters[PARAMETER_LOCAL_SIZE] =
+            build_operation("llvm.umin", parameters[PARAMETER_ENQUEUED_LOCAL_SIZE],
+                            build_binary(LLVMSub, parameters[PARAMETER_GLOBAL_SIZE], before));
+    group->first[dimension] = LLVMConstNull(kernel->index_type);
+    group->end[dimension] = parameters[PARAMETER_LOCAL_SIZE];
+}
+
+// The group function has the parameters of a region. It takes its box in those that it sets itself:
+// the first groups as group ids, and the ends as origins.
+static void run_box(struct group *group)
+{
+    const struct item_kernel *kernel = group->kernel;
+    struct build_loop loops[3];
+    LLVMValueRef box_end[3];
+    for (unsigned d = 3; d-- > 0;) {
+        LLVMValueRef box_first = group->parameters[PARAMETER_GROUP_ID + d];
+        box_end[d] = group->parameters[PARAMETER_GROUP_ORIGIN + d];
+        if (kernel->merged[d]) {
+            group->first[d] = global_id_of_group(group, d, box_first);
+            group->end[d] = global_id_of_group(group, d, box_end[d]);
+        } else {
+            loops[d] = build_loop(box_first);
+            enter_group(group, d, loops[d].counter);
+        }
+    }
+    run_regions(group);
+    for (unsigned d = 0; d < 3; d++)
+        if (!kernel->merged[d])
+            build_end_loop(loops[d], build_integer(kernel->index_type, 1), box_end[d]);
+    LLVMBuildRetVoid(ir.builder);
+}
+
+void pass_build_groups(struct item_kernel *kernel)
+{
+    struct group group = {.kernel = kernel, .needs = {.tile = {1, 1, 1}}};
+    // Named after the kernel, for profilers.
+    LLVMValueRef function =
+        edit_copy_signature(kernel->function, kernel->info->name, &(struct map){0});
+    ir_add_attribute(function, IR_FUNCTION, "noinline", 0);
+    item_mark_unaliased(kernel, function);
+    group.parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function));
+    build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        group.parameters[i] = item_parameter(kernel, i);
+        if (i < PARAMETER_LOCAL_SIZE)
+            ir_remove_attribute(function, i + 1, "range");
+    }
+    if (kernel->report)
+        fprintf(kernel->report, "kernel %s:\n", kernel->info->name);
+    run_box(&group);
+    LIST_EACH (const struct item_region *, region, kernel->regions) {
+        LLVMSetLinkage(region->function, LLVMInternalLinkage);
+        ir_add_attribute(region->function, IR_FUNCTION, "alwaysinline", 0);
+    }
+    kernel->function = function;
+    entry_build(kernel, &group.needs);
+}

@@ -1,0 +1,144 @@
+#include "compiler/passes/guards.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/guesses.h"
+
+// A bound that changes from one pass to the next is usually a tree's, and mostly small.
+enum { EXPECTED_BOUND = 16, MAX_DEPTH = 4 };
+
+struct limit {
+    LLVMValueRef value;
+    bool is_signed, is_inclusive;
+};
+
+static bool is_position(LLVMValueRef value, LLVMValueRef position)
+{
+    while (ir_opcode(value) == LLVMZExt || ir_opcode(value) == LLVMSExt)
+        value = LLVMGetOperand(value, 0);
+    return value == position;
+}
+
+static struct limit *compared_limit(const struct shapes *shapes, LLVMValueRef comparison,
+                                    bool holds, LLVMValueRef position)
+{
+    unsigned side = is_position(LLVMGetOperand(comparison, 1), position);
+    LLVMValueRef other = LLVMGetOperand(comparison, !side);
+    const struct shape *shape = shapes_of(shapes, other);
+    if (!is_position(LLVMGetOperand(comparison, side), position) || !shape->is_early ||
+        !shape_is_uniform(shape))
+        return NULL;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    bool is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
+    // In each family the order is >, >=, <, <=.
+    unsigned relation = (predicate - LLVMIntUGT) % 4;
+    bool is_below = ((relation >= 2) != side) == holds;
+    if (is_equality ? (predicate == LLVMIntEQ) != holds : !is_below)
+        return NULL;
+    struct limit *limit = SCRATCH_NEW(struct limit, 1);
+    *limit = (struct limit){other, predicate >= LLVMIntSGT, is_equality || (relation % 2) == holds};
+    return limit;
+}
+
+// A limit on the position that follows from `condition == holds`.
+static struct limit *implied_limit(const struct shapes *shapes, LLVMValueRef condition, bool holds,
+                                   LLVMValueRef position, unsigned depth)
+{
+    LLVMOpcode opcode = depth < MAX_DEPTH ? ir_opcode(condition) : 0;
+    if (opcode == LLVMICmp)
+        return compared_limit(shapes, condition, holds, position);
+    unsigned second = 1;
+    if (opcode == LLVMSelect) {
+        second = holds ? 1 : 2;
+        if (LLVMGetOperand(condition, 3 - second) != build_integer(ir.i1, !holds))
+            return NULL;
+    } else if (opcode != (holds ? LLVMAnd : LLVMOr)) {
+        return NULL;
+    }
+    struct limit *limit =
+        implied_limit(shapes, LLVMGetOperand(condition, 0), holds, position, depth + 1);
+    return limit ? limit
+                 : implied_limit(shapes, LLVMGetOperand(condition, second), holds, position,
+                                 depth + 1);
+}
+
+static struct limit *block_limit(const struct shapes *shapes, const struct cfg_block *block,
+                                 LLVMValueRef position)
+{
+    for (; block->dominator; block = block->dominator) {
+        if (block->predecessors.count != 1 || block->dominator->successors.count != 2)
+            continue;
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->dominator->block);
+        struct limit *limit =
+            implied_limit(shapes, LLVMGetCondition(branch),
+                          LLVMGetSuccessor(branch, 0) == block->block, position, 0);
+        if (limit)
+            return limit;
+    }
+    return NULL;
+}
+
+// Any one work-item can write the group's state.
+static bool has_item_effects(const struct cfg *cfg, const struct cfg_block *block)
+{
+    LLVMValueRef state = LLVMGetParam(cfg->function, PARAMETER_STATE_OUT);
+    EACH_INSTRUCTION (instruction, block->block)
+        if (ir_has_effects(instruction) &&
+            !(ir_address(instruction) && ir_pointer_root(ir_address(instruction)) == state))
+            return true;
+    return block->loop && !block->loop->exits.count;
+}
+
+static unsigned expected_bound(const struct list *limits)
+{
+    int64_t bound = 1;
+    LIST_EACH (const struct limit *, limit, *limits) {
+        int64_t value = EXPECTED_BOUND - limit->is_inclusive;
+        ir_constant(limit->value, &value);
+        if (value < 0 || value > INT16_MAX)
+            return 0;
+        bound = value + limit->is_inclusive > bound ? value + limit->is_inclusive : bound;
+    }
+    return (unsigned)bound;
+}
+
+struct guards guards_find(const struct item_kernel *kernel, const struct cfg *cfg)
+{
+    struct guards guards = {0};
+    if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
+        !item_assumes(kernel, WEFT_ASSUME_SMALL))
+        return guards;
+    const struct shapes *shapes =
+        shapes_analyse(kernel, cfg, (struct tile){.extent = {2, 1, 1}}, SHAPE_GROUP);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef position = LLVMGetParam(cfg->function, PARAMETER_POSITION + d);
+        guards.is_bounded[d] = true;
+        LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
+            if (!guards.is_bounded[d] || !has_item_effects(cfg, block))
+                continue;
+            struct limit *limit = block_limit(shapes, block, position);
+            guards.is_bounded[d] = limit;
+            if (limit)
+                list_add(&guards.limits[d], limit);
+        }
+        if (guards.is_bounded[d] && !kernel->merged[d])
+            guards.expected[d] = expected_bound(&guards.limits[d]);
+    }
+    return guards;
+}
+
+LLVMValueRef guards_build_bound(const struct guards *guards, unsigned dimension,
+                                const LLVMValueRef *parameters)
+{
+    LLVMValueRef bound = build_i64(0);
+    struct map built = {0};
+    LIST_EACH (const struct limit *, limit, guards->limits[dimension]) {
+        LLVMValueRef value =
+            LLVMBuildFreeze(ir.builder, guesses_build_early(limit->value, parameters, &built), "");
+        value =
+            build_operation(limit->is_signed ? "llvm.smin" : "llvm.umin",
+                            build_resize(value, ir.i64, limit->is_signed), build_i64(INT32_MAX));
+        bound =
+            build_operation("llvm.smax", bound, build_advance_constant(value, limit->is_inclusive));
+    }
+    return bound;
+}

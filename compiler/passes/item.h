@@ -1,0 +1,130 @@
+// A kernel on its way through the passes: one function that runs one work-item, and that takes
+// everything it knows about the launch as parameters.
+#pragma once
+
+#include "compiler/abi/kernel.h"
+#include "compiler/abi/variant.h"
+#include "compiler/ir/ir.h"
+
+#include <stdio.h>
+
+// The parameters of the item function, and of each region's. Those that come in threes have one
+// for each dimension.
+enum item_parameter {
+    // What the work-item loops count: the global id in a merged dimension, else the local id.
+    PARAMETER_POSITION = 0,
+    PARAMETER_GROUP_ID = 3,
+    PARAMETER_GROUP_ORIGIN = 6, // the global id of the group's first work-item
+    PARAMETER_LOCAL_SIZE = 9,
+    PARAMETER_ENQUEUED_LOCAL_SIZE = 12,
+    PARAMETER_GLOBAL_SIZE = 15,
+    PARAMETER_GLOBAL_OFFSET = 18,
+    PARAMETER_GROUP_COUNT = 21,
+    PARAMETER_WORK_DIM = 24,
+    PARAMETER_SLOT,       // the work-item's number among those that run at once
+    PARAMETER_SLOT_COUNT, // how many those are
+    PARAMETER_KEPT_COUNT, // the group's size, padded
+
+    PARAMETER_FIRST_WORD, // 64-bit integers
+    PARAMETER_ARENA = PARAMETER_FIRST_WORD,
+    PARAMETER_LOCAL_END,
+    PARAMETER_ARENA_END,
+    PARAMETER_VARIABLES_SIZE,
+
+    PARAMETER_FIRST_POINTER,
+    PARAMETER_WORKER = PARAMETER_FIRST_POINTER,
+    PARAMETER_ARGUMENT_BLOCK,
+    PARAMETER_VARIABLES,
+    PARAMETER_STATE_IN,  // values that are the same for the whole group, from earlier regions
+    PARAMETER_STATE_OUT, // and for later ones
+    PARAMETER_KEPT,      // what each work-item keeps across barriers
+    PARAMETER_SCRATCH,   // private arrays of the work-items that run at once
+
+    // One for each kernel argument, then one for each local variable.
+    PARAMETER_FIRST_ARGUMENT,
+};
+
+// How the work-items of a group pass its barriers.
+enum item_flow {
+    FLOW_TOGETHER,  // all reach the same ones
+    FLOW_SURVIVORS, // some may return early, and the others reach the same ones
+    FLOW_APART,     // each has its own resume point
+};
+
+struct item_region {
+    LLVMValueRef function;
+    struct list successors; // regions
+    bool returns;
+    unsigned index;
+    unsigned line; // of the barrier that it follows
+};
+
+struct item_local {
+    LLVMValueRef variable;
+    uint64_t offset;
+};
+
+struct item_kernel {
+    const struct weft_kernel_info *info;
+    const struct weft_variant *variant;
+    bool optimise, debug;
+    FILE *report;
+    const char *error;
+
+    LLVMValueRef function;
+    LLVMTypeRef index_type; // of the parameters before PARAMETER_FIRST_WORD
+    bool has_barriers;
+    bool has_ordered_memory; // fences, volatile accesses or atomics that order others
+    // The work-item loops run straight across groups in this dimension.
+    bool merged[3];
+    // Short vectors stay whole, and no lanes are used.
+    bool keeps_vectors;
+    bool *is_unaliased; // for each kernel argument
+
+    struct list locals; // struct item_local
+    uint64_t local_bytes;
+    uint64_t kept_bytes, scratch_bytes; // for each work-item
+    unsigned arena_alignment;
+
+    struct list regions; // struct item_region, in the order of their barriers
+    enum item_flow flow;
+    uint64_t state_bytes;
+    uint64_t resume_offset; // among the kept bytes, unless the flow is FLOW_TOGETHER
+};
+
+// The group's state starts with 32-bit words: the next region, or with FLOW_APART a flag for each
+// region that some work-item waits at.
+enum { ITEM_FINISHED = -1 };
+
+// Pads the number of work-items in kept arrays, so that they do not share cache sets.
+enum { ITEM_KEPT_PADDING = 16 };
+
+// The most work-items that run at once.
+enum { ITEM_MAX_SLOTS = 256 };
+
+static inline bool item_assumes(const struct item_kernel *kernel, enum weft_assumption assumption)
+{
+    return kernel->variant->assumptions & assumption;
+}
+
+// A parameter of the function under construction, or the constant that the variant gives it.
+LLVMValueRef item_parameter(const struct item_kernel *kernel, unsigned parameter);
+LLVMValueRef item_known_parameter(const struct item_kernel *kernel, unsigned parameter); // or NULL
+
+// One more than a parameter's largest value, or 0 when that is not known.
+uint64_t item_parameter_limit(const struct item_kernel *kernel, unsigned parameter);
+
+// The index of a parameter in its function.
+unsigned item_parameter_index(LLVMValueRef parameter);
+
+LLVMValueRef item_linear_id(const struct item_kernel *kernel);
+
+// Makes room for `size` more bytes in one of the kernel's areas, and returns their offset.
+uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size,
+                      unsigned alignment);
+
+// The work-item's element of the array at `offset` among the kept bytes.
+LLVMValueRef item_kept_address(const struct item_kernel *kernel, uint64_t offset, uint64_t size);
+
+// Tells LLVM which pointer parameters overlap no other. That holds only between barriers.
+void item_mark_unaliased(const struct item_kernel *kernel, LLVMValueRef function);

@@ -1,0 +1,19 @@
+// The loops that run one region for all the work-items of a group, or of several merged groups.
+#pragma once
+
+#include "compiler/passes/guards.h"
+#include "compiler/vectorise/plan.h"
+
+struct item_loops {
+    const struct item_kernel *kernel;
+    const struct item_region *region;
+    struct guards guards;
+    struct plan plan;
+};
+
+struct item_loops item_loops_plan(struct item_kernel *kernel, const struct item_region *region);
+
+// Runs the positions first[d] <= position < end[d]. The parameters that tell work-items apart are
+// set here.
+void item_loops_build(const struct item_loops *loops, LLVMValueRef *parameters,
+                      const LLVMValueRef *first, const LLVMValueRef *end);

@@ -1,0 +1,101 @@
+// pass_simplify needs an inlined kernel, and leaves it optimised as scalar code. pass_clean_up
+// needs the group function, and leaves the module ready for code generation.
+#include "compiler/passes/llvm_passes.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ir/cfg.h"
+#include "compiler/ir/edit.h"
+#include "compiler/passes/passes.h"
+#include "compiler/target/target.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define HOIST "loop-mssa(licm<allowspeculation>)"
+
+void llvm_passes_run(struct item_kernel *kernel, LLVMValueRef function, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMTargetMachineRef machine = target_get()->machine;
+    LLVMErrorRef error = function ? LLVMRunPassesOnFunction(function, passes, machine, options)
+                                  : LLVMRunPasses(ir.module, passes, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) {
+        char *message = LLVMGetErrorMessage(error);
+        kernel->error = scratch_format("%s", message);
+        LLVMDisposeErrorMessage(message);
+    }
+}
+
+// LLVM writes `or` for an addition with no carries. Lanes that are off may have carries.
+static void spell_out_additions(LLVMValueRef function)
+{
+    struct list instructions = ir_instructions(function);
+    LIST_EACH (LLVMValueRef, instruction, instructions) {
+        if (ir_opcode(instruction) != LLVMOr || !LLVMGetIsDisjoint(instruction))
+            continue;
+        build_before(instruction);
+        LLVMValueRef sum = LLVMBuildNUWAdd(ir.builder, LLVMGetOperand(instruction, 0),
+                                           LLVMGetOperand(instruction, 1), "");
+        if (LLVMIsAInstruction(sum))
+            LLVMSetNSW(sum, true);
+        edit_replace(instruction, sum);
+    }
+}
+
+void llvm_passes_canonicalise(struct item_kernel *kernel, LLVMValueRef function)
+{
+    llvm_passes_run(kernel, function,
+                    "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
+    spell_out_additions(function);
+}
+
+void llvm_passes_tidy(struct item_kernel *kernel, LLVMValueRef function)
+{
+    if (kernel->optimise)
+        llvm_passes_run(kernel, function,
+                        "sroa,early-cse<memssa>," COMBINE ",simplifycfg," HOIST ",adce");
+    llvm_passes_canonicalise(kernel, function);
+}
+
+void llvm_passes_optimise_scalar(struct item_kernel *kernel, LLVMValueRef function)
+{
+    if (!kernel->optimise || kernel->variant->width == 1 || !cfg_build(function)->loops.count)
+        return;
+    target_prepare_function(function);
+    llvm_passes_run(kernel, function,
+                    "loop(loop-idiom,indvars),loop-vectorize," COMBINE
+                    ",simplifycfg,loop-unroll<O2>");
+}
+
+// Nothing here threads jumps or unswitches: copies of a divergent path would all have to run.
+void pass_simplify(struct item_kernel *kernel)
+{
+    if (!kernel->optimise)
+        return;
+    llvm_passes_run(kernel, NULL,
+                    "function(" COMBINE ",simplifycfg,"
+                    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
+                    "simplifycfg,loop(loop-deletion,loop-unroll-full),sroa,gvn," COMBINE ",dse,"
+                    "simplifycfg<hoist-common-insts>,adce),globaldce");
+}
+
+void pass_clean_up(struct item_kernel *kernel)
+{
+    if (!kernel->debug)
+        LLVMStripModuleDebugInfo(ir.module);
+    EACH_FUNCTION (function)
+        if (!LLVMIsDeclaration(function))
+            target_prepare_function(function);
+    if (!kernel->optimise) {
+        llvm_passes_run(kernel, NULL, "always-inline,globaldce");
+        return;
+    }
+    llvm_passes_run(kernel, NULL,
+                    "always-inline,globaldce,deadargelim,"
+                    "function(sroa,adce,early-cse<memssa>,simplifycfg," COMBINE
+                    ",jump-threading," HOIST
+                    ",loop(indvars,loop-deletion),early-cse<memssa>," COMBINE ","
+                    "simplifycfg<no-keep-loops>,div-rem-pairs)");
+}

@@ -1,0 +1,18 @@
+// The passes, in the order in which the pipeline runs them. Each file says what its pass needs and
+// what it leaves. A pass that fails sets the kernel's `error`.
+#pragma once
+
+#include "compiler/passes/item.h"
+
+void pass_normalise(struct item_kernel *kernel);
+void pass_wrap(struct item_kernel *kernel);
+void pass_inline(struct item_kernel *kernel);
+void pass_lower_primitives(struct item_kernel *kernel);
+void pass_simplify(struct item_kernel *kernel);
+void pass_expand_copies(struct item_kernel *kernel);
+void pass_split_vectors(struct item_kernel *kernel);
+void pass_place_memory(struct item_kernel *kernel);
+void pass_split_regions(struct item_kernel *kernel);
+void pass_build_groups(struct item_kernel *kernel);
+void pass_relax_local_atomics(struct item_kernel *kernel);
+void pass_clean_up(struct item_kernel *kernel);

@@ -1,0 +1,51 @@
+// Needs a simplified kernel. Splits its short vectors into components, so that each has its own
+// shape and lanes can run across work-items, unless the kernel is faster on its own vectors.
+#include "compiler/ir/cfg.h"
+#include "compiler/ir/edit.h"
+#include "compiler/passes/llvm_passes.h"
+#include "compiler/passes/passes.h"
+#include "compiler/vectorise/plan.h"
+
+static bool computes_with_vectors(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (ir_is_vector(LLVMTypeOf(instruction)))
+                return true;
+    return false;
+}
+
+static void split(struct item_kernel *kernel, LLVMValueRef function)
+{
+    llvm_passes_run(kernel, function, "scalarizer,early-cse,instsimplify,adce");
+    llvm_passes_canonicalise(kernel, function);
+}
+
+static double estimate(const struct item_kernel *kernel, LLVMValueRef function)
+{
+    return plan_region(kernel, cfg_build(function), (unsigned[3]){0}).cycles;
+}
+
+void pass_split_vectors(struct item_kernel *kernel)
+{
+    if (!kernel->optimise || kernel->variant->width == 1)
+        return;
+    EACH_FUNCTION (function)
+        if (function != kernel->function && !LLVMIsDeclaration(function))
+            llvm_passes_canonicalise(kernel, function);
+    if (!computes_with_vectors(kernel->function))
+        return;
+    if (kernel->variant->width) {
+        split(kernel, kernel->function);
+        return;
+    }
+    llvm_passes_canonicalise(kernel, kernel->function);
+    LLVMValueRef whole = kernel->function, apart = edit_copy_function(whole, "weft.item");
+    LLVMSetLinkage(apart, LLVMExternalLinkage);
+    split(kernel, apart);
+    double apart_cycles = estimate(kernel, apart);
+    kernel->keeps_vectors = true;
+    kernel->keeps_vectors = estimate(kernel, whole) < apart_cycles;
+    kernel->function = kernel->keeps_vectors ? whole : apart;
+    LLVMDeleteFunction(kernel->keeps_vectors ? apart : whole);
+}

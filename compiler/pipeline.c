@@ -1,0 +1,69 @@
+#include "compiler/pipeline.h"
+
+#include "compiler/builtins/builtins.h"
+#include "compiler/passes/passes.h"
+#include "compiler/target/target.h"
+
+#include <llvm-c/Analysis.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void pass_link_builtins(struct item_kernel *kernel)
+{
+    char *error;
+    if (builtins_link(ir.module, &error))
+        return;
+    kernel->error = scratch_format("%s", error);
+    free(error);
+}
+
+#define PASSES(PASS)                                                                               \
+    PASS("builtins", pass_link_builtins)                                                           \
+    PASS("normalise", pass_normalise)                                                              \
+    PASS("wrap", pass_wrap)                                                                        \
+    PASS("inline", pass_inline)                                                                    \
+    PASS("primitives", pass_lower_primitives)                                                      \
+    PASS("simplify", pass_simplify)                                                                \
+    PASS("copies", pass_expand_copies)                                                             \
+    PASS("split-vectors", pass_split_vectors)                                                      \
+    PASS("memory", pass_place_memory)                                                              \
+    PASS("regions", pass_split_regions)                                                            \
+    PASS("vectorise", pass_build_groups)                                                           \
+    PASS("local-atomics", pass_relax_local_atomics)                                                \
+    PASS("clean-up", pass_clean_up)
+
+#define PASS_NAME(name, function) name,
+#define PASS_FUNCTION(name, function) function,
+const char *const pipeline_pass_names[] = {PASSES(PASS_NAME) NULL};
+static void (*const passes[])(struct item_kernel *) = {PASSES(PASS_FUNCTION)};
+
+static void verify(struct item_kernel *kernel, const char *pass)
+{
+    char *message;
+    if (LLVMVerifyModule(ir.module, LLVMReturnStatusAction, &message))
+        kernel->error = scratch_format("the %s pass left invalid IR: %s", pass, message);
+    LLVMDisposeMessage(message);
+}
+
+bool pipeline_run(const struct pipeline_job *job, char **error)
+{
+    ir_begin(job->module, target_get()->layout);
+    struct item_kernel kernel = {
+        .info = job->kernel,
+        .variant = job->variant,
+        .optimise = job->optimise,
+        .debug = job->debug,
+        .report = job->report,
+    };
+    for (unsigned i = 0; pipeline_pass_names[i] && !kernel.error; i++) {
+        passes[i](&kernel);
+        if (job->stop_after && !strcmp(job->stop_after, pipeline_pass_names[i]))
+            break;
+        if (job->verify && !kernel.error)
+            verify(&kernel, pipeline_pass_names[i]);
+    }
+    if (kernel.error)
+        *error = strdup(kernel.error);
+    ir_end();
+    return !kernel.error;
+}

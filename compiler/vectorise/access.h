@@ -1,0 +1,26 @@
+// How the lanes of a load or store lie in memory.
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+enum access_kind {
+    ACCESS_SCALAR,      // one address
+    ACCESS_CONSECUTIVE, // each component is one vector, forwards or backwards
+    ACCESS_STRIDED,     // a few vectors cover them all, and shuffles sort them
+    ACCESS_GATHER,      // one instruction for each component takes a vector of addresses
+    ACCESS_PIECEWISE,   // one access for each lane
+};
+
+struct access {
+    enum access_kind kind;
+    unsigned factor; // of ACCESS_STRIDED: elements from one lane to the next
+};
+
+// The access that these many bytes between lanes allow. SHAPE_IRREGULAR is allowed too.
+struct access access_classify(LLVMValueRef instruction, unsigned lanes, int64_t stride);
+
+// Whether a load or store can be done for many lanes at once.
+bool access_can_widen(LLVMValueRef instruction);
+
+// Whether the lanes' operands of an atomic operation on one address can be combined first.
+bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic);

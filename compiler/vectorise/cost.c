@@ -1,0 +1,372 @@
+// Each loop body, and the code outside loops, takes the longer of two times: to issue its
+// instructions, spills included, and to wait for its longest chain of dependent ones.
+#include "compiler/vectorise/cost.h"
+
+#include "compiler/target/target.h"
+#include "compiler/vectorise/access.h"
+#include "compiler/vectorise/vectorise.h"
+
+#include <math.h>
+
+#define LOOP_TRIPS 24.0
+#define CALL_CYCLES 40.0
+#define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
+#define TILE_OVERHEAD_CYCLES 1.5
+#define OVERLAP_WINDOW 90.0 // instructions that the CPU looks ahead
+
+struct timing {
+    unsigned position, last_use;
+    double registers;
+    double ready;     // since the body's start
+    double recurrent; // since the loop's phis, or negative
+};
+
+// A loop body, or the code outside loops.
+struct body {
+    double frequency, issue, instructions, chain, recurrence, pressure;
+};
+
+struct estimate {
+    const struct shapes *shapes;
+    bool is_scalar;
+    unsigned lanes;
+    double *frequencies; // by block
+    struct body *bodies; // by loop, then the outside
+    struct map timings;
+    struct list *dying; // by position
+};
+
+struct price {
+    double issue, latency;
+};
+
+static bool is_wide(const struct estimate *estimate, LLVMValueRef value)
+{
+    return !estimate->is_scalar && shape_is_varying(shapes_of(estimate->shapes, value));
+}
+
+static unsigned copies(const struct shapes *shapes, LLVMValueRef value)
+{
+    unsigned count = 1;
+    for (unsigned axis = AXIS_COLUMN; axis < AXIS_COUNT; axis++)
+        if (shapes_of(shapes, value)->stride[axis] == SHAPE_IRREGULAR)
+            count *= shapes->tile.extent[axis];
+    return count;
+}
+
+static double registers_of(const struct estimate *estimate, LLVMTypeRef type, bool wide)
+{
+    double bits = target_get()->vector_bits;
+    if (type == ir.none)
+        return 0;
+    if (!wide)
+        return ceil(ir_bits(type) / bits);
+    return ir_component_count(type) *
+           ceil(estimate->lanes * ir_bits(ir_component_type(type, 0)) / bits);
+}
+
+static struct price access_price(const struct estimate *estimate, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = ir_access_type(instruction);
+    bool is_load = ir_opcode(instruction) == LLVMLoad;
+    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
+    double lanes = estimate->lanes, components = ir_component_count(type);
+    if (!is_wide(estimate, instruction))
+        return (struct price){(is_load ? 0.5 : 1) * registers_of(estimate, type, false), 5};
+    double registers = registers_of(estimate, type, true), issue = 0;
+    // Beyond the arena, a vector usually comes from a farther cache.
+    bool is_near = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) != IR_GLOBAL;
+    double each = is_near ? (is_load ? 0.6 : 1) : 1.5;
+    struct access access = access_classify(instruction, estimate->lanes, shape_likely(address));
+    switch (access.kind) {
+    case ACCESS_SCALAR:
+        issue = 2 * components;
+        break;
+    case ACCESS_CONSECUTIVE:
+        issue = each * registers;
+        break;
+    case ACCESS_STRIDED:
+        issue = registers / components * access.factor * (each + log2(components + 1));
+        break;
+    case ACCESS_GATHER:
+        return (struct price){components * lanes * (is_load ? 0.9 : 1.6), 26};
+    case ACCESS_PIECEWISE:
+        return (struct price){lanes * (1.5 + ir_size(type) / 32.0) + registers * log2(components),
+                              20};
+    }
+    return (struct price){issue + (shape_is_varying(address) ? 3 : 0), 8};
+}
+
+static struct price serial_price(const struct estimate *estimate, LLVMValueRef instruction)
+{
+    double each = CALL_CYCLES;
+    if (ir_address(instruction))
+        each = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_LOCAL ? 2 : 20;
+    if (!is_wide(estimate, instruction))
+        return (struct price){each, each};
+    if (access_can_combine(estimate->shapes, instruction))
+        return (struct price){each + 8, each + 20};
+    if (vectorise_can_widen_call(instruction))
+        return (struct price){3 * each, 3 * each};
+    return (struct price){estimate->lanes * (each + 1), estimate->lanes * each};
+}
+
+static struct price arithmetic_price(const struct estimate *estimate, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction), source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    bool wide = is_wide(estimate, instruction);
+    double registers =
+        fmax(registers_of(estimate, type, wide), registers_of(estimate, source, wide));
+    double elements = ir_component_count(type) * (wide ? estimate->lanes : 1.0);
+    bool is_long = ir_bits(ir_component_type(type, 0)) > 32;
+    LLVMOpcode opcode = ir_opcode(instruction);
+    if (opcode == LLVMFDiv || ir_calls_intrinsic(instruction, "llvm.sqrt"))
+        return (struct price){fmax(3.5, elements * (is_long ? 2 : 0.7)), 18};
+    if (ir_is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
+        return (struct price){elements * (wide ? 1.5 : 10), 30};
+    if (ir_is_division(instruction))
+        return (struct price){wide && is_long ? 2 * elements : 3 * registers, 10};
+    switch (opcode) {
+    case LLVMGetElementPtr:
+    case LLVMFreeze:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+        return (struct price){0, 0};
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
+        return (struct price){wide ? 0 : registers_of(estimate, type, false), !wide};
+    case LLVMZExt:
+    case LLVMSExt:
+    case LLVMTrunc:
+        if (!wide || map_get(&estimate->shapes->indices, instruction))
+            return (struct price){0, 0};
+        return (struct price){registers, 3};
+    case LLVMMul:
+        return wide ? (struct price){registers * (is_long ? 2 : 1), 10} : (struct price){0.7, 3};
+    default:
+        if (ir_is_floating(type) || ir_is_floating(source))
+            return (struct price){0.5 * registers, 4};
+        return (struct price){wide || ir_is_vector(type) ? 0.45 * registers : 0.28, 1};
+    }
+}
+
+static struct price price_of(const struct estimate *estimate, const struct cfg_block *block,
+                             LLVMValueRef instruction)
+{
+    const struct block_shape *shape = &estimate->shapes->blocks[block->index];
+    if (LLVMIsATerminatorInst(instruction)) {
+        if (!shape->is_divergent)
+            return (struct price){block->successors.count > 1 ? 0.5 : 0, 0};
+        bool is_patterned = shapes_of(estimate->shapes, instruction)->is_early ||
+                            shapes_of(estimate->shapes, LLVMGetCondition(instruction))->is_early ||
+                            (block->loop && block->loop->latch == block);
+        return (struct price){!estimate->is_scalar ? 2
+                              : is_patterned       ? 1
+                                                   : MISPREDICTION_CYCLES,
+                              0};
+    }
+    if (LLVMIsAPHINode(instruction)) {
+        bool blends = shape->is_join && !estimate->is_scalar;
+        return (struct price){
+            blends ? 0.5 * registers_of(estimate, LLVMTypeOf(instruction), true) : 0, blends};
+    }
+    if (!vectorise_can_widen(instruction) &&
+        (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
+        return serial_price(estimate, instruction);
+    if (ir_address(instruction))
+        return access_price(estimate, instruction);
+    return ir_operand_count(instruction) ? arithmetic_price(estimate, instruction)
+                                         : (struct price){1, 1};
+}
+
+static double stated_odds(LLVMValueRef branch, unsigned side)
+{
+    LLVMValueRef profile = LLVMGetMetadata(branch, ir_metadata_kind("prof"));
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > 4)
+        return 0.5;
+    LLVMValueRef fields[4];
+    LLVMGetMDNodeOperands(profile, fields);
+    double weights[] = {(double)LLVMConstIntGetZExtValue(fields[count - 2]),
+                        (double)LLVMConstIntGetZExtValue(fields[count - 1])};
+    return (weights[side] + 1) / (weights[0] + weights[1] + 2);
+}
+
+static void spread_frequency(struct estimate *estimate, const struct cfg_block *block)
+{
+    const struct shapes *shapes = estimate->shapes;
+    double *frequency = &estimate->frequencies[block->index];
+    double width = estimate->is_scalar ? 1 : estimate->lanes * tile_parts(&shapes->tile);
+    if (block->parent)
+        *frequency = fmin(*frequency, estimate->frequencies[block->parent->index]);
+    if (cfg_is_header(block)) {
+        LIST_EACH (const struct cfg_block *, exit, block->loop->exits)
+            estimate->frequencies[exit->index] += *frequency / block->loop->exits.count;
+        // A tile goes on until its slowest lane is done.
+        *frequency *=
+            LOOP_TRIPS * (shapes->divergent_loops[block->loop->index] ? 1 + 0.15 * log2(width) : 1);
+        estimate->bodies[block->loop->index].frequency = *frequency;
+    }
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
+    bool leaves = false;
+    LIST_EACH (const struct cfg_block *, to, block->successors)
+        leaves |= block->loop && !cfg_loop_has(block->loop, to);
+    for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++) {
+        const struct cfg_block *to = cfg_find(shapes->cfg, LLVMGetSuccessor(branch, side));
+        if (cfg_is_back_edge(block, to) || (block->loop && !cfg_loop_has(block->loop, to)))
+            continue;
+        double odds = leaves || block->successors.count == 1 ? 1 : stated_odds(branch, side);
+        if (shapes->blocks[block->index].is_divergent)
+            odds = 1 - pow(1 - odds, 1 + 0.4 * log2(width));
+        estimate->frequencies[to->index] += *frequency * odds;
+    }
+}
+
+static struct body *body_of(const struct estimate *estimate, const struct cfg_block *block)
+{
+    return &estimate->bodies[block->loop ? block->loop->index : estimate->shapes->cfg->loops.count];
+}
+
+static void find_lifetimes(struct estimate *estimate)
+{
+    const struct cfg *cfg = estimate->shapes->cfg;
+    unsigned position = 0;
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
+        EACH_INSTRUCTION (instruction, block->block) {
+            struct timing *timing = SCRATCH_NEW(struct timing, 1);
+            timing->position = timing->last_use = position++;
+            map_put(&estimate->timings, instruction, timing);
+            for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
+                struct timing *used = map_get(&estimate->timings, LLVMGetOperand(instruction, i));
+                if (used)
+                    used->last_use = timing->position;
+            }
+        }
+        if (!block->loop || block->loop->latch != block)
+            continue;
+        EACH_PHI (phi, block->loop->header->block) {
+            struct timing *next = map_get(&estimate->timings, ir_incoming(phi, block->block));
+            if (next)
+                next->last_use = position - 1;
+        }
+    }
+    estimate->dying = SCRATCH_NEW(struct list, position + 1);
+}
+
+// The share of a body's values that do not fit in registers once this one is made.
+static double track_pressure(struct estimate *estimate, struct body *body, LLVMValueRef instruction,
+                             struct timing *timing, unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    bool wide = is_wide(estimate, instruction);
+    bool is_mask = type == ir.i1 && target_get()->has_mask_registers;
+    // The scheduler moves a load next to its use, and an address is part of its access.
+    bool is_fleeting =
+        ir_opcode(instruction) == LLVMGetElementPtr ||
+        (ir_opcode(instruction) == LLVMLoad && count == tile_parts(&estimate->shapes->tile)) ||
+        (wide && ir_is_vector(type) && !LLVMIsAPHINode(instruction) && estimate->lanes > 1);
+    if ((wide || ir_is_floating(type) || ir_is_vector(type)) && !is_mask && !is_fleeting)
+        timing->registers = count * registers_of(estimate, type, wide);
+    body->pressure += timing->registers;
+    list_add(&estimate->dying[timing->last_use], instruction);
+    LIST_EACH (LLVMValueRef, dead, estimate->dying[timing->position])
+        body_of(estimate, cfg_block_of(estimate->shapes->cfg, dead))->pressure -=
+            ((const struct timing *)map_get(&estimate->timings, dead))->registers;
+    double available = target_get()->vector_registers - 3.0;
+    return body->pressure > available ? 1 - available / body->pressure : 0;
+}
+
+static void track_latency(const struct estimate *estimate, const struct cfg_block *block,
+                          LLVMValueRef instruction, double latency)
+{
+    struct timing *timing = map_get(&estimate->timings, instruction);
+    bool is_carried = LLVMIsAPHINode(instruction) && cfg_is_header(block);
+    timing->recurrent = is_carried ? 0 : -1;
+    for (unsigned i = 0; !is_carried && i < ir_operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        const struct timing *input = map_get(&estimate->timings, operand);
+        if (!input || cfg_block_of(estimate->shapes->cfg, operand)->loop != block->loop)
+            continue;
+        timing->ready = fmax(timing->ready, input->ready);
+        // Counters run ahead, so only chains that start at other phis hold the loop up.
+        bool is_counter =
+            LLVMIsAPHINode(operand) && shapes_uniform_steps(estimate->shapes, operand).count;
+        if (input->recurrent >= 0 && !is_counter)
+            timing->recurrent = fmax(timing->recurrent, input->recurrent + latency);
+    }
+    timing->ready += latency;
+    body_of(estimate, block)->chain = fmax(body_of(estimate, block)->chain, timing->ready);
+}
+
+static void time_block(struct estimate *estimate, const struct cfg_block *block)
+{
+    struct body *body = body_of(estimate, block);
+    double share = estimate->frequencies[block->index] / body->frequency;
+    EACH_INSTRUCTION (instruction, block->block) {
+        struct timing *timing = map_get(&estimate->timings, instruction);
+        struct price price = price_of(estimate, block, instruction);
+        unsigned count = estimate->is_scalar ? 1 : copies(estimate->shapes, instruction);
+        double spilled = track_pressure(estimate, body, instruction, timing, count);
+        if (!LLVMIsAPHINode(instruction))
+            body->issue += share * (count * price.issue + 2 * spilled * timing->registers);
+        else
+            body->issue += share * count * price.issue;
+        body->instructions += price.issue > 0 ? share * count : 0;
+        track_latency(estimate, block, instruction, price.latency * share);
+    }
+    if (!block->loop || block->loop->latch != block)
+        return;
+    EACH_PHI (phi, block->loop->header->block) {
+        const struct timing *next = map_get(&estimate->timings, ir_incoming(phi, block->block));
+        if (next)
+            body->recurrence = fmax(body->recurrence, next->recurrent);
+    }
+}
+
+static double total_cycles(const struct shapes *shapes, bool is_scalar)
+{
+    const struct cfg *cfg = shapes->cfg;
+    struct estimate estimate = {
+        .shapes = shapes,
+        .is_scalar = is_scalar,
+        .lanes = is_scalar ? 1 : shapes->tile.extent[AXIS_LANE],
+        .frequencies = SCRATCH_NEW(double, cfg->blocks.count),
+        .bodies = SCRATCH_NEW(struct body, cfg->loops.count + 1),
+    };
+    estimate.frequencies[0] = estimate.bodies[cfg->loops.count].frequency = 1;
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks)
+        spread_frequency(&estimate, block);
+    find_lifetimes(&estimate);
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks)
+        time_block(&estimate, block);
+    double cycles = TILE_OVERHEAD_CYCLES + (is_scalar ? 0 : 1.5 * shapes->speculations.count);
+    for (unsigned i = 0; i <= cfg->loops.count; i++) {
+        const struct body *body = &estimate.bodies[i];
+        double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
+        cycles += body->frequency * fmax(body->issue, fmax(body->recurrence, exposed));
+    }
+    return cycles;
+}
+
+double cost_of_tile(const struct shapes *shapes)
+{
+    return total_cycles(shapes, false) /
+           (shapes->tile.extent[AXIS_LANE] * tile_parts(&shapes->tile));
+}
+
+double cost_of_scalar(const struct shapes *shapes)
+{
+    return total_cycles(shapes, true);
+}
+
+unsigned cost_code_size(const struct shapes *shapes)
+{
+    unsigned size = 0;
+    LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
+        EACH_INSTRUCTION (instruction, block->block)
+            size += copies(shapes, instruction);
+    return size;
+}

@@ -1,0 +1,12 @@
+// An estimate of the cycles that one work-item takes. It only has to rank the ways to run a region.
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+double cost_of_tile(const struct shapes *shapes);
+
+// As plain scalar code. `shapes` is any vector analysis, which tells what the CPU can predict.
+double cost_of_scalar(const struct shapes *shapes);
+
+// The instructions that a tile needs, roughly.
+unsigned cost_code_size(const struct shapes *shapes);

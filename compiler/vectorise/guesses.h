@@ -1,0 +1,21 @@
+// Operations that are linear in pieces: comparisons, clamps, divisions and masks of an index.
+//
+// Within one tile they nearly always stay in one piece. Where alignment does not prove that, a full
+// tile checks it before it runs, and elsewhere the stride is only marked as likely.
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+// Fills in shapes->indices.
+void guesses_find_indices(struct shapes *shapes);
+
+// Improves the shape of an integer instruction, and records the speculation if it takes one.
+void guesses_refine(struct shapes *shapes, LLVMValueRef instruction, struct shape *shape);
+
+// Builds the test that all speculations hold for the tile that starts at these parameter values.
+// NULL when there are none.
+LLVMValueRef guesses_build_check(const struct shapes *shapes, const LLVMValueRef *parameters);
+
+// Builds an early value for the work-item with these parameter values.
+LLVMValueRef guesses_build_early(LLVMValueRef value, const LLVMValueRef *parameters,
+                                 struct map *built);

@@ -1,0 +1,22 @@
+// Chooses how a region runs: on which lanes, in what tiles, or as scalar code.
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+struct plan {
+    struct tile tile;
+    // Runs whole tiles in which its speculations hold. May be NULL.
+    const struct shapes *full;
+    // Runs one masked vector wherever `full` cannot. NULL when scalar code does that instead.
+    const struct shapes *masked;
+    bool has_remainder; // `full` may not cover everything
+    double cycles;      // estimated, for each work-item
+    const char *reason; // why the code is scalar, if it is
+};
+
+// `limits` has, for each dimension, how many work-items at the start of a row can have any effect,
+// or 0 when that is not known.
+struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
+                        const unsigned *limits);
+
+void plan_report(const struct plan *plan, FILE *report);
