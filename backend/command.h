@@ -38,12 +38,16 @@ struct command;
 // Any member but `name` may be NULL.
 struct command_type {
     const char *name;
-    // Runs once the inputs are known to be healthy. May set `units` and `cost`.
+    // Runs when nothing blocks the command, before its inputs are checked. May set `units`.
+    void (*resize)(struct command *command);
+    // Runs once the inputs are known to be healthy. May set `cost`.
     void (*start)(struct command *command);
     // Runs the units first <= unit < end, beside other threads that run other units.
     void (*run)(struct command *command, uint64_t first, uint64_t end);
     // Runs after the last unit, with the nanoseconds that all threads spent on it.
     void (*finish)(struct command *command, uint64_t spent);
+    // Releases what the payload holds, whether or not the command ran.
+    void (*dispose)(struct command *command);
     // Repairs a payload that was copied byte for byte.
     void (*cloned)(struct command *command);
     // It runs the application's code, which may take any time or wait for the host.
@@ -88,6 +92,9 @@ struct command {
     // The first failure wins. It is constant once the command has ended.
     struct failure *_Atomic failure;
     uint64_t times[COMMAND_TIME_COUNT];
+    int outcome;  // the status that it will end with, once that is known
+    bool skipped; // its failure began with another command
+    bool holds_objects;
     uint64_t failure_stamp; // the failures that existed when it started, which it may heal
 
     // Guarded by the scheduler's lock.
@@ -95,18 +102,19 @@ struct command {
     uint64_t sequence;     // within the stream
     struct list in_stream;
     struct list in_ready;
+    struct command *next_ended;
     struct command_edge *waiters;
     struct command_edge *edges; // its own, for its wait list
     struct command_edge inline_edges[3];
-    struct command_callback *_Atomic callbacks;
+    struct command_callback *callbacks;
     struct failure *inherited; // from its wait list
     struct crew *crew;         // while several threads may work on it
     uint32_t blockers;
     uint32_t generation; // of the process that it was made in
     bool timed;
-    bool awaits_all; // it waits for all that came before it in an out-of-order stream
+    bool awaits_all; // it still waits to become the oldest of its stream
     bool cancelled;
-    bool abandoned;
+    bool abandoned; // it is, or waits for, a user event that was released unset
     bool has_sleepers;
 };
 
@@ -127,7 +135,8 @@ void command_add_use(struct command *command, const struct command_use *use);
 // Keeps an object alive until the command ends. It takes the room of one use.
 void command_keep(struct command *command, struct counted *owner);
 
-void command_drop_uses(struct command *command);
+// Releases the objects that it holds. Its name and uses are not valid afterwards.
+void command_let_go(struct command *command);
 
 // Takes the reference. Before submission, it makes the command fail when its turn comes.
 // Returns whether this was the command's first failure.

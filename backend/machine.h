@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define MACHINE_MAX_SEATS 1024
+
 // Seats are numbered so that neighbours share caches and memory.
 struct seat_range {
     uint32_t first;

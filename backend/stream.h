@@ -24,7 +24,6 @@ struct stream {
     struct list commands;    // those that have not ended, oldest first
     struct command *barrier; // the newest one that has not ended, when out of order
     uint64_t next_sequence;
-    _Atomic uint64_t ended_below; // every command before this one has ended
     uint32_t generation;
     bool closed;
     uint32_t failure_count;
@@ -41,6 +40,9 @@ void stream_init(struct stream *stream, const struct stream_hooks *hooks, struct
 
 // Calls the `destroy` hook once every command has ended.
 void stream_close(struct stream *stream);
+
+// For the `destroy` hook.
+void stream_forget_failures(struct stream *stream);
 
 // The one way in. On success it takes the caller's reference to `command`. It fails when there is
 // no memory, or when the command would wait for work that a fork left in the parent.

@@ -4,9 +4,8 @@
 #include "icd/info.h"
 #include "icd/queue.h"
 
-#include <pthread.h>
-
 struct mem_mapping;
+struct svm_record;
 
 struct _cl_mem {
     struct icd_object object;
@@ -21,6 +20,7 @@ struct _cl_mem {
     void *host_pointer; // under CL_MEM_USE_HOST_PTR
     bool uses_svm;
     bool has_device_address;
+    struct svm_record *address_record; // finds it by its device address
     cl_mem_properties properties[5];
     size_t properties_size; // in bytes
     icd_destructor_list destructors;
@@ -46,7 +46,8 @@ cl_int mem_allocate(cl_mem mem, size_t size, void *host_pointer);
 // Gives it a part of its parent's storage.
 void mem_share(cl_mem mem, cl_mem parent, size_t origin, size_t size);
 
-// Checks that `mem` is a buffer of the context.
+// Check that `mem` is a memory object, or a buffer, of the context.
+cl_int mem_check_object(cl_mem mem, cl_context context);
 cl_int mem_check_buffer(cl_mem mem, cl_context context);
 
 // Checks that offset + size lies within `mem`.
@@ -59,6 +60,14 @@ cl_int mem_check_host_access(cl_mem mem, unsigned access);
 // pointer is span.address.
 cl_int mem_enqueue_map(const struct enqueue *enqueue, cl_mem mem, struct span span,
                        cl_map_flags flags);
+
+// Checks a fill of `size` bytes at the offset or address `start`.
+cl_int mem_check_pattern(const void *pattern, size_t pattern_size, size_t start, size_t size);
+
+cl_int mem_check_migration(cl_mem_migration_flags flags);
+
+// Checks map flags, and gives the enum weft_access bits that they stand for.
+cl_int mem_map_access(cl_map_flags flags, unsigned *access);
 
 cl_uint mem_mapping_count(cl_mem mem);
 void mem_forget_mappings(cl_mem mem);

@@ -1,6 +1,7 @@
 // The bytes of a box in memory: slices of rows, in rising order and without overlap.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct span {
@@ -26,3 +27,6 @@ static inline char *span_row(const struct span *span, size_t row)
     return span->address + row / span->size[1] * span->slice_pitch +
            row % span->size[1] * span->row_pitch;
 }
+
+// Whether any byte is in both.
+bool span_overlaps(const struct span *left, const struct span *right);

@@ -70,6 +70,9 @@ struct weft_worker {
                      uint64_t size);
     // Does not return.
     void (*fail)(struct weft_worker *worker, const struct weft_violation *violation);
+    // The stack that the kernel runs on.
+    uint64_t stack_start;
+    uint64_t stack_end;
 };
 
 // The groups first[d] <= id < end[d]. Never empty. Long runs along dimension 0 are fastest.

@@ -1,0 +1,136 @@
+#include "backend/graph.h"
+
+#include "support/clock.h"
+
+static void inherit(struct command *waiter, struct command *ended)
+{
+    if (ended->outcome >= 0)
+        return;
+    struct failure *failure = atomic_load_explicit(&ended->failure, memory_order_relaxed);
+    if (failure && !waiter->inherited)
+        waiter->inherited = failure_retain(failure);
+    else if (!failure && ended->abandoned)
+        waiter->abandoned = true;
+    else if (!failure)
+        waiter->cancelled = true;
+}
+
+static void add_edge(struct command *waiter, struct command *blocker, bool passes_failure)
+{
+    struct command_edge *edge = &waiter->edges[waiter->blockers++];
+    *edge = (struct command_edge){blocker->waiters, waiter, passes_failure};
+    blocker->waiters = edge;
+}
+
+void graph_insert(struct stream *stream, struct command *command, struct command *const *wait_list,
+                  uint32_t wait_count, unsigned options)
+{
+    for (uint32_t i = 0; i < wait_count; i++) {
+        if (command_status(wait_list[i]) > COMMAND_COMPLETE)
+            add_edge(command, wait_list[i], true);
+        else
+            inherit(command, wait_list[i]);
+    }
+    if (stream->in_order || (options & STREAM_AWAITS_ALL)) {
+        command->awaits_all = !list_empty(&stream->commands);
+        command->blockers += command->awaits_all;
+    } else if (stream->barrier) {
+        add_edge(command, stream->barrier, false);
+    }
+    if (options & STREAM_BARRIER)
+        stream->barrier = command;
+    command->stream = stream;
+    command->sequence = stream->next_sequence++;
+    list_append(&stream->commands, &command->in_stream);
+}
+
+void graph_make_ready(struct command *command, struct list *ready)
+{
+    if (command->timed)
+        command->times[COMMAND_TIME_SUBMITTED] = clock_now();
+    atomic_store_explicit(&command->status, COMMAND_SUBMITTED, memory_order_release);
+    list_append(ready, &command->in_ready);
+}
+
+static void unblock(struct command *command, struct list *ready)
+{
+    if (--command->blockers == 0)
+        graph_make_ready(command, ready);
+}
+
+static void unblock_waiters(struct command *command, struct list *ready)
+{
+    // The list is newest first, and commands should start in the order in which they came.
+    struct command_edge *oldest = NULL;
+    while (command->waiters) {
+        struct command_edge *edge = command->waiters;
+        command->waiters = edge->next;
+        edge->next = oldest;
+        oldest = edge;
+    }
+    for (struct command_edge *edge = oldest; edge; edge = edge->next) {
+        if (edge->passes_failure)
+            inherit(edge->waiter, command);
+        unblock(edge->waiter, ready);
+    }
+}
+
+static void remember_failure(struct stream *stream, struct failure *failure)
+{
+    for (uint32_t i = 0; i < stream->failure_count; i++) {
+        if (stream->failures[i] == failure)
+            return;
+    }
+    if (stream->failure_count == STREAM_FAILURES_KEPT) {
+        failure_release(stream->failures[0]);
+        stream->failure_count--;
+        for (uint32_t i = 0; i < stream->failure_count; i++)
+            stream->failures[i] = stream->failures[i + 1];
+    }
+    stream->failures[stream->failure_count++] = failure_retain(failure);
+}
+
+static void leave_stream(struct command *command, struct list *ready)
+{
+    struct stream *stream = command->stream;
+    struct failure *failure = atomic_load_explicit(&command->failure, memory_order_relaxed);
+    if (failure)
+        remember_failure(stream, failure);
+    if (stream->barrier == command)
+        stream->barrier = NULL;
+    list_remove(&command->in_stream);
+    if (list_empty(&stream->commands))
+        return;
+    struct command *oldest = CONTAINER_OF(stream->commands.next, struct command, in_stream);
+    if (oldest->awaits_all) {
+        oldest->awaits_all = false;
+        unblock(oldest, ready);
+    }
+}
+
+struct stream *graph_retire(struct command *command, struct list *ready)
+{
+    struct stream *stream = command->stream;
+    if (stream)
+        leave_stream(command, ready);
+    unblock_waiters(command, ready);
+    atomic_store_explicit(&command->status, command->outcome, memory_order_release);
+    return stream && stream->closed && list_empty(&stream->commands) ? stream : NULL;
+}
+
+struct command_callback *graph_take_callbacks(struct command *command)
+{
+    struct command_callback *due = NULL;
+    struct command_callback **link = &command->callbacks;
+    while (*link) {
+        struct command_callback *callback = *link;
+        if (command_status(command) > callback->trigger) {
+            link = &callback->next;
+            continue;
+        }
+        *link = callback->next;
+        callback->next = due;
+        due = callback;
+    }
+    return due;
+}

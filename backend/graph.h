@@ -1,0 +1,19 @@
+// What waits for what. Everything here needs the scheduler's lock.
+#pragma once
+
+#include "backend/stream.h"
+
+// Adds a command to its stream, behind whatever blocks it. It has an edge for each command of the
+// wait list, and one more.
+void graph_insert(struct stream *stream, struct command *command, struct command *const *wait_list,
+                  uint32_t wait_count, unsigned options);
+
+// Marks a command that nothing blocks as submitted, and appends it to `ready`.
+void graph_make_ready(struct command *command, struct list *ready);
+
+// Ends a command with its outcome, and appends those that it unblocks to `ready`. Returns its
+// stream if that is closed and now empty.
+struct stream *graph_retire(struct command *command, struct list *ready);
+
+// Unlinks the callbacks that the command's status has reached.
+struct command_callback *graph_take_callbacks(struct command *command);

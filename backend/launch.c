@@ -1,0 +1,273 @@
+#include "backend/launch.h"
+
+#include "backend/print.h"
+#include "backend/report.h"
+#include "backend/runner.h"
+#include "backend/stream.h"
+#include "memory/ranges.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RUN_ITEMS 64          // merged groups are cut at multiples of this, so vectors stay full
+#define ROWS_FOR_EACH_SEAT 16 // with as many rows of groups as this, no row is cut
+#define LONGEST_UNCUT_ROW (1 << 16)
+#define COST_SCALE                                                                                 \
+    1024 // integers, since an inexact result may trap in the host's floating-point mode
+#define UNKNOWN_ITEM_COST (UINT64_C(20) * COST_SCALE)
+#define HIGHEST_COST (UINT64_C(1) << 50)
+#define HISTORY_SIZE 1024
+
+struct launch {
+    struct weft_launch shape;
+    const struct weft_kernel_info *kernel;
+    const struct code *selected; // retained; NULL when there is none
+    const struct code *code;
+    struct runner_job job;
+    uint64_t unit_groups; // a unit is this many groups of one row
+    uint64_t row_units;
+    bool indirect; // its first use holds the group counts
+    _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
+};
+
+// The scaled cost of a work-item in a kernel's last launch, or 0. Kernels that share an entry only
+// make each other's guess worse.
+static _Atomic uint64_t item_costs[HISTORY_SIZE];
+
+static _Atomic uint64_t *item_cost(const struct launch *launch)
+{
+    uint64_t hash = (uintptr_t)launch->kernel * UINT64_C(0x9e3779b97f4a7c15);
+    return &item_costs[(hash >> 32) % HISTORY_SIZE];
+}
+
+static uint64_t item_count(const struct weft_launch *shape)
+{
+    return shape->global_size[0] * shape->global_size[1] * shape->global_size[2];
+}
+
+static uint64_t guess_cost(const struct launch *launch)
+{
+    uint64_t cost = atomic_load_explicit(item_cost(launch), memory_order_relaxed);
+    if (__builtin_mul_overflow(cost ? cost : UNKNOWN_ITEM_COST, item_count(&launch->shape), &cost))
+        return HIGHEST_COST;
+    return cost / COST_SCALE;
+}
+
+static uint64_t choose_unit_groups(const struct launch *launch)
+{
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t seats = machine_seat_count();
+    uint64_t rows = shape->group_count[1] * shape->group_count[2];
+    uint64_t row_items = shape->global_size[0] * shape->local_size[1] * shape->local_size[2];
+    if (rows >= seats * ROWS_FOR_EACH_SEAT && row_items <= LONGEST_UNCUT_ROW)
+        return shape->group_count[0];
+    if (launch->kernel->uses_groups)
+        return 1;
+    uint64_t items = RUN_ITEMS;
+    while (items > 1 && items * seats > shape->global_size[0] * rows)
+        items /= 2;
+    return items > shape->local_size[0] ? items / shape->local_size[0] : 1;
+}
+
+static void cut_into_units(struct command *command)
+{
+    struct launch *launch = command->payload;
+    const uint64_t *groups = launch->shape.group_count;
+    command->units = 0;
+    if (!item_count(&launch->shape))
+        return;
+    launch->unit_groups = choose_unit_groups(launch);
+    launch->row_units =
+        launch->unit_groups == 1 ? groups[0] : (groups[0] - 1) / launch->unit_groups + 1;
+    command->units = launch->row_units * groups[1] * groups[2];
+    command->cost = guess_cost(launch);
+}
+
+static bool apply_counts(struct weft_launch *shape, const uint32_t counts[3])
+{
+    uint64_t items = 1;
+    bool fits = true;
+    for (uint64_t i = 0; i < 3; i++) {
+        uint64_t last;
+        shape->group_count[i] = i < shape->work_dim ? counts[i] : 1;
+        shape->global_size[i] = shape->group_count[i] * shape->local_size[i];
+        fits &= !__builtin_add_overflow(shape->global_size[i], shape->global_offset[i], &last);
+        fits &= !__builtin_mul_overflow(items, shape->global_size[i], &items);
+    }
+    return fits || !shape->global_size[0] || !shape->global_size[1] || !shape->global_size[2];
+}
+
+static void resize(struct command *command)
+{
+    struct launch *launch = command->payload;
+    if (!launch->indirect)
+        return;
+    const struct command_use *use = &command->uses[0];
+    struct failure *failure =
+        ranges_any(use->allocation) ? ranges_find(use->allocation, &use->span) : NULL;
+    if (failure) {
+        // The launch keeps its one unit, and the check of its inputs finds this again.
+        failure_release(failure);
+        return;
+    }
+    uint32_t counts[3] = {0};
+    memcpy(counts, use->span.address, use->span.size[0]);
+    if (apply_counts(&launch->shape, counts))
+        cut_into_units(command);
+    else
+        command_fail(command, failure_create(FAILURE_BOUNDS, command->name, FAILURE_NO_SITE,
+                                             "kernel %s failed: its group counts (%u, %u, %u) "
+                                             "give more work-items than 64 bits can count",
+                                             command->name, counts[0], counts[1], counts[2]));
+}
+
+static void start(struct command *command)
+{
+    struct launch *launch = command->payload;
+    struct weft_launch *shape = &launch->shape;
+    const struct code *code = launch->code = code_fastest(launch->selected, shape);
+    shape->variables = code->variables;
+    shape->variables_size = code->variables_size;
+    uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+    launch->job = (struct runner_job){command, code->run, shape,
+                                      shape->local_argument_bytes + code->arena_bytes(group_size)};
+    command->cost = guess_cost(launch);
+}
+
+// The largest box that starts at unit `first` and ends by unit `end`. Returns its units.
+static uint64_t next_box(const struct launch *launch, uint64_t first, uint64_t end,
+                         struct weft_group_box *box)
+{
+    const uint64_t *groups = launch->shape.group_count;
+    uint64_t row_units = launch->row_units;
+    uint64_t column = first % row_units;
+    uint64_t row = first / row_units % groups[1];
+    uint64_t plane = first / row_units / groups[1];
+    uint64_t units = end - first;
+    *box = (struct weft_group_box){{column * launch->unit_groups, row, plane},
+                                   {groups[0], row + 1, plane + 1}};
+    if (column || units < row_units) {
+        if (units >= row_units - column)
+            return row_units - column;
+        box->end[0] = (column + units) * launch->unit_groups;
+        return units;
+    }
+    uint64_t rows = units / row_units;
+    if (row || rows < groups[1]) {
+        box->end[1] = rows < groups[1] - row ? row + rows : groups[1];
+        return (box->end[1] - row) * row_units;
+    }
+    box->end[1] = groups[1];
+    box->end[2] = plane + rows / groups[1];
+    return rows / groups[1] * groups[1] * row_units;
+}
+
+static void run(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    const struct runner_mishap *mishap = NULL;
+    while (first < end && !mishap) {
+        struct weft_group_box box;
+        first += next_box(launch, first, end, &box);
+        mishap = runner_run(&launch->job, &box);
+    }
+    if (mishap && mishap->end != RUNNER_STOPPED &&
+        command_fail(command, report_mishap(launch->code, &launch->shape, mishap)))
+        runner_stop_others(command);
+}
+
+static void finish(struct command *command, uint64_t spent)
+{
+    const struct launch *launch = command->payload;
+    print_flush();
+    if (atomic_load_explicit(&command->failure, memory_order_relaxed))
+        return;
+    atomic_store_explicit(item_cost(launch), spent * COST_SCALE / item_count(&launch->shape) + 1,
+                          memory_order_relaxed);
+    code_account(launch->code, &launch->shape,
+                 command->times[COMMAND_TIME_ENDED] - command->times[COMMAND_TIME_STARTED]);
+}
+
+static void dispose(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    if (launch->selected)
+        code_release(launch->selected);
+}
+
+static void cloned(struct command *command)
+{
+    struct launch *launch = command->payload;
+    launch->shape.arguments = launch->arguments;
+    if (!launch->selected)
+        return;
+    code_retain(launch->selected);
+    if (!launch->indirect)
+        command->cost = guess_cost(launch);
+}
+
+static const struct command_type launch_type = {
+    .name = "kernel",
+    .resize = resize,
+    .start = start,
+    .run = run,
+    .finish = finish,
+    .dispose = dispose,
+    .cloned = cloned,
+    .unbounded = true,
+};
+
+// The name must outlive the kernel, so it becomes that of a failure which the command keeps.
+static void fail_for_want_of_code(struct command *command, char *error)
+{
+    const char *name = command->name;
+    struct failure *failure =
+        error ? failure_create(FAILURE_CODE_GENERATION, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no code could be made for it: %s", name, error)
+              : failure_create(FAILURE_NO_MEMORY, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no memory to make its code", name);
+    free(error);
+    command_keep(command, &failure->counted);
+    command->name = failure->command;
+    command_fail(command, failure);
+}
+
+static void select_code(struct command *command, struct code_kernel *kernel)
+{
+    struct launch *launch = command->payload;
+    char *error = NULL;
+    launch->selected = code_select(kernel, &launch->shape, &error);
+    if (launch->selected) {
+        code_retain(launch->selected);
+        return;
+    }
+    launch->indirect = false;
+    fail_for_want_of_code(command, error);
+}
+
+struct command *launch_create(struct code_kernel *kernel, const struct weft_kernel_info *info,
+                              const struct weft_launch *shape, uint32_t use_limit,
+                              const struct command_use *counts)
+{
+    struct command *command = command_create(&launch_type, use_limit + 1 + (counts != NULL),
+                                             sizeof(struct launch) + info->argument_block_size);
+    if (!command)
+        return NULL;
+    struct launch *launch = command->payload;
+    launch->shape = *shape;
+    launch->shape.arguments = launch->arguments;
+    if (info->argument_block_size)
+        memcpy(launch->arguments, shape->arguments, info->argument_block_size);
+    launch->kernel = info;
+    launch->selected = NULL;
+    launch->indirect = counts != NULL;
+    if (counts)
+        command_add_use(command, counts);
+    else
+        cut_into_units(command);
+    if (command->units) {
+        command->name = info->name;
+        select_code(command, kernel);
+    }
+    return command;
+}

@@ -1,0 +1,219 @@
+// The dispatch table, and the look-up of entry points by name.
+#include "icd/dispatch.h"
+
+#include "icd/absent.h"
+#include "icd/device.h"
+
+#include <CL/cl_icd.h>
+#include <string.h>
+
+#define CORE_FUNCTIONS(X)                                                                          \
+    X(clGetPlatformInfo)                                                                           \
+    X(clGetDeviceIDs)                                                                              \
+    X(clGetDeviceInfo)                                                                             \
+    X(clCreateContext)                                                                             \
+    X(clCreateContextFromType)                                                                     \
+    X(clRetainContext)                                                                             \
+    X(clReleaseContext)                                                                            \
+    X(clGetContextInfo)                                                                            \
+    X(clCreateCommandQueue)                                                                        \
+    X(clRetainCommandQueue)                                                                        \
+    X(clReleaseCommandQueue)                                                                       \
+    X(clGetCommandQueueInfo)                                                                       \
+    X(clSetCommandQueueProperty)                                                                   \
+    X(clCreateBuffer)                                                                              \
+    X(clCreateImage2D)                                                                             \
+    X(clCreateImage3D)                                                                             \
+    X(clRetainMemObject)                                                                           \
+    X(clReleaseMemObject)                                                                          \
+    X(clGetSupportedImageFormats)                                                                  \
+    X(clGetMemObjectInfo)                                                                          \
+    X(clGetImageInfo)                                                                              \
+    X(clCreateSampler)                                                                             \
+    X(clRetainSampler)                                                                             \
+    X(clReleaseSampler)                                                                            \
+    X(clGetSamplerInfo)                                                                            \
+    X(clCreateProgramWithSource)                                                                   \
+    X(clCreateProgramWithBinary)                                                                   \
+    X(clRetainProgram)                                                                             \
+    X(clReleaseProgram)                                                                            \
+    X(clBuildProgram)                                                                              \
+    X(clGetProgramInfo)                                                                            \
+    X(clGetProgramBuildInfo)                                                                       \
+    X(clCreateKernel)                                                                              \
+    X(clCreateKernelsInProgram)                                                                    \
+    X(clRetainKernel)                                                                              \
+    X(clReleaseKernel)                                                                             \
+    X(clSetKernelArg)                                                                              \
+    X(clGetKernelInfo)                                                                             \
+    X(clGetKernelWorkGroupInfo)                                                                    \
+    X(clWaitForEvents)                                                                             \
+    X(clGetEventInfo)                                                                              \
+    X(clRetainEvent)                                                                               \
+    X(clReleaseEvent)                                                                              \
+    X(clGetEventProfilingInfo)                                                                     \
+    X(clFlush)                                                                                     \
+    X(clFinish)                                                                                    \
+    X(clEnqueueReadBuffer)                                                                         \
+    X(clEnqueueWriteBuffer)                                                                        \
+    X(clEnqueueCopyBuffer)                                                                         \
+    X(clEnqueueReadImage)                                                                          \
+    X(clEnqueueWriteImage)                                                                         \
+    X(clEnqueueCopyImage)                                                                          \
+    X(clEnqueueCopyImageToBuffer)                                                                  \
+    X(clEnqueueCopyBufferToImage)                                                                  \
+    X(clEnqueueMapBuffer)                                                                          \
+    X(clEnqueueMapImage)                                                                           \
+    X(clEnqueueUnmapMemObject)                                                                     \
+    X(clEnqueueNDRangeKernel)                                                                      \
+    X(clEnqueueTask)                                                                               \
+    X(clEnqueueNativeKernel)                                                                       \
+    X(clEnqueueMarker)                                                                             \
+    X(clEnqueueWaitForEvents)                                                                      \
+    X(clEnqueueBarrier)                                                                            \
+    X(clGetExtensionFunctionAddress)                                                               \
+    X(clSetEventCallback)                                                                          \
+    X(clCreateSubBuffer)                                                                           \
+    X(clSetMemObjectDestructorCallback)                                                            \
+    X(clCreateUserEvent)                                                                           \
+    X(clSetUserEventStatus)                                                                        \
+    X(clEnqueueReadBufferRect)                                                                     \
+    X(clEnqueueWriteBufferRect)                                                                    \
+    X(clEnqueueCopyBufferRect)                                                                     \
+    X(clCreateSubDevices)                                                                          \
+    X(clRetainDevice)                                                                              \
+    X(clReleaseDevice)                                                                             \
+    X(clCreateImage)                                                                               \
+    X(clCreateProgramWithBuiltInKernels)                                                           \
+    X(clCompileProgram)                                                                            \
+    X(clLinkProgram)                                                                               \
+    X(clUnloadPlatformCompiler)                                                                    \
+    X(clGetKernelArgInfo)                                                                          \
+    X(clEnqueueFillBuffer)                                                                         \
+    X(clEnqueueFillImage)                                                                          \
+    X(clEnqueueMigrateMemObjects)                                                                  \
+    X(clEnqueueMarkerWithWaitList)                                                                 \
+    X(clEnqueueBarrierWithWaitList)                                                                \
+    X(clGetExtensionFunctionAddressForPlatform)                                                    \
+    X(clCreateCommandQueueWithProperties)                                                          \
+    X(clCreatePipe)                                                                                \
+    X(clGetPipeInfo)                                                                               \
+    X(clSVMAlloc)                                                                                  \
+    X(clSVMFree)                                                                                   \
+    X(clEnqueueSVMFree)                                                                            \
+    X(clEnqueueSVMMemcpy)                                                                          \
+    X(clEnqueueSVMMemFill)                                                                         \
+    X(clEnqueueSVMMap)                                                                             \
+    X(clEnqueueSVMUnmap)                                                                           \
+    X(clCreateSamplerWithProperties)                                                               \
+    X(clSetKernelArgSVMPointer)                                                                    \
+    X(clSetKernelExecInfo)                                                                         \
+    X(clCloneKernel)                                                                               \
+    X(clCreateProgramWithIL)                                                                       \
+    X(clEnqueueSVMMigrateMem)                                                                      \
+    X(clGetDeviceAndHostTimer)                                                                     \
+    X(clGetHostTimer)                                                                              \
+    X(clGetKernelSubGroupInfo)                                                                     \
+    X(clSetDefaultDeviceCommandQueue)                                                              \
+    X(clSetProgramReleaseCallback)                                                                 \
+    X(clSetProgramSpecializationConstant)                                                          \
+    X(clCreateBufferWithProperties)                                                                \
+    X(clCreateImageWithProperties)                                                                 \
+    X(clSetContextDestructorCallback)
+
+#define EXTENSION_FUNCTIONS(X)                                                                     \
+    X(clIcdGetPlatformIDsKHR)                                                                      \
+    X(clGetKernelSuggestedLocalWorkSizeKHR)
+
+// Slots of extensions that Weft does not offer, by what their functions return.
+#define ABSENT_FUNCTIONS(X)                                                                        \
+    X(clCreateFromGLBuffer, absent_object_4)                                                       \
+    X(clCreateFromGLTexture2D, absent_object_6)                                                    \
+    X(clCreateFromGLTexture3D, absent_object_6)                                                    \
+    X(clCreateFromGLRenderbuffer, absent_object_4)                                                 \
+    X(clGetGLObjectInfo, absent_code)                                                              \
+    X(clGetGLTextureInfo, absent_code)                                                             \
+    X(clEnqueueAcquireGLObjects, absent_code)                                                      \
+    X(clEnqueueReleaseGLObjects, absent_code)                                                      \
+    X(clGetGLContextInfoKHR, absent_code)                                                          \
+    X(clGetDeviceIDsFromD3D10KHR, absent_code)                                                     \
+    X(clCreateFromD3D10BufferKHR, absent_object_4)                                                 \
+    X(clCreateFromD3D10Texture2DKHR, absent_object_5)                                              \
+    X(clCreateFromD3D10Texture3DKHR, absent_object_5)                                              \
+    X(clEnqueueAcquireD3D10ObjectsKHR, absent_code)                                                \
+    X(clEnqueueReleaseD3D10ObjectsKHR, absent_code)                                                \
+    X(clCreateSubDevicesEXT, absent_code)                                                          \
+    X(clRetainDeviceEXT, absent_code)                                                              \
+    X(clReleaseDeviceEXT, absent_code)                                                             \
+    X(clCreateEventFromGLsyncKHR, absent_object_3)                                                 \
+    X(clCreateFromGLTexture, absent_object_6)                                                      \
+    X(clGetDeviceIDsFromD3D11KHR, absent_code)                                                     \
+    X(clCreateFromD3D11BufferKHR, absent_object_4)                                                 \
+    X(clCreateFromD3D11Texture2DKHR, absent_object_5)                                              \
+    X(clCreateFromD3D11Texture3DKHR, absent_object_5)                                              \
+    X(clCreateFromDX9MediaSurfaceKHR, absent_object_6)                                             \
+    X(clEnqueueAcquireD3D11ObjectsKHR, absent_code)                                                \
+    X(clEnqueueReleaseD3D11ObjectsKHR, absent_code)                                                \
+    X(clGetDeviceIDsFromDX9MediaAdapterKHR, absent_code)                                           \
+    X(clEnqueueAcquireDX9MediaSurfacesKHR, absent_code)                                            \
+    X(clEnqueueReleaseDX9MediaSurfacesKHR, absent_code)                                            \
+    X(clCreateFromEGLImageKHR, absent_object_6)                                                    \
+    X(clEnqueueAcquireEGLObjectsKHR, absent_code)                                                  \
+    X(clEnqueueReleaseEGLObjectsKHR, absent_code)                                                  \
+    X(clCreateEventFromEGLSyncKHR, absent_object_4)
+
+#include "icd/pending.h"
+
+#define SLOT(name) .name = (name),
+#define ABSENT_SLOT(name, function) .name = (void *)(function),
+#define NAMED(name) {#name, (void *)(name)},
+
+static const struct {
+    cl_icd_dispatch known;
+    // OpenCL 3.1 adds one slot, which older headers lack.
+    clGetKernelSuggestedLocalWorkSizeKHR_fn suggested_local_work_size;
+} table = {
+    {.clGetPlatformIDs = clGetPlatformIDs,
+     .clUnloadCompiler = clUnloadCompiler,
+     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+     CORE_FUNCTIONS(SLOT) ABSENT_FUNCTIONS(ABSENT_SLOT)},
+    clGetKernelSuggestedLocalWorkSizeKHR,
+};
+
+struct named_function {
+    const char *name;
+    void *function;
+};
+
+static const struct named_function extension_functions[] = {
+    // ocl-icd asks for this one by name, too.
+    NAMED(clGetPlatformInfo) EXTENSION_FUNCTIONS(NAMED){NULL, NULL}};
+
+static void *loader_data;
+
+const void *dispatch_table(void)
+{
+    return &table;
+}
+
+void *dispatch_loader_data(void)
+{
+    return loader_data;
+}
+
+static void *look_up(const struct named_function *functions, const char *name)
+{
+    while (name && functions->name && strcmp(functions->name, name) != 0)
+        functions++;
+    return name ? functions->function : NULL;
+}
+
+DISPATCH_EXPORT void *clGetExtensionFunctionAddress(const char *name)
+{
+    return look_up(extension_functions, name);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    return icd_is(platform, ICD_PLATFORM) ? clGetExtensionFunctionAddress(name) : NULL;
+}

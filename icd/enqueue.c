@@ -1,0 +1,131 @@
+// The one way from the API into a stream, and the commands that only order others.
+#include "backend/event.h"
+#include "icd/event.h"
+
+#include <stdlib.h>
+
+#define SHORT_WAIT_LIST 16
+
+cl_int enqueue_check(const struct enqueue *enqueue)
+{
+    if (!icd_is(enqueue->queue, ICD_QUEUE))
+        return icd_invalid(enqueue->queue, ICD_QUEUE);
+    if (!enqueue->wait_list != !enqueue->wait_count)
+        return icd_error(CL_INVALID_EVENT_WAIT_LIST, "event_wait_list is %p, with %u events",
+                         (const void *)enqueue->wait_list, enqueue->wait_count);
+    for (cl_uint i = 0; i < enqueue->wait_count; i++) {
+        cl_event event = enqueue->wait_list[i];
+        if (!icd_is(event, ICD_EVENT))
+            return icd_error(CL_INVALID_EVENT_WAIT_LIST, "event_wait_list[%u] is not an event", i);
+        if (event->context != enqueue->queue->context)
+            return icd_error(CL_INVALID_CONTEXT, "event_wait_list[%u] is of another context", i);
+    }
+    return CL_SUCCESS;
+}
+
+static unsigned options_of(const struct enqueue *enqueue)
+{
+    bool orders = enqueue->type == CL_COMMAND_MARKER || enqueue->type == CL_COMMAND_BARRIER;
+    return (orders && !enqueue->wait_count ? STREAM_AWAITS_ALL : 0) |
+           (enqueue->type == CL_COMMAND_BARRIER ? STREAM_BARRIER : 0) |
+           (enqueue->blocking ? STREAM_BLOCKING : 0);
+}
+
+static bool submit(const struct enqueue *enqueue, struct command *command)
+{
+    struct command *short_list[SHORT_WAIT_LIST];
+    cl_uint count = enqueue->wait_count;
+    struct command **list = count <= SHORT_WAIT_LIST
+                                ? short_list
+                                : (struct command **)malloc(count * sizeof(struct command *));
+    if (!list)
+        return false;
+    for (cl_uint i = 0; i < count; i++)
+        list[i] = enqueue->wait_list[i]->command;
+    bool submitted = stream_submit(&enqueue->queue->stream, command, count ? list : NULL, count,
+                                   options_of(enqueue));
+    if (list != short_list)
+        free((void *)list);
+    return submitted;
+}
+
+static cl_int await(struct command *command)
+{
+    event_wait(command);
+    cl_int status = command_status(command);
+    if (status == COMMAND_COMPLETE)
+        return CL_SUCCESS;
+    const struct failure *failure = command->failure;
+    if (!failure)
+        return icd_error(status, "the command was cancelled through its wait list");
+    return icd_error(status, "the command failed, because %s", failure->message);
+}
+
+cl_int enqueue_submit(const struct enqueue *enqueue, struct command *command)
+{
+    cl_event event =
+        command && enqueue->event ? event_create(enqueue->queue, enqueue->type, command) : NULL;
+    if (!command || (enqueue->event && !event)) {
+        command_release(command);
+        return icd_no_memory();
+    }
+    struct command *awaited = enqueue->blocking ? command : NULL;
+    if (awaited)
+        counted_retain(&awaited->counted);
+
+    cl_int code = CL_SUCCESS;
+    if (!submit(enqueue, command)) {
+        command_release(command);
+        code = icd_error(CL_OUT_OF_HOST_MEMORY, "there is no memory for the wait list, or the "
+                                                "command would wait for the parent process");
+    } else if (awaited) {
+        code = await(awaited);
+    }
+    command_release(awaited);
+    if (event && code == CL_SUCCESS)
+        *enqueue->event = event;
+    else if (event)
+        clReleaseEvent(event);
+    return code;
+}
+
+static cl_int enqueue_empty(const struct enqueue *enqueue, const char *name)
+{
+    cl_int code = enqueue_check(enqueue);
+    return code != CL_SUCCESS ? code : enqueue_submit(enqueue, command_create_empty(name, 0));
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                   const cl_event *wait_list, cl_event *event)
+{
+    struct enqueue enqueue = {queue, CL_COMMAND_MARKER, wait_count, wait_list, event, false};
+    return enqueue_empty(&enqueue, "marker");
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                    const cl_event *wait_list, cl_event *event)
+{
+    struct enqueue enqueue = {queue, CL_COMMAND_BARRIER, wait_count, wait_list, event, false};
+    return enqueue_empty(&enqueue, "barrier");
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)
+{
+    if (icd_is(queue, ICD_QUEUE) && !event)
+        return icd_error(CL_INVALID_VALUE, "event is NULL");
+    return clEnqueueMarkerWithWaitList(queue, 0, NULL, event);
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue)
+{
+    return clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL);
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint num_events, const cl_event *events)
+{
+    cl_int code = icd_check(queue, ICD_QUEUE);
+    if (code == CL_SUCCESS)
+        code = event_check_list(num_events, events);
+    return code != CL_SUCCESS ? code
+                              : clEnqueueBarrierWithWaitList(queue, num_events, events, NULL);
+}

@@ -1,0 +1,149 @@
+#include "icd/enqueue_kernel.h"
+
+#include "backend/launch.h"
+#include "icd/svm.h"
+
+#include <string.h>
+
+cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle,
+                            const struct kernel_binding **kernel)
+{
+    *kernel = kernel_binding(handle);
+    if (!*kernel)
+        return icd_error(CL_INVALID_KERNEL, "%p is not a kernel", (void *)handle);
+    if ((*kernel)->context != queue->context)
+        return icd_error(CL_INVALID_CONTEXT, "kernel %s and the queue have different contexts",
+                         (*kernel)->info->name);
+    return CL_SUCCESS;
+}
+
+static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *kernel)
+{
+    if (kernel->unset_count)
+        return icd_error(CL_INVALID_KERNEL_ARGS, "argument %s of kernel %s is not set",
+                         kernel_unset_argument(handle), kernel->info->name);
+    // Alignment pads each local argument, which must not count against the limit.
+    uint64_t local_bytes = kernel->local_argument_bytes + kernel->static_local_bytes;
+    if (local_bytes >
+        DEVICE_LOCAL_MEMORY_SIZE + (uint64_t)kernel->info->argument_count * WEFT_LOCAL_ALIGNMENT)
+        return icd_error(CL_OUT_OF_RESOURCES,
+                         "kernel %s asks for %lu bytes of local memory, and the device has %d",
+                         kernel->info->name, local_bytes, DEVICE_LOCAL_MEMORY_SIZE);
+    return CL_SUCCESS;
+}
+
+static void add_pointer_use(struct command *command, const struct kernel_binding *kernel,
+                            const struct weft_argument_info *argument)
+{
+    struct weft_buffer_argument pointer;
+    memcpy(&pointer, (const char *)kernel->arguments + argument->offset, sizeof pointer);
+    struct command_use use = svm_use(kernel->context, pointer.address, SIZE_MAX);
+    if (!use.owner)
+        return;
+    use.access = argument->access;
+    command_add_use(command, &use);
+    counted_release(use.owner);
+}
+
+static void add_uses(struct command *command, const struct kernel_binding *kernel)
+{
+    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
+        const struct weft_argument_info *argument = &kernel->info->arguments[i];
+        if (kernel->memory[i]) {
+            struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
+            command_add_use(command, &use);
+        } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
+                   argument->kind == WEFT_ARGUMENT_CONSTANT) {
+            add_pointer_use(command, kernel, argument);
+        }
+    }
+}
+
+static uint32_t count_memory_arguments(const struct weft_kernel_info *info)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        uint32_t kind = info->arguments[i].kind;
+        count += kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT ||
+                 kind == WEFT_ARGUMENT_IMAGE;
+    }
+    return count;
+}
+
+cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struct range *range,
+                           const struct command_use *counts, struct command **command)
+{
+    const struct kernel_binding *kernel;
+    struct weft_launch shape;
+    cl_int code = enqueue_check_kernel(queue, handle, &kernel);
+    if (code == CL_SUCCESS)
+        code = check_arguments(handle, kernel);
+    if (code == CL_SUCCESS)
+        code = range_resolve(range, kernel, queue->device->seats.count, &shape);
+    if (code != CL_SUCCESS)
+        return code;
+    shape.local_argument_bytes = kernel->local_argument_bytes;
+    shape.arguments = kernel->arguments;
+    shape.variables = NULL;
+    shape.variables_size = 0;
+    *command = launch_create(kernel->code, kernel->info, &shape,
+                             count_memory_arguments(kernel->info), counts);
+    if (!*command)
+        return icd_no_memory();
+    add_uses(*command, kernel);
+    return CL_SUCCESS;
+}
+
+static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel,
+                             const struct range *range)
+{
+    struct command *command;
+    cl_int code = enqueue_check(enqueue);
+    if (code == CL_SUCCESS)
+        code = enqueue_make_launch(enqueue->queue, kernel, range, NULL, &command);
+    return code != CL_SUCCESS ? code : enqueue_submit(enqueue, command);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint wait_count,
+                              const cl_event *wait_list, cl_event *event)
+{
+    struct enqueue enqueue = {queue, CL_COMMAND_NDRANGE_KERNEL, wait_count, wait_list, event,
+                              false};
+    struct range range = {work_dim, global_work_offset, global_work_size, local_work_size};
+    return enqueue_launch(&enqueue, kernel, &range);
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                     const cl_event *wait_list, cl_event *event)
+{
+    static const size_t one = 1;
+    struct enqueue enqueue = {queue, CL_COMMAND_TASK, wait_count, wait_list, event, false};
+    return enqueue_launch(&enqueue, kernel, &(struct range){1, NULL, &one, &one});
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel handle,
+                                            cl_uint work_dim, const size_t *global_work_offset,
+                                            const size_t *global_work_size, size_t *suggested)
+{
+    const struct kernel_binding *kernel;
+    struct weft_launch shape;
+    struct range range = {work_dim, global_work_offset, global_work_size, NULL};
+    cl_int code = icd_check(queue, ICD_QUEUE);
+    if (code == CL_SUCCESS)
+        code = enqueue_check_kernel(queue, handle, &kernel);
+    if (code == CL_SUCCESS)
+        code = check_arguments(handle, kernel);
+    if (code == CL_SUCCESS)
+        code = range_resolve(&range, kernel, queue->device->seats.count, &shape);
+    if (code != CL_SUCCESS)
+        return code;
+    if (!shape.global_size[0] || !shape.global_size[1] || !shape.global_size[2])
+        return icd_error(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is NULL or has a zero");
+    if (!suggested)
+        return icd_error(CL_INVALID_VALUE, "suggested_local_work_size is NULL");
+    for (cl_uint i = 0; i < work_dim; i++)
+        suggested[i] = shape.local_size[i];
+    return CL_SUCCESS;
+}

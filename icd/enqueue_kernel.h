@@ -1,0 +1,13 @@
+#pragma once
+
+#include "icd/queue.h"
+#include "icd/range.h"
+
+// Checks that `handle` is a kernel that `queue` can launch.
+cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle,
+                            const struct kernel_binding **kernel);
+
+// Checks the range, and makes a launch with the kernel's present arguments. See launch_create()
+// for `counts`.
+cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struct range *range,
+                           const struct command_use *counts, struct command **command);

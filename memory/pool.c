@@ -1,0 +1,331 @@
+// Sizes are rounded up to classes, four to each doubling. A small class cuts a slab into many
+// allocations, and a large one has a slab for each. A slab with nothing in use is idle: it waits
+// for reuse with its pages in place, until a trim or until it has waited too long.
+#include "memory/pool.h"
+
+#include "memory/allocation.h"
+#include "memory/pages.h"
+#include "memory/ranges.h"
+#include "support/clock.h"
+#include "support/list.h"
+#include "support/lock.h"
+#include "support/thread.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define CLASS_COUNT 256
+#define SMALL_SLAB_SIZE ((size_t)256 << 10)
+#define MEDIUM_SIZE ((size_t)64 << 10) // from here on, slabs are made of huge pages
+#define LARGE_SIZE ((size_t)1 << 20)   // above this, an allocation has a slab to itself
+#define ALIASING_SIZE 4096             // addresses this far apart compete for cache sets
+#define IDLE_FLOOR ((uint64_t)4 << 20) // not worth a thread to return
+#define IDLE_PERIOD CLOCK_SECOND
+#define IDLE_PERIODS 3
+
+struct slab {
+    struct pages pages;
+    struct list *home;    // its class's list
+    struct list in_class; // while it has a free allocation
+    struct list in_idle;
+    struct allocation *free;
+    size_t slot_size;
+    uint32_t used;
+    uint32_t idle_since; // in periods
+    bool persistent;
+    struct allocation allocations[];
+};
+
+static struct {
+    struct lock lock; // guards all of this, and every slab
+    struct list classes[CLASS_COUNT];
+    struct list persistent_classes[CLASS_COUNT]; // slabs of many exact sizes, by their class
+    struct list idle;                            // oldest first
+    struct list persistent_idle;
+    struct pool_usage usage;
+    uint64_t expiring; // bytes in `idle`
+    uint64_t idle_limit;
+    uint32_t period;
+    bool sweeping;
+} pool;
+
+static void forget_sweeper(void)
+{
+    pool.sweeping = false;
+}
+
+__attribute__((constructor)) static void initialise(void)
+{
+    for (int i = 0; i < CLASS_COUNT; i++) {
+        list_init(&pool.classes[i]);
+        list_init(&pool.persistent_classes[i]);
+    }
+    list_init(&pool.idle);
+    list_init(&pool.persistent_idle);
+    lock_guard_fork(&pool.lock);
+    pthread_atfork(NULL, NULL, forget_sweeper);
+}
+
+static unsigned class_of(size_t size, size_t *class_size)
+{
+    size_t last = (size - 1) / ALLOCATION_ALIGNMENT;
+    unsigned shift = last < 8 ? 0 : 61 - (unsigned)__builtin_clzl(last);
+    *class_size = (((last >> shift) + 1) << shift) * ALLOCATION_ALIGNMENT;
+    return 4 * shift + (unsigned)(last >> shift);
+}
+
+// Arrays that a kernel walks side by side should differ modulo 4 KiB and modulo 64 KiB.
+static size_t next_colour(void)
+{
+    static atomic_uint counter;
+    size_t turn = atomic_fetch_add_explicit(&counter, 1, memory_order_relaxed);
+    return turn * 7 % 16 * ALIASING_SIZE + turn * 5 % 16 * 256;
+}
+
+struct slab_layout {
+    size_t first; // offset of the first allocation
+    size_t stride;
+    size_t count;
+    size_t size;
+    enum pages_kind kind;
+};
+
+static struct slab_layout plan_slab(size_t slot_size, bool persistent)
+{
+    if (persistent || slot_size > LARGE_SIZE) {
+        size_t first = slot_size >= MEDIUM_SIZE ? next_colour() : 0;
+        size_t size = first + slot_size;
+        if (!persistent && size < PAGES_HUGE_SIZE)
+            size = PAGES_HUGE_SIZE;
+        return (struct slab_layout){first, slot_size, 1, size,
+                                    size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL};
+    }
+    if (slot_size >= MEDIUM_SIZE) {
+        size_t first = next_colour();
+        size_t stride = slot_size + (size_t)5 * ALIASING_SIZE / 4;
+        size_t size = (slot_size > LARGE_SIZE / 4 ? 2 : 1) * PAGES_HUGE_SIZE;
+        return (struct slab_layout){first, stride, (size - first) / stride, size, PAGES_HUGE};
+    }
+    size_t stride = slot_size + (slot_size >= ALIASING_SIZE ? 3 * ALLOCATION_ALIGNMENT : 0);
+    size_t size = slot_size < 1024 ? SMALL_SLAB_SIZE / 4 : SMALL_SLAB_SIZE;
+    return (struct slab_layout){0, stride, size / stride, size, PAGES_SMALL};
+}
+
+static struct slab *map_slab(struct list *home, size_t slot_size, bool persistent)
+{
+    struct slab_layout layout = plan_slab(slot_size, persistent);
+    struct slab *slab = calloc(1, sizeof *slab + layout.count * sizeof *slab->allocations);
+    if (!slab || !pages_map(&slab->pages, layout.size, layout.kind)) {
+        free(slab);
+        return NULL;
+    }
+    slab->home = home;
+    slab->slot_size = slot_size;
+    slab->persistent = persistent;
+    list_init(&slab->in_idle);
+    for (size_t i = layout.count; i-- > 0;) {
+        struct allocation *allocation = &slab->allocations[i];
+        allocation->address = slab->pages.address + layout.first + i * layout.stride;
+        allocation->slab = slab;
+        allocation->next_free = slab->free;
+        slab->free = allocation;
+    }
+    return slab;
+}
+
+static void adopt_slab(struct slab *slab)
+{
+    list_prepend(slab->home, &slab->in_class);
+    pool.usage.mapped += slab->pages.size;
+    if (slab->persistent)
+        pool.usage.persistent += slab->pages.size;
+    if (pool.usage.mapped > pool.usage.peak_mapped)
+        pool.usage.peak_mapped = pool.usage.mapped;
+}
+
+static void leave_idle(struct slab *slab)
+{
+    list_remove(&slab->in_idle);
+    pool.usage.idle -= slab->pages.size;
+    if (!slab->persistent)
+        pool.expiring -= slab->pages.size;
+}
+
+// Unmaps the oldest slab of `idle`, and drops the lock meanwhile.
+static void unmap_oldest(struct list *idle)
+{
+    struct slab *slab = CONTAINER_OF(idle->next, struct slab, in_idle);
+    leave_idle(slab);
+    list_remove(&slab->in_class);
+    pool.usage.mapped -= slab->pages.size;
+    if (slab->persistent)
+        pool.usage.persistent -= slab->pages.size;
+    lock_release(&pool.lock);
+    pages_unmap(&slab->pages);
+    free(slab);
+    lock_acquire(&pool.lock);
+}
+
+static bool oldest_has_expired(void)
+{
+    return !list_empty(&pool.idle) &&
+           pool.period - CONTAINER_OF(pool.idle.next, struct slab, in_idle)->idle_since >=
+               IDLE_PERIODS;
+}
+
+// Lives only while there is idle memory to return.
+static void *sweep(void *unused)
+{
+    (void)unused;
+    bool more = true;
+    while (more) {
+        clock_sleep(IDLE_PERIOD);
+        lock_acquire(&pool.lock);
+        pool.period++;
+        while (oldest_has_expired())
+            unmap_oldest(&pool.idle);
+        more = pool.sweeping = pool.expiring > IDLE_FLOOR;
+        lock_release(&pool.lock);
+    }
+    return NULL;
+}
+
+// Returns whether the caller must start the sweeper.
+static bool enter_idle(struct slab *slab)
+{
+    pool.usage.idle += slab->pages.size;
+    list_append(slab->persistent ? &pool.persistent_idle : &pool.idle, &slab->in_idle);
+    if (slab->persistent)
+        return false;
+    slab->idle_since = pool.period;
+    pool.expiring += slab->pages.size;
+    while (pool.expiring > pool.idle_limit)
+        unmap_oldest(&pool.idle);
+    if (pool.sweeping || pool.expiring <= IDLE_FLOOR)
+        return false;
+    pool.sweeping = true;
+    return true;
+}
+
+static void give_back(struct counted *counted)
+{
+    struct allocation *allocation = CONTAINER_OF(counted, struct allocation, counted);
+    struct slab *slab = allocation->slab;
+    ranges_clear(allocation);
+
+    lock_acquire(&pool.lock);
+    pool.usage.allocations--;
+    pool.usage.requested -= allocation->size;
+    if (!slab->free)
+        list_prepend(slab->home, &slab->in_class);
+    allocation->next_free = slab->free;
+    slab->free = allocation;
+    bool needs_sweeper = --slab->used == 0 && enter_idle(slab);
+    lock_release(&pool.lock);
+
+    if (needs_sweeper && !thread_start("weft-sweeper", sweep, NULL)) {
+        lock_acquire(&pool.lock);
+        pool.sweeping = false;
+        lock_release(&pool.lock);
+    }
+}
+
+static struct allocation *take_from(struct slab *slab, size_t size)
+{
+    struct allocation *allocation = slab->free;
+    slab->free = allocation->next_free;
+    slab->used++;
+    if (!slab->free)
+        list_remove(&slab->in_class);
+    if (!list_empty(&slab->in_idle))
+        leave_idle(slab);
+    pool.usage.allocations++;
+    pool.usage.requested += size;
+    allocation->size = size;
+    counted_init(&allocation->counted, give_back);
+    return allocation;
+}
+
+static struct allocation *take_free(struct list *home, size_t slot_size, size_t size)
+{
+    struct allocation *allocation = NULL;
+    lock_acquire(&pool.lock);
+    for (struct list *link = home->next; link != home && !allocation; link = link->next) {
+        struct slab *slab = CONTAINER_OF(link, struct slab, in_class);
+        if (slab->slot_size == slot_size)
+            allocation = take_from(slab, size);
+    }
+    lock_release(&pool.lock);
+    return allocation;
+}
+
+static struct allocation *take_new(struct list *home, size_t slot_size, size_t size,
+                                   bool persistent)
+{
+    struct slab *slab = map_slab(home, slot_size, persistent);
+    if (!slab) {
+        pool_trim(0);
+        slab = map_slab(home, slot_size, persistent);
+    }
+    if (!slab)
+        return NULL;
+    lock_acquire(&pool.lock);
+    adopt_slab(slab);
+    struct allocation *allocation = take_from(slab, size);
+    lock_release(&pool.lock);
+    return allocation;
+}
+
+struct allocation *allocation_create(size_t size, enum allocation_mode mode)
+{
+    if (size == 0 || size > SIZE_MAX / 4)
+        return NULL;
+    size_t slot_size;
+    unsigned class = class_of(size, &slot_size);
+    bool persistent = mode == ALLOCATION_PERSISTENT;
+    if (persistent)
+        slot_size = pages_round_up(size, ALLOCATION_ALIGNMENT);
+    struct list *home = persistent ? &pool.persistent_classes[class] : &pool.classes[class];
+    struct allocation *allocation = take_free(home, slot_size, size);
+    return allocation ? allocation : take_new(home, slot_size, size, persistent);
+}
+
+static void unwrap(struct counted *counted)
+{
+    struct allocation *allocation = CONTAINER_OF(counted, struct allocation, counted);
+    ranges_clear(allocation);
+    free(allocation);
+}
+
+struct allocation *allocation_wrap(void *address, size_t size)
+{
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        return NULL;
+    *allocation = (struct allocation){.address = address, .size = size};
+    counted_init(&allocation->counted, unwrap);
+    return allocation;
+}
+
+struct pool_usage pool_usage(void)
+{
+    lock_acquire(&pool.lock);
+    struct pool_usage usage = pool.usage;
+    lock_release(&pool.lock);
+    return usage;
+}
+
+void pool_trim(uint64_t keep)
+{
+    lock_acquire(&pool.lock);
+    while (pool.usage.idle > keep)
+        unmap_oldest(list_empty(&pool.idle) ? &pool.persistent_idle : &pool.idle);
+    lock_release(&pool.lock);
+}
+
+void pool_set_idle_limit(uint64_t bytes)
+{
+    lock_acquire(&pool.lock);
+    pool.idle_limit = bytes;
+    lock_release(&pool.lock);
+}

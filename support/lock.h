@@ -1,0 +1,44 @@
+// A lock for short sections, which spins before it sleeps. No thread holds two at once.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { LOCK_FREE, LOCK_HELD, LOCK_CONTENDED };
+
+// Zeros are a free lock.
+struct lock {
+    _Atomic int state;
+    struct lock *next_guarded;
+};
+
+// From a constructor: makes fork() wait for the lock, so that the child finds its data whole.
+void lock_guard_fork(struct lock *lock);
+
+void lock_acquire_slowly(struct lock *lock);
+
+// Sleeps while *word is `value`. May return early.
+void lock_sleep_on(_Atomic int *word, int value);
+void lock_wake_all(_Atomic int *word);
+void lock_wake_one(_Atomic int *word);
+
+// Tells the CPU that this thread is spinning.
+#if defined(__x86_64__)
+#define lock_pause() __builtin_ia32_pause()
+#else
+#define lock_pause() __asm__ volatile("isb")
+#endif
+
+static inline void lock_acquire(struct lock *lock)
+{
+    int expected = LOCK_FREE;
+    if (!atomic_compare_exchange_strong_explicit(&lock->state, &expected, LOCK_HELD,
+                                                 memory_order_acquire, memory_order_relaxed))
+        lock_acquire_slowly(lock);
+}
+
+static inline void lock_release(struct lock *lock)
+{
+    if (atomic_exchange_explicit(&lock->state, LOCK_FREE, memory_order_release) == LOCK_CONTENDED)
+        lock_wake_one(&lock->state);
+}
