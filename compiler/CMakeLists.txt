@@ -27,11 +27,7 @@ add_library(weft_compiler STATIC $<TARGET_OBJECTS:weft_compiler_objects>
 target_link_libraries(weft_compiler PUBLIC weft_llvm)
 
 # It defines the object library weft_builtins.
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/builtins/CMakeLists.txt")
-  add_subdirectory(builtins)
-  target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:weft_builtins>)
-endif()
+add_subdirectory(builtins)
+target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:weft_builtins>)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/pipeline.c")
-  add_subdirectory(weftc)
-endif()
+add_subdirectory(weftc)

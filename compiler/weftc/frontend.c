@@ -119,6 +119,9 @@ static struct clang_file without_marks(struct clang_file file, const char *path)
         quoted = file.text[i] != '\n' && quoted != (file.text[i] == '"');
         text[size++] = file.text[i];
     }
+    // Some Windows tools end a file with Ctrl-Z.
+    if (size && text[size - 1] == '\x1a')
+        text[--size] = '\0';
     return (struct clang_file){path, text, size};
 }
 

@@ -1,8 +1,20 @@
 #include "lld.h"
 
 #include <lld/Common/Driver.h>
+#include <llvm/Plugins/PassPlugin.h>
 
 LLD_HAS_DRIVER(elf)
+
+// What the build puts in place of each target but this CPU's.
+extern "C" void lld_no_target()
+{
+}
+
+// lld and clang both ask for the Polly plug-in, which is not linked in.
+llvm::PassPluginLibraryInfo getPollyPluginInfo()
+{
+    return {LLVM_PLUGIN_API_VERSION, "none", "", [](llvm::PassBuilder &) {}};
+}
 
 bool lld_link(const char *const *arguments, size_t count, FILE *log)
 {

@@ -1,12 +1,14 @@
 #include "compiler/weftc/lower.h"
 
 #include "compiler/pipeline.h"
+#include "compiler/program/names.h"
 #include "compiler/program/options.h"
 #include "compiler/program/reflect.h"
 #include "compiler/program/shards.h"
 #include "compiler/target/target.h"
 #include "compiler/weftc/link.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +16,19 @@ static void log_error(struct session *session, char *error)
 {
     fprintf(session->log, "error: %s\n", error ? error : "out of memory");
     free(error);
+}
+
+// Generated code calls the C library and exports weft_*, and a program may use those names too.
+static void avoid_reserved_name(LLVMValueRef global)
+{
+    const char *name = names_symbol(global);
+    char *renamed;
+    if (LLVMGetLinkage(global) != LLVMInternalLinkage ||
+        (strncmp(name, "weft_", 5) != 0 && !dlsym(RTLD_DEFAULT, name)) ||
+        asprintf(&renamed, "%s.cl", name) < 0)
+        return;
+    LLVMSetValueName2(global, renamed, strlen(renamed));
+    free(renamed);
 }
 
 static bool run_passes(struct session *session, const struct lower_job *job, LLVMModuleRef module,
@@ -25,6 +40,13 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
     reflect_free(&reflection);
     // The passes may rename the function, and its name goes with it.
     info.name = job->kernel;
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        avoid_reserved_name(function);
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
+         global = LLVMGetNextGlobal(global))
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != SPACE_LOCAL)
+            avoid_reserved_name(global);
     session_step(session, "extraction");
 
     struct pipeline_job pipeline = {
