@@ -1,0 +1,69 @@
+// The description of an executable, which the driver reads from weftc and from the cache, and the
+// variants that it reads from hints.
+#include "backend/code/ahead.h"
+#include "backend/code/loaded.h"
+#include "backend/code/variants.h"
+#include "compiler/abi/protocol.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+// No code is ever loaded here.
+void loaded_free_all(struct loaded *list)
+{
+    fuzz_require(!list, "a new kernel has no code");
+}
+
+void ahead_forget(struct code_kernel *kernel)
+{
+    fuzz_require(!kernel->forecast, "a new kernel has no forecast");
+}
+
+static void launch_kernel(const struct code_kernel *kernel, const uint8_t *data, size_t size)
+{
+    void *arguments = calloc(kernel->info.argument_block_size + 1, 1);
+    struct weft_launch launch = {
+        .global_size = {size, 1, 1}, .local_size = {1, 1, 1}, .arguments = arguments};
+    struct weft_variant variant;
+    variants_second_tier(kernel, &launch, &variant);
+    fuzz_require(variants_fit(&variant, &kernel->info) &&
+                     variants_hold(&variant, variant.assumptions, &launch),
+                 "a launch suits its own variant");
+    size_t taken = size < sizeof variant ? size : sizeof variant;
+    memcpy(&variant, data + size - taken, taken);
+    if (variants_fit(&variant, &kernel->info)) {
+        variants_narrow(&variant, 0, &launch);
+        fuzz_require(variants_hold(&variant, 0, &launch), "a narrowed variant holds");
+    }
+    free(arguments);
+}
+
+static void try_record(struct wire_writer *record, const uint8_t *data, size_t size)
+{
+    struct product *product = product_create(record);
+    for (size_t i = 0; product && i < product->kernel_count; i++) {
+        fuzz_require(product_find_kernel(product, product->kernels[i].info.name),
+                     "each kernel can be found");
+        launch_kernel(&product->kernels[i], data, size);
+    }
+    product_release(product);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct wire_writer record = {0};
+    wire_put_raw(&record, data, size);
+    try_record(&record, data, size);
+
+    // The same after a sound start, since no fuzzer guesses the binary's checksum.
+    struct wire_writer binary = {0};
+    binary_write(&binary, &(struct binary){BINARY_EXECUTABLE, "", {"BC", 2}});
+    wire_put_number(&record, WEFT_STATUS_DONE);
+    wire_put_text(&record, "");
+    wire_put_number(&record, 0);
+    wire_put_bytes(&record, wire_written(&binary));
+    wire_put_raw(&record, data, size);
+    try_record(&record, data, size);
+    free(binary.data);
+    return 0;
+}
