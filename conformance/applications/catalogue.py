@@ -39,7 +39,7 @@ APPLICATIONS = {
     **{f"pyopencl_{name}": pyopencl(name) for name in ("arrays", "reductions", "scans", "sort")},
     "pyopencl_fault": pyopencl("fault"),
     "clfft": Application("with_clfft", debian=("libclfft2",), pypi=(PYOPENCL,)),
-    "loopy": Application("with_loopy", pypi=(PYOPENCL, "loopy==2025.2")),
+    "loopy": Application("with_loopy", pypi=(PYOPENCL, "loopy==2025.2", "islpy==2025.2.5")),
     "tinygrad": Application("with_tinygrad", pypi=("tinygrad==0.14.0",)),
     "opencv": Application("with_opencv", pypi=("opencv-python-headless==5.0.0.93",)),
     "openmm": Application("with_openmm", pypi=("openmm==8.6.1",)),

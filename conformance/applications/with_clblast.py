@@ -25,7 +25,8 @@ xaxpy, xdot, xgemv, xgemm = (partial(run_tests, n) for n in ("xaxpy", "xdot", "x
 
 def measure() -> dict[str, float]:
     side = 1024
-    queue = cl.CommandQueue(cl.create_some_context())
+    context = cl.create_some_context()
+    queue = cl.CommandQueue(context)
     host = np.random.default_rng(1).random((3, side, side), np.float32)
     left, right, product = (cl.array.to_device(queue, matrix) for matrix in host)
     library = ctypes.CDLL("libclblast.so.1")

@@ -19,15 +19,15 @@ def transform(library: CDLL, data: cl.array.Array, precision: int) -> None:
     assert library.clfftSetPlanPrecision(plan, precision) == 0
     assert library.clfftBakePlan(plan, 1, queue, None, None) == 0
     no_events = 0, None, None
-    assert (
-        library.clfftEnqueueTransform(plan, FORWARD, 1, queue, *no_events, buffer, None, None) == 0
-    )
+    code = library.clfftEnqueueTransform(plan, FORWARD, 1, queue, *no_events, buffer, None, None)
+    assert code == 0, f"{data.dtype} {data.shape}: code {code}"
     data.queue.finish()
     assert library.clfftDestroyPlan(byref(plan)) == 0
 
 
 def check() -> None:
-    queue = cl.CommandQueue(cl.create_some_context())
+    context = cl.create_some_context()
+    queue = cl.CommandQueue(context)
     library = CDLL("libclFFT.so.2")
     assert library.clfftSetup((c_uint * 8)(2, 12, 2)) == 0
     random = np.random.default_rng(1)

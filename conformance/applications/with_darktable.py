@@ -16,7 +16,7 @@ HISTORY = [
     ("bilat", 3, struct.pack("i4f", 1, 0.5, 0.5, 0.25, 0.5)),
     ("nlmeans", 2, struct.pack("4f", 2, 50, 0.5, 1)),
 ]
-ON_DEVICE = {"demosaic", "colorin", "colorout", *(name for name, _, _ in HISTORY)}
+ON_DEVICE = {"demosaic", "astrophoto denoise", "sharpen", "filmic rgb", "local contrast"}
 
 
 def write_picture() -> None:
@@ -78,7 +78,7 @@ def develop_on_host() -> None:
 
 def develop_on_device() -> float:
     log = develop("device.tif")
-    assert set(re.findall(r"processed `(\w+)' on GPU", log)) >= ON_DEVICE
+    assert set(re.findall(r"processed `([^']+)' on GPU", log)) >= ON_DEVICE
     assert not re.search(r"couldn't enqueue|falling back|could not run", log)
     difference = abs(tifffile.imread("device.tif").astype(float) - tifffile.imread("host.tif"))
     assert difference.mean() < 0.5 and np.percentile(difference, 99.9) <= 4

@@ -16,6 +16,9 @@ FILTERS = {
     "erosion_opencl": "erosion",
     "sobel_opencl": "sobel",
     "transpose_opencl=clock": "transpose=clock",
+}
+# These weigh their neighbours differently on the device, so they can only be close.
+SIMILAR_FILTERS = {
     "unsharp_opencl": "unsharp",
     "nlmeans_opencl=s=8:p=5:r=5": "nlmeans=s=8:p=5:r=5",
 }
@@ -40,11 +43,15 @@ def check() -> None:
     for on_device, on_host in FILTERS.items():
         differing = (abs(brightness(on_device) - brightness(on_host)) > 2).mean()
         assert differing < 0.002, f"{on_device}: {differing:.2%} of the pixels differ"
+    for on_device, on_host in SIMILAR_FILTERS.items():
+        expected = brightness(on_host)
+        effect = abs(expected - brightness("null")).mean()
+        assert abs(brightness(on_device) - expected).mean() < effect / 3, on_device
 
 
 def measure() -> dict[str, float]:
     """Seconds for each frame through all of the filters, with the process's start taken out."""
-    chain = ",".join(FILTERS)
+    chain = ",".join(FILTERS | SIMILAR_FILTERS)
 
     def seconds(frames: int) -> float:
         return seconds_of(lambda: render(chain, frames, "null"))

@@ -12,7 +12,8 @@ def tiled(domain: str, body: str) -> lp.TranslationUnit:
 
 
 def check() -> None:
-    queue = cl.CommandQueue(cl.create_some_context())
+    context = cl.create_some_context()
+    queue = cl.CommandQueue(context)
     left, right = np.random.default_rng(1).random((2, 200, 200))
 
     product = tiled("{[i, j, k]: 0 <= i, j, k < n}", "c[i, j] = sum(k, a[i, k] * b[k, j])")
@@ -22,10 +23,10 @@ def check() -> None:
         product = lp.add_prefetch(
             product, name, swept, fetch_outer_inames=outer, default_tag="l.auto"
         )
-    _, (found,) = product.executor(queue.context)(queue, a=left, b=right)
+    _, (found,) = product.executor(context)(queue, a=left, b=right)
     np.testing.assert_allclose(found, left @ right, 1e-12)
 
     body = "out[i, j] = u[i, j + 1] + u[i + 2, j + 1] + u[i + 1, j] + u[i + 1, j + 2]"
-    _, (found,) = tiled("{[i, j]: 0 <= i, j < n}", body).executor(queue.context)(queue, u=left)
+    _, (found,) = tiled("{[i, j]: 0 <= i, j < n}", body).executor(context)(queue, u=left)
     expected = left[:-2, 1:-1] + left[2:, 1:-1] + left[1:-1, :-2] + left[1:-1, 2:]
     np.testing.assert_allclose(found, expected, 1e-12)
