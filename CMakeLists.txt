@@ -15,6 +15,12 @@ option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+if(WEFT_SANITIZE)
+  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1)
+  add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
+
 include(cmake/modules.cmake)
 enable_testing()
 
@@ -23,3 +29,5 @@ foreach(folder support compiler memory backend icd examples bench tests)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

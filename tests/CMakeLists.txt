@@ -21,12 +21,15 @@ function(weft_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-# weft_test_each(FOLDER) makes the test FOLDER_FILE from each tests/FOLDER/FILE.c.
+# weft_test_each(FOLDER) makes the test FOLDER_FILE from each tests/FOLDER/FILE.c, and the
+# target FOLDER_tests, which builds them all.
 function(weft_test_each folder)
+  add_custom_target(${folder}_tests)
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${folder}/*.c")
   foreach(source ${sources})
     get_filename_component(file "${source}" NAME_WE)
     weft_test(${folder}_${file} "${source}")
+    add_dependencies(${folder}_tests test_${folder}_${file})
   endforeach()
 endfunction()
 
