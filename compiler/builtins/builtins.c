@@ -2,6 +2,7 @@
 // spread over a scalar function of the library, or the library has that very function.
 #include "compiler/builtins/builtins.h"
 
+#include "compiler/abi/launch.h"
 #include "compiler/builtins/expand/expand.h"
 #include "compiler/builtins/expand/site.h"
 #include "compiler/builtins/opaque.h"
@@ -15,6 +16,10 @@
 #include <llvm-c/Target.h>
 #include <stdio.h>
 #include <string.h>
+
+_Static_assert(offsetof(struct weft_worker, stack_start) == 3 * sizeof(uint64_t) &&
+                   offsetof(struct weft_worker, stack_end) == 4 * sizeof(uint64_t),
+               "library/generic.cl reads these words");
 
 static bool starts_with(const char *text, const char *start)
 {

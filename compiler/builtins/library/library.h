@@ -8,7 +8,7 @@
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
 
 // Stays a call in the kernel, and is vectorised once as a whole. For large or rare pure functions.
-#define OUTLINED __attribute__((noinline))
+#define OUTLINED __attribute__((noinline, const))
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
