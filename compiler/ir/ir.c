@@ -158,8 +158,8 @@ LLVMOpcode ir_opcode(LLVMValueRef value)
 
 unsigned ir_operand_count(LLVMValueRef instruction)
 {
-    return ir_opcode(instruction) == LLVMCall ? LLVMGetNumArgOperands(instruction)
-                                              : (unsigned)LLVMGetNumOperands(instruction);
+    return ir_callee(instruction) ? LLVMGetNumArgOperands(instruction)
+                                  : (unsigned)LLVMGetNumOperands(instruction);
 }
 
 const char *ir_name(LLVMValueRef value)
@@ -318,6 +318,25 @@ struct ir_offsets ir_gep_offsets(LLVMValueRef gep)
     }
     offsets.offset = (int64_t)offset;
     return offsets;
+}
+
+struct ir_order ir_order_of(LLVMValueRef comparison, unsigned side, bool holds)
+{
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    if (predicate == LLVMIntEQ || predicate == LLVMIntNE)
+        return (struct ir_order){(predicate == LLVMIntEQ) == holds ? IR_EQUAL : IR_UNEQUAL, false};
+    // In each family the order is >, >=, <, <=.
+    unsigned relation = (predicate - LLVMIntUGT) % 4;
+    bool is_below = ((relation >= 2) != side) == holds, is_inclusive = relation % 2 == holds;
+    return (struct ir_order){(is_below ? IR_BELOW : IR_ABOVE) + is_inclusive,
+                             predicate >= LLVMIntSGT};
+}
+
+bool ir_precedes(LLVMValueRef first, LLVMValueRef second)
+{
+    while (first && first != second)
+        first = LLVMGetNextInstruction(first);
+    return first;
 }
 
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)

@@ -60,7 +60,7 @@ unsigned ir_member_start(LLVMTypeRef type, unsigned member);
 
 // 0 for a value that is no instruction.
 LLVMOpcode ir_opcode(LLVMValueRef value);
-// Without a call's callee.
+// Without a call's callee, unless that is a run-time value.
 unsigned ir_operand_count(LLVMValueRef instruction);
 const char *ir_name(LLVMValueRef value);
 bool ir_constant(LLVMValueRef value, int64_t *signed_value);
@@ -97,6 +97,16 @@ struct ir_offsets {
     } *terms;
 };
 struct ir_offsets ir_gep_offsets(LLVMValueRef gep);
+
+// How one side of an integer comparison relates to the other, given the comparison's result.
+struct ir_order {
+    enum { IR_BELOW, IR_AT_MOST, IR_ABOVE, IR_AT_LEAST, IR_EQUAL, IR_UNEQUAL } relation;
+    bool is_signed;
+};
+struct ir_order ir_order_of(LLVMValueRef comparison, unsigned side, bool holds);
+
+// Whether both are in one block, in this order.
+bool ir_precedes(LLVMValueRef first, LLVMValueRef second);
 
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
 

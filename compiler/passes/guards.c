@@ -27,15 +27,11 @@ static struct limit *compared_limit(const struct shapes *shapes, LLVMValueRef co
     if (!is_position(LLVMGetOperand(comparison, side), position) || !shape->is_early ||
         !shape_is_uniform(shape))
         return NULL;
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
-    bool is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
-    // In each family the order is >, >=, <, <=.
-    unsigned relation = (predicate - LLVMIntUGT) % 4;
-    bool is_below = ((relation >= 2) != side) == holds;
-    if (is_equality ? (predicate == LLVMIntEQ) != holds : !is_below)
+    struct ir_order order = ir_order_of(comparison, side, holds);
+    if (order.relation != IR_BELOW && order.relation != IR_AT_MOST && order.relation != IR_EQUAL)
         return NULL;
     struct limit *limit = SCRATCH_NEW(struct limit, 1);
-    *limit = (struct limit){other, predicate >= LLVMIntSGT, is_equality || (relation % 2) == holds};
+    *limit = (struct limit){other, order.is_signed, order.relation != IR_BELOW};
     return limit;
 }
 

@@ -11,13 +11,24 @@ enum access_kind {
     ACCESS_PIECEWISE,   // one access for each lane
 };
 
+// What each lane moves.
+struct access_type {
+    bool is_load;
+    unsigned components, element_size;
+};
+struct access_type access_of(LLVMValueRef instruction);
+
+// The type as one integer, where its components are small enough to be moved together.
+struct access_type access_packed(struct access_type type);
+
 struct access {
     enum access_kind kind;
-    unsigned factor; // of ACCESS_STRIDED: elements from one lane to the next
+    struct access_type type; // perhaps packed
+    unsigned factor;         // of ACCESS_STRIDED: elements from one lane to the next
 };
 
 // The access that these many bytes between lanes allow. SHAPE_IRREGULAR is allowed too.
-struct access access_classify(LLVMValueRef instruction, unsigned lanes, int64_t stride);
+struct access access_classify(struct access_type type, unsigned lanes, int64_t stride);
 
 // Whether a load or store can be done for many lanes at once.
 bool access_can_widen(LLVMValueRef instruction);

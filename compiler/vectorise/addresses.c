@@ -141,6 +141,12 @@ struct addresses emit_addresses(struct emitter *emitter, LLVMValueRef address, u
     return addresses;
 }
 
+void emit_move_addresses(struct addresses *addresses, int64_t offset)
+{
+    LLVMValueRef *moved = addresses->pointers ? &addresses->pointers : &addresses->base;
+    *moved = build_advance_constant(*moved, offset);
+}
+
 static LLVMValueRef indexed(const struct addresses *addresses, LLVMValueRef base,
                             LLVMValueRef index)
 {

@@ -3,6 +3,7 @@
 // An edge that all waiting lanes take together is a jump. Any other edge only records its lanes in
 // its target's mask, or sets its flag, and falls through to the blocks that come next, each of
 // which tests its own. Phis and masks are variables that LLVM later turns into SSA form.
+#include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/emit.h"
 
 // A masked subtree with more instructions than this is skipped when no lane is on.
@@ -367,6 +368,7 @@ struct emitter emit_start(const struct shapes *shapes)
         .shapes = shapes,
         .lanes = shapes->tile.extent[AXIS_LANE],
         .parts = tile_parts(&shapes->tile),
+        .bundles = bundles_find(shapes),
     };
 }
 

@@ -3,7 +3,7 @@
 #include "compiler/vectorise/cost.h"
 
 #include "compiler/target/target.h"
-#include "compiler/vectorise/access.h"
+#include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/vectorise.h"
 
 #include <math.h>
@@ -32,7 +32,7 @@ struct estimate {
     unsigned lanes;
     double *frequencies; // by block
     struct body *bodies; // by loop, then the outside
-    struct map timings;
+    struct map timings, bundles;
     struct list *dying; // by position
 };
 
@@ -65,34 +65,51 @@ static double registers_of(const struct estimate *estimate, LLVMTypeRef type, bo
            ceil(estimate->lanes * ir_bits(ir_component_type(type, 0)) / bits);
 }
 
+static double piecewise_cycles(const struct estimate *estimate, struct access_type type)
+{
+    double bytes = (double)type.components * type.element_size, lanes = estimate->lanes;
+    double registers =
+        type.components * ceil(lanes * 8 * type.element_size / target_get()->vector_bits);
+    return lanes * (1.5 + bytes / 32) + registers * log2(type.components);
+}
+
 static struct price access_price(const struct estimate *estimate, LLVMValueRef instruction)
 {
-    LLVMTypeRef type = ir_access_type(instruction);
     bool is_load = ir_opcode(instruction) == LLVMLoad;
-    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
-    double lanes = estimate->lanes, components = ir_component_count(type);
     if (!is_wide(estimate, instruction))
-        return (struct price){(is_load ? 0.5 : 1) * registers_of(estimate, type, false), 5};
-    double registers = registers_of(estimate, type, true), issue = 0;
+        return (struct price){
+            (is_load ? 0.5 : 1) * registers_of(estimate, ir_access_type(instruction), false), 5};
+    const struct bundle *bundle = bundle_of(&estimate->bundles, instruction);
+    if (bundle->leader != instruction)
+        return (struct price){0, 8};
+    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
+    struct access access =
+        access_classify(bundle_type(bundle), estimate->lanes, shape_likely(address));
+    double lanes = estimate->lanes, components = access.type.components, issue = 0;
+    double registers = ceil(lanes * 8 * access.type.element_size / target_get()->vector_bits);
+    if (bundle->iterations) {
+        struct access_type all = access_packed(bundle_type(bundle));
+        all.components = estimate->lanes;
+        return (struct price){2 + piecewise_cycles(estimate, all) / bundle->iterations / 2, 8};
+    }
     // Beyond the arena, a vector usually comes from a farther cache.
     bool is_near = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) != IR_GLOBAL;
     double each = is_near ? (is_load ? 0.6 : 1) : 1.5;
-    struct access access = access_classify(instruction, estimate->lanes, shape_likely(address));
     switch (access.kind) {
     case ACCESS_SCALAR:
         issue = 2 * components;
         break;
     case ACCESS_CONSECUTIVE:
-        issue = each * registers;
+        issue = each * registers * components;
         break;
     case ACCESS_STRIDED:
-        issue = registers / components * access.factor * (each + log2(components + 1));
+        issue = registers * access.factor *
+                (each + (access.factor & (access.factor - 1) ? components : log2(components + 1)));
         break;
     case ACCESS_GATHER:
         return (struct price){components * lanes * (is_load ? 0.9 : 1.6), 26};
     case ACCESS_PIECEWISE:
-        return (struct price){lanes * (1.5 + ir_size(type) / 32.0) + registers * log2(components),
-                              20};
+        return (struct price){piecewise_cycles(estimate, access.type), 20};
     }
     return (struct price){issue + (shape_is_varying(address) ? 3 : 0), 8};
 }
@@ -336,6 +353,8 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
         .frequencies = SCRATCH_NEW(double, cfg->blocks.count),
         .bodies = SCRATCH_NEW(struct body, cfg->loops.count + 1),
     };
+    if (!is_scalar)
+        estimate.bundles = bundles_find(shapes);
     estimate.frequencies[0] = estimate.bodies[cfg->loops.count].frequency = 1;
     LIST_EACH (const struct cfg_block *, block, cfg->blocks)
         spread_frequency(&estimate, block);

@@ -18,6 +18,7 @@ struct emitter {
     const struct shapes *shapes;
     unsigned lanes, parts;
     struct map values; // to an array, by part and then by component
+    struct map bundles;
     struct mask mask;
     LLVMValueRef sink;     // memory for lanes that are off to access
     LLVMValueRef *results; // variables for the components that a callee returns
@@ -87,6 +88,7 @@ struct addresses {
     unsigned scale;
 };
 struct addresses emit_addresses(struct emitter *emitter, LLVMValueRef address, unsigned part);
+void emit_move_addresses(struct addresses *addresses, int64_t offset);
 LLVMValueRef emit_pointers(const struct addresses *addresses, int64_t offset);
 LLVMValueRef emit_lane_address(const struct addresses *addresses, unsigned lane);
 // Whether the lanes that are on lie `stride` bytes apart, counted from the first lane.

@@ -1,0 +1,258 @@
+#include "compiler/vectorise/bundles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_COMPONENTS = 16, MAX_OPEN_RUNS = 32, MAX_STREAMED_LOOP = 400 };
+
+struct member {
+    LLVMValueRef instruction;
+    int64_t offset;
+    unsigned position;
+};
+
+// Accesses that differ only by constant offsets, and that may all be moved to one place.
+struct run {
+    struct linear address;
+    struct list members;
+};
+
+struct finder {
+    const struct shapes *shapes;
+    struct map bundles;
+    struct list open; // runs
+};
+
+static bool is_load(LLVMValueRef access)
+{
+    return ir_opcode(access) == LLVMLoad;
+}
+
+static LLVMValueRef first_of(const struct run *run)
+{
+    return ((const struct member *)run->members.items[0])->instruction;
+}
+
+static uint64_t element_size(LLVMValueRef access)
+{
+    return ir_size(ir_element_type(ir_access_type(access)));
+}
+
+static bool is_unaliased(const struct shapes *shapes, LLVMValueRef root)
+{
+    if (LLVMIsAGlobalVariable(root))
+        return true;
+    if (!LLVMIsAArgument(root) || shapes->scope == SHAPE_CALLEE)
+        return false;
+    return ir_has_attribute(shapes->cfg->function, item_parameter_index(root) + 1, "noalias");
+}
+
+static bool may_overlap(const struct shapes *shapes, LLVMValueRef access, LLVMValueRef other)
+{
+    if (!ir_address(other) || ir_is_atomic(other) || LLVMGetVolatile(other))
+        return true;
+    LLVMValueRef roots[] = {ir_pointer_root(ir_address(access)),
+                            ir_pointer_root(ir_address(other))};
+    unsigned spaces[2];
+    bool is_named = true;
+    for (unsigned i = 0; i < 2; i++) {
+        spaces[i] = LLVMGetPointerAddressSpace(LLVMTypeOf(roots[i]));
+        is_named &= !LLVMIsAInstruction(roots[i]);
+    }
+    if (spaces[0] != spaces[1] && spaces[0] != IR_GENERIC && spaces[1] != IR_GENERIC &&
+        (spaces[0] == IR_LOCAL || spaces[1] == IR_LOCAL))
+        return false;
+    return !is_named || roots[0] == roots[1] ||
+           !(is_unaliased(shapes, roots[0]) || is_unaliased(shapes, roots[1]));
+}
+
+static bool is_candidate(const struct shapes *shapes, LLVMValueRef access)
+{
+    if (!ir_address(access) || !access_can_widen(access) || LLVMGetVolatile(access) ||
+        ir_is_pointer(ir_element_type(ir_access_type(access))))
+        return false;
+    int64_t stride = shape_likely(shapes_of(shapes, ir_address(access)));
+    return access_classify(access_of(access), shapes->tile.extent[AXIS_LANE], stride).kind >=
+           ACCESS_STRIDED;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const struct member *first = *(const struct member *const *)left;
+    const struct member *second = *(const struct member *const *)right;
+    return (first->offset > second->offset) - (first->offset < second->offset);
+}
+
+static void bundle_members(struct finder *finder, void *const *members, unsigned count)
+{
+    struct bundle *bundle = SCRATCH_NEW(struct bundle, 1);
+    const struct member *leader = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        const struct member *member = members[i];
+        if (!leader || (member->position < leader->position) == is_load(member->instruction)) {
+            leader = member;
+            bundle->leader = member->instruction;
+            bundle->leader_component = bundle->components;
+        }
+        list_add(&bundle->members, member->instruction);
+        bundle->components += ir_component_count(ir_access_type(member->instruction));
+        map_put(&finder->bundles, member->instruction, bundle);
+    }
+}
+
+static void close_run(struct finder *finder, struct run *run)
+{
+    struct list *members = &run->members;
+    int64_t size = (int64_t)element_size(first_of(run));
+    qsort((void *)members->items, members->count, sizeof *members->items, by_offset);
+    for (unsigned start = 0, end; start < members->count; start = end) {
+        int64_t first = ((const struct member *)members->items[start])->offset, components = 0;
+        for (end = start; end < members->count; end++) {
+            const struct member *member = members->items[end];
+            unsigned own = ir_component_count(ir_access_type(member->instruction));
+            if (end > start &&
+                (member->offset != first + components * size || components + own > MAX_COMPONENTS))
+                break;
+            components += own;
+        }
+        bundle_members(finder, members->items + start, end - start);
+    }
+}
+
+static bool can_join(const struct shapes *shapes, const struct run *run, LLVMValueRef access,
+                     const struct linear *address)
+{
+    LLVMValueRef first = first_of(run);
+    if (is_load(first) != is_load(access) || element_size(first) != element_size(access) ||
+        !linear_same_terms(&run->address, address) ||
+        memcmp(shapes_of(shapes, first)->stride, shapes_of(shapes, access)->stride,
+               sizeof shapes_of(shapes, first)->stride) != 0)
+        return false;
+    // Stores that overlap must keep their order.
+    LIST_EACH (const struct member *, member, run->members) {
+        int64_t distance = (int32_t)(address->constant - member->offset);
+        if (!is_load(access) && distance < (int64_t)ir_size(ir_access_type(member->instruction)) &&
+            -distance < (int64_t)ir_size(ir_access_type(access)))
+            return false;
+    }
+    return true;
+}
+
+static void visit(struct finder *finder, LLVMValueRef instruction, unsigned position)
+{
+    struct linear address;
+    bool is_member =
+        is_candidate(finder->shapes, instruction) && linear_of(ir_address(instruction), &address);
+    struct run *joined = NULL;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < finder->open.count; i++) {
+        struct run *run = finder->open.items[i];
+        bool both_load =
+            is_load(instruction) && !ir_is_atomic(instruction) && is_load(first_of(run));
+        if (is_member && !joined && can_join(finder->shapes, run, instruction, &address))
+            joined = run;
+        if (run != joined &&
+            ((!both_load && may_overlap(finder->shapes, first_of(run), instruction)) ||
+             finder->open.count - i >= MAX_OPEN_RUNS))
+            close_run(finder, run);
+        else
+            finder->open.items[kept++] = run;
+    }
+    finder->open.count = kept;
+    if (!is_member)
+        return;
+    if (!joined) {
+        joined = SCRATCH_NEW(struct run, 1);
+        joined->address = address;
+        list_add(&finder->open, joined);
+    }
+    struct member *member = SCRATCH_NEW(struct member, 1);
+    *member = (struct member){instruction, address.constant, position};
+    list_add(&joined->members, member);
+}
+
+struct access_type bundle_type(const struct bundle *bundle)
+{
+    struct access_type type = access_of(bundle->leader);
+    type.components = bundle->components;
+    return type;
+}
+
+const struct bundle *bundle_of(const struct map *bundles, LLVMValueRef access)
+{
+    struct bundle *bundle = map_get(bundles, access);
+    if (bundle)
+        return bundle;
+    bundle = SCRATCH_NEW(struct bundle, 1);
+    *bundle = (struct bundle){.leader = access, .components = access_of(access).components};
+    list_add(&bundle->members, access);
+    return bundle;
+}
+
+// Moving iterations' worth at once reorders the access with the rest of its loop. That is safe
+// beside an access that stays on the same element, as an update in place does.
+static bool is_independent(const struct shapes *shapes, const struct bundle *bundle,
+                           const struct cfg_loop *loop)
+{
+    unsigned size = 0;
+    for (unsigned i = loop->header->index; i <= loop->latch->index; i++)
+        EACH_INSTRUCTION (other, ((const struct cfg_block *)shapes->cfg->blocks.items[i])->block) {
+            size++;
+            bool reads = is_load(other) && !ir_is_atomic(other);
+            if ((reads ? is_load(bundle->leader) : !is_load(other) && !ir_has_effects(other)) ||
+                list_has(&bundle->members, other) || !may_overlap(shapes, bundle->leader, other))
+                continue;
+            LLVMValueRef load = reads ? other : bundle->leader,
+                         store = reads ? bundle->leader : other;
+            if (bundle->members.count > 1 || !is_load(load) || ir_opcode(store) != LLVMStore ||
+                ir_address(load) != ir_address(store) ||
+                ir_access_type(load) != ir_access_type(store) || !ir_precedes(load, store))
+                return false;
+        }
+    return size <= MAX_STREAMED_LOOP;
+}
+
+static void consider_streaming(const struct shapes *shapes, const struct cfg_block *block,
+                               struct bundle *bundle)
+{
+    const struct cfg_loop *loop = block->loop;
+    struct access_type type = access_packed(bundle_type(bundle));
+    unsigned lanes = shapes->tile.extent[AXIS_LANE], iterations = lanes / type.components;
+    LLVMValueRef address = ir_address(bundle->leader);
+    int64_t step;
+    if (!loop || shapes->divergent_loops[loop->index] || !cfg_dominates(block, loop->latch) ||
+        iterations < 2 || lanes % type.components ||
+        access_classify(type, lanes, shape_likely(shapes_of(shapes, address))).kind <
+            ACCESS_GATHER ||
+        !linear_step(shapes->cfg, loop, address, &step) ||
+        step != (int64_t)type.components * type.element_size ||
+        !linear_count(shapes->cfg, loop, &bundle->count) ||
+        !shape_is_uniform(shapes_of(shapes, bundle->count.counter)) ||
+        !shape_is_uniform(shapes_of(shapes, bundle->count.bound)) ||
+        !is_independent(shapes, bundle, loop))
+        return;
+    bundle->iterations = iterations;
+    bundle->loop = loop;
+}
+
+struct map bundles_find(const struct shapes *shapes)
+{
+    struct finder finder = {.shapes = shapes};
+    if (shapes->tile.extent[AXIS_LANE] == 1 || !item_assumes(shapes->kernel, WEFT_ASSUME_SMALL))
+        return finder.bundles;
+    LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks) {
+        unsigned position = 0;
+        EACH_INSTRUCTION (instruction, block->block)
+            if (is_load(instruction) || ir_has_effects(instruction))
+                visit(&finder, instruction, position++);
+        LIST_EACH (struct run *, run, finder.open)
+            close_run(&finder, run);
+        finder.open.count = 0;
+        EACH_INSTRUCTION (instruction, block->block) {
+            struct bundle *bundle = map_get(&finder.bundles, instruction);
+            if (bundle && bundle->leader == instruction)
+                consider_streaming(shapes, block, bundle);
+        }
+    }
+    return finder.bundles;
+}

@@ -1,0 +1,93 @@
+// A loop that walks along a row in each work-item moves a square block at a time: one vector from
+// each lane's row, transposed into a buffer that the next iterations use up.
+//
+// A block is begun only when the loop is sure to reach its end, so nothing extra is touched and the
+// buffer is empty whenever the loop starts.
+#include "compiler/vectorise/transfer.h"
+
+static LLVMValueRef has_iterations_left(struct emitter *emitter, const struct bundle *bundle)
+{
+    const struct linear_count *count = &bundle->count;
+    LLVMValueRef counter = emit_scalar(emitter, count->counter, 0, NULL);
+    LLVMValueRef bound = emit_scalar(emitter, count->bound, 0, NULL);
+    int64_t needed = (bundle->iterations - 1) * count->step + count->bias;
+    return build_binary(LLVMAnd,
+                        build_compare(count->is_signed ? LLVMIntSLT : LLVMIntULT, counter, bound),
+                        build_compare_constant(LLVMIntUGT, build_binary(LLVMSub, bound, counter),
+                                               needed > 0 ? needed : 0));
+}
+
+// Moves `transfer`'s vectors from or to the buffer, starting at vector `first`.
+static void use_buffer(struct transfer *transfer, LLVMValueRef buffer, LLVMValueRef first,
+                       bool reads)
+{
+    for (unsigned i = 0; i < transfer->components; i++) {
+        LLVMValueRef index = build_advance_constant(first, i);
+        LLVMValueRef address =
+            LLVMBuildGEP2(ir.builder, transfer->wide_type, buffer, &index, 1, "");
+        if (reads)
+            transfer->vectors[i] = LLVMBuildLoad2(ir.builder, transfer->wide_type, address, "");
+        else
+            LLVMBuildStore(ir.builder, transfer->vectors[i], address);
+    }
+}
+
+static void move_block(const struct transfer *transfer, LLVMValueRef buffer,
+                       struct addresses addresses)
+{
+    struct transfer block = *transfer;
+    block.components = transfer->lanes;
+    if (!block.is_load) {
+        use_buffer(&block, buffer, build_i64(0), true);
+        emit_move_addresses(&addresses, ((int64_t)transfer->components - block.components) *
+                                            block.element_size);
+    }
+    transfer_scattered(&block, &addresses);
+    if (block.is_load)
+        use_buffer(&block, buffer, build_i64(0), false);
+}
+
+static LLVMValueRef make_cursor(void)
+{
+    LLVMValueRef cursor = build_variable(ir.i64);
+    LLVMBasicBlockRef position = LLVMGetInsertBlock(ir.builder);
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir.builder);
+    build_after(cursor);
+    build_write(cursor, build_i64(0));
+    build_enter(position);
+    LLVMSetCurrentDebugLocation2(ir.builder, location);
+    return cursor;
+}
+
+void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
+                       const struct addresses *addresses)
+{
+    struct transfer packed = transfer_pack(transfer, access_packed(transfer_type(transfer)));
+    LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL};
+    LLVMValueRef buffer = build_variable(LLVMArrayType2(packed.wide_type, packed.lanes));
+    LLVMValueRef cursor = make_cursor(), first = build_read(cursor);
+    LLVMValueRef is_empty = build_compare_constant(LLVMIntEQ, first, 0);
+    LLVMValueRef is_buffered = build_select(is_empty, has_iterations_left(packed.emitter, bundle),
+                                            LLVMConstAllOnes(ir.i1));
+
+    struct build_choice buffered = build_if(is_buffered, BUILD_LIKELY);
+    LLVMValueRef next = build_binary_constant(
+        LLVMAnd, build_advance_constant(first, packed.components), packed.lanes - 1);
+    build_write(cursor, next);
+    if (!packed.is_load)
+        use_buffer(&packed, buffer, first, false);
+    struct build_choice at_edge = build_if(
+        packed.is_load ? is_empty : build_compare_constant(LLVMIntEQ, next, 0), BUILD_UNLIKELY);
+    move_block(&packed, buffer, *addresses);
+    build_end_if(&at_edge);
+    if (packed.is_load)
+        use_buffer(&packed, buffer, first, true);
+    transfer_keep(&packed, variables);
+    build_else(&buffered);
+    transfer_scattered(&packed, addresses);
+    transfer_keep(&packed, variables);
+    build_end_if(&buffered);
+
+    transfer_fetch(&packed, variables);
+    transfer_unpack(transfer, &packed);
+}
