@@ -172,13 +172,14 @@ static void refine_piecewise(struct shapes *shapes, LLVMValueRef instruction, st
     if (piece.period && piece.period < span)
         return;
     shape->likely = piece.follows ? stride : 0;
+    if (stride <= 0 || stride > 4)
+        return;
 
     bool is_wanted = map_get(&shapes->indices, instruction) ||
                      (moving->is_far && feeds_only_comparisons(instruction));
     bool is_rare = piece.period ? piece.period % span == 0 || piece.period >= 16 * span
                                 : moving->is_far || piece.is_harmless;
-    if (!shape->is_early || !is_wanted || !is_rare || fixed->stride[AXIS_LANE] || stride <= 0 ||
-        stride > 4 || !is_checkable(shapes, index))
+    if (!shape->is_early || !is_wanted || !is_rare || fixed->stride[AXIS_LANE] || !is_checkable(shapes, index))
         return;
     bool spans_columns = moving->stride[AXIS_COLUMN] == (int64_t)span &&
                          !fixed->stride[AXIS_COLUMN] &&
