@@ -96,6 +96,7 @@ TEST(lengths_survive_overflow_and_underflow)
           "length(side * 0x1p100f) == 0x5p100f", "length(side * 0x1p-140f) == 0x5p-140f",
           "length(convert_double2(side) * 0x1p900) == 0x5p900",
           "distance(normalize(side * 0x1p120f), side / 5) < 1e-6f", "all(normalize(side * 0) == 0)",
+          "normalize((float2)(0x1p70f, 0x1.0002p-50f) * one).y == 0x1.0002p-120f",
           "all(normalize((float2)(-INFINITY, one)) == (float2)(-1, 0))",
           "all(cross((float3)(one, 0, 0), (float3)(0, 1, 0)) == (float3)(0, 0, 1))",
           "dot((char4)(-1, 2, 3, zero), (uchar4)(200, 1, 1, 9)) == -195",

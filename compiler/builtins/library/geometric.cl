@@ -22,14 +22,19 @@
     BUILTIN VECTOR(width) normalize(VECTOR(width) value)                                           \
     {                                                                                              \
         REAL square = dot(value, value);                                                           \
+        REAL last_scale = 1;                                                                       \
         if (RARELY(needs_scaling(square))) {                                                       \
             VECTOR(width) unit = isinf(value) ? (VECTOR(width))1 : (VECTOR(width))0;               \
-            value = any(isinf(value)) ? copysign(unit, value)                                      \
-                                      : value * POWER_OF_TWO(scaling_exponent(square));            \
-            square = dot(value, value);                                                            \
+            bool has_infinity = any(isinf(value));                                                 \
+            value = has_infinity ? copysign(unit, value) : value;                                  \
+            REAL scale = has_infinity ? 1 : POWER_OF_TWO(scaling_exponent(square));                \
+            square = dot(value * scale, value * scale);                                            \
             square = square == 0 ? 1 : square;                                                     \
+            /* Scaling down comes last, or small components would lose bits. */                    \
+            value *= max(scale, (REAL)1);                                                          \
+            last_scale = min(scale, (REAL)1);                                                      \
         }                                                                                          \
-        return value * normal_rsqrt(square);                                                       \
+        return value * normal_rsqrt(square) * last_scale;                                          \
     }
 
 #define HALF_LENGTHS(width)                                                                        \
