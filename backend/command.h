@@ -40,7 +40,7 @@ struct command_type {
     const char *name;
     // Runs when nothing blocks the command, before its inputs are checked. May set `units`.
     void (*resize)(struct command *command);
-    // Runs once the inputs are known to be healthy. May set `cost`.
+    // Runs once the inputs are known to be healthy. May set `cost`, and cut the units anew.
     void (*start)(struct command *command);
     // Runs the units first <= unit < end, beside other threads that run other units.
     void (*run)(struct command *command, uint64_t first, uint64_t end);
@@ -99,7 +99,7 @@ struct command {
 
     // Guarded by the scheduler's lock.
     struct stream *stream; // NULL for a user event; valid until the command ends
-    uint64_t sequence;     // within the stream
+    uint64_t sequence;     // within the stream's family
     struct list in_stream;
     struct list in_ready;
     struct command *next_ended;

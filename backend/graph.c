@@ -22,25 +22,29 @@ static void add_edge(struct command *waiter, struct command *blocker, bool passe
     blocker->waiters = edge;
 }
 
-void graph_insert(struct stream *stream, struct command *command, struct command *const *wait_list,
-                  uint32_t wait_count, unsigned options)
+void graph_follow(struct command *command, struct command *earlier)
 {
-    for (uint32_t i = 0; i < wait_count; i++) {
-        if (command_status(wait_list[i]) > COMMAND_COMPLETE)
-            add_edge(command, wait_list[i], true);
+    add_edge(command, earlier, false);
+}
+
+void graph_insert(struct stream *stream, struct command *command, const struct stream_order *order)
+{
+    for (uint32_t i = 0; i < order->wait_count; i++) {
+        if (command_status(order->wait_list[i]) > COMMAND_COMPLETE)
+            add_edge(command, order->wait_list[i], true);
         else
-            inherit(command, wait_list[i]);
+            inherit(command, order->wait_list[i]);
     }
-    if (stream->in_order || (options & STREAM_AWAITS_ALL)) {
+    if (stream->in_order || (order->options & STREAM_AWAITS_ALL)) {
         command->awaits_all = !list_empty(&stream->commands);
         command->blockers += command->awaits_all;
     } else if (stream->barrier) {
         add_edge(command, stream->barrier, false);
     }
-    if (options & STREAM_BARRIER)
+    if (order->options & STREAM_BARRIER)
         stream->barrier = command;
     command->stream = stream;
-    command->sequence = stream->next_sequence++;
+    command->sequence = stream->family->next_sequence++;
     list_append(&stream->commands, &command->in_stream);
 }
 

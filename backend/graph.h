@@ -5,8 +5,10 @@
 
 // Adds a command to its stream, behind whatever blocks it. It has an edge for each command of the
 // wait list, and one more.
-void graph_insert(struct stream *stream, struct command *command, struct command *const *wait_list,
-                  uint32_t wait_count, unsigned options);
+void graph_insert(struct stream *stream, struct command *command, const struct stream_order *order);
+
+// Makes a command that was just inserted wait for `earlier` too, without taking its failure.
+void graph_follow(struct command *command, struct command *earlier);
 
 // Marks a command that nothing blocks as submitted, and appends it to `ready`.
 void graph_make_ready(struct command *command, struct list *ready);

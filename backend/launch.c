@@ -24,8 +24,8 @@ struct launch {
     const struct code *selected; // retained; NULL when there is none
     const struct code *code;
     struct runner_job job;
-    uint64_t unit_groups; // a unit is this many groups of one row
-    uint64_t row_units;
+    uint64_t unit_groups[3]; // a unit is a box of this many groups
+    uint64_t unit_count[3];
     bool indirect; // its first use holds the group counts
     _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
 };
@@ -53,33 +53,51 @@ static uint64_t guess_cost(const struct launch *launch)
     return cost / COST_SCALE;
 }
 
-static uint64_t choose_unit_groups(const struct launch *launch)
+static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
 {
-    const struct weft_launch *shape = &launch->shape;
-    uint64_t seats = machine_seat_count();
-    uint64_t rows = shape->group_count[1] * shape->group_count[2];
-    uint64_t row_items = shape->global_size[0] * shape->local_size[1] * shape->local_size[2];
-    if (rows >= seats * ROWS_FOR_EACH_SEAT && row_items <= LONGEST_UNCUT_ROW)
-        return shape->group_count[0];
-    if (launch->kernel->uses_groups)
-        return 1;
-    uint64_t items = RUN_ITEMS;
-    while (items > 1 && items * seats > shape->global_size[0] * rows)
-        items /= 2;
-    return items > shape->local_size[0] ? items / shape->local_size[0] : 1;
+    return divisor == 1 ? dividend : dividend <= divisor ? 1 : (dividend - 1) / divisor + 1;
 }
 
-static void cut_into_units(struct command *command)
+// Gives a unit about `items` work-items along one dimension, or fewer if there would be fewer units
+// than `least_count`. Returns the number of units.
+static uint64_t cut_dimension(struct launch *launch, int dimension, uint64_t items,
+                              uint64_t least_count)
+{
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t local = shape->local_size[dimension];
+    while (items > local && items * least_count > shape->global_size[dimension])
+        items /= 2;
+    launch->unit_groups[dimension] = items > local ? items / local : 1;
+    return launch->unit_count[dimension] =
+               divide_up(shape->group_count[dimension], launch->unit_groups[dimension]);
+}
+
+// Units are multiples of the code's tile where that leaves one for each seat.
+static void cut_into_units(struct command *command, const uint32_t tile[3])
 {
     struct launch *launch = command->payload;
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t seats = command->stream->seats.count;
+    uint64_t columns = divide_up(shape->global_size[0], RUN_ITEMS);
+    uint64_t rows = cut_dimension(launch, 2, tile[2], columns < seats ? seats : 1);
+    rows *= cut_dimension(launch, 1, tile[1], columns < seats ? divide_up(seats, rows) : 1);
+    uint64_t row_items = shape->global_size[0] * shape->local_size[1] * shape->local_size[2];
+    if (rows >= seats * ROWS_FOR_EACH_SEAT && row_items <= LONGEST_UNCUT_ROW) {
+        launch->unit_groups[0] = shape->group_count[0];
+        launch->unit_count[0] = 1;
+    } else {
+        bool merges = !launch->kernel->uses_groups && tile[0] < RUN_ITEMS;
+        cut_dimension(launch, 0, merges ? RUN_ITEMS : tile[0], divide_up(seats, rows));
+    }
+    command->units = launch->unit_count[0] * rows;
+}
+
+// Until the launch starts, and its code is known, each group counts as a unit.
+static void count_groups(struct command *command)
+{
+    const struct launch *launch = command->payload;
     const uint64_t *groups = launch->shape.group_count;
-    command->units = 0;
-    if (!item_count(&launch->shape))
-        return;
-    launch->unit_groups = choose_unit_groups(launch);
-    launch->row_units =
-        launch->unit_groups == 1 ? groups[0] : (groups[0] - 1) / launch->unit_groups + 1;
-    command->units = launch->row_units * groups[1] * groups[2];
+    command->units = groups[0] * groups[1] * groups[2];
     command->cost = guess_cost(launch);
 }
 
@@ -113,7 +131,7 @@ static void resize(struct command *command)
     uint32_t counts[3] = {0};
     memcpy(counts, use->span.address, use->span.size[0]);
     if (apply_counts(&launch->shape, counts))
-        cut_into_units(command);
+        count_groups(command);
     else
         command_fail(command, failure_create(FAILURE_BOUNDS, command->name, FAILURE_NO_SITE,
                                              "kernel %s failed: its group counts (%u, %u, %u) "
@@ -131,35 +149,42 @@ static void start(struct command *command)
     uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
     launch->job = (struct runner_job){command, code->run, shape,
                                       shape->local_argument_bytes + code->arena_bytes(group_size)};
+    cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }
 
-// The largest box that starts at unit `first` and ends by unit `end`. Returns its units.
-static uint64_t next_box(const struct launch *launch, uint64_t first, uint64_t end,
+// The largest box of units that starts at unit `first` and ends by unit `end`. Returns its units.
+static uint64_t next_box(const uint64_t count[3], uint64_t first, uint64_t end,
                          struct weft_group_box *box)
 {
-    const uint64_t *groups = launch->shape.group_count;
-    uint64_t row_units = launch->row_units;
-    uint64_t column = first % row_units;
-    uint64_t row = first / row_units % groups[1];
-    uint64_t plane = first / row_units / groups[1];
+    uint64_t all_rows = first < count[0] ? 0 : first / count[0];
+    uint64_t column = first - all_rows * count[0];
+    uint64_t plane = all_rows < count[1] ? 0 : all_rows / count[1];
+    uint64_t row = all_rows - plane * count[1];
     uint64_t units = end - first;
-    *box = (struct weft_group_box){{column * launch->unit_groups, row, plane},
-                                   {groups[0], row + 1, plane + 1}};
-    if (column || units < row_units) {
-        if (units >= row_units - column)
-            return row_units - column;
-        box->end[0] = (column + units) * launch->unit_groups;
-        return units;
+    *box = (struct weft_group_box){{column, row, plane}, {count[0], row + 1, plane + 1}};
+    if (column || units <= count[0]) {
+        if (units < count[0] - column)
+            box->end[0] = column + units;
+        return box->end[0] - column;
     }
-    uint64_t rows = units / row_units;
-    if (row || rows < groups[1]) {
-        box->end[1] = rows < groups[1] - row ? row + rows : groups[1];
-        return (box->end[1] - row) * row_units;
+    uint64_t rows = units / count[0];
+    if (row || rows < count[1]) {
+        box->end[1] = rows < count[1] - row ? row + rows : count[1];
+        return (box->end[1] - row) * count[0];
     }
-    box->end[1] = groups[1];
-    box->end[2] = plane + rows / groups[1];
-    return rows / groups[1] * groups[1] * row_units;
+    box->end[1] = count[1];
+    box->end[2] = plane + rows / count[1];
+    return rows / count[1] * count[1] * count[0];
+}
+
+static void units_to_groups(const struct launch *launch, struct weft_group_box *box)
+{
+    for (int i = 0; i < 3; i++) {
+        box->first[i] *= launch->unit_groups[i];
+        box->end[i] = box->end[i] == launch->unit_count[i] ? launch->shape.group_count[i]
+                                                           : box->end[i] * launch->unit_groups[i];
+    }
 }
 
 static void run(struct command *command, uint64_t first, uint64_t end)
@@ -168,7 +193,8 @@ static void run(struct command *command, uint64_t first, uint64_t end)
     const struct runner_mishap *mishap = NULL;
     while (first < end && !mishap) {
         struct weft_group_box box;
-        first += next_box(launch, first, end, &box);
+        first += next_box(launch->unit_count, first, end, &box);
+        units_to_groups(launch, &box);
         mishap = runner_run(&launch->job, &box);
     }
     if (mishap && mishap->end != RUNNER_STOPPED &&
@@ -264,7 +290,7 @@ struct command *launch_create(struct code_kernel *kernel, const struct weft_kern
     if (counts)
         command_add_use(command, counts);
     else
-        cut_into_units(command);
+        count_groups(command);
     if (command->units) {
         command->name = info->name;
         select_code(command, kernel);

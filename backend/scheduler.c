@@ -382,11 +382,12 @@ static void run_without_workers(void)
 
 // Entering and waiting
 
-void scheduler_accept(struct command *command, bool blocking)
+void scheduler_accept(struct command *command, unsigned options)
 {
     if (command->blockers == 0) {
         graph_make_ready(command, &scheduler.ready);
-        if (!command->type->unbounded && command->cost <= INLINE_COST) {
+        if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
+            command->cost <= INLINE_COST) {
             start(command, false);
             // Another thread may have enqueued behind it, and flushed, while it ran.
             if (!list_empty(&scheduler.ready))
@@ -396,7 +397,7 @@ void scheduler_accept(struct command *command, bool blocking)
         atomic_store_explicit(&scheduler.unannounced, true, memory_order_relaxed);
     }
     scheduler.backlog += command->cost + COMMAND_OVERHEAD;
-    if (!blocking && scheduler.backlog >= BACKLOG_COST &&
+    if (!(options & SCHEDULER_DEFER) && scheduler.backlog >= BACKLOG_COST &&
         atomic_load_explicit(&scheduler.unannounced, memory_order_relaxed))
         announce_from_application();
 }

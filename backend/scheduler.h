@@ -19,8 +19,13 @@ uint32_t scheduler_generation(void);
 
 // The rest need the lock, and some drop it for a while.
 
+enum scheduler_option {
+    SCHEDULER_MAY_RUN = 1 << 0, // a small copy or a marker may run at once, on this thread
+    SCHEDULER_DEFER = 1 << 1,   // a wait or another command follows, so call no worker yet
+};
+
 // Takes over a command that has just joined its stream.
-void scheduler_accept(struct command *command, bool blocking);
+void scheduler_accept(struct command *command, unsigned options);
 
 // Waits for `target`, and meanwhile runs it and the commands of its stream before `help_below`.
 void scheduler_wait(struct command *target, uint64_t help_below);

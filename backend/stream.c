@@ -7,10 +7,20 @@
 
 #include <stdlib.h>
 
-void stream_init(struct stream *stream, const struct stream_hooks *hooks, struct seat_range seats)
+void stream_family_init(struct stream_family *family)
 {
-    *stream = (struct stream){.hooks = hooks, .seats = seats, .in_order = true};
+    list_init(&family->streams);
+    family->next_sequence = 0;
+}
+
+void stream_init(struct stream *stream, struct stream_family *family,
+                 const struct stream_hooks *hooks, struct seat_range seats)
+{
+    *stream = (struct stream){.family = family, .hooks = hooks, .seats = seats, .in_order = true};
     list_init(&stream->commands);
+    scheduler_lock();
+    list_append(&family->streams, &stream->in_family);
+    scheduler_unlock();
 }
 
 void stream_close(struct stream *stream)
@@ -24,8 +34,11 @@ void stream_close(struct stream *stream)
         stream->hooks->destroy(stream);
 }
 
-void stream_forget_failures(struct stream *stream)
+void stream_dispose(struct stream *stream)
 {
+    scheduler_lock();
+    list_remove(&stream->in_family);
+    scheduler_unlock();
     while (stream->failure_count)
         failure_release(stream->failures[--stream->failure_count]);
 }
@@ -45,30 +58,46 @@ static bool waits_for_parent(struct command *const *wait_list, uint32_t wait_cou
     return false;
 }
 
-static bool make_room_for_edges(struct command *command, size_t count)
+static bool prepare(const struct stream *stream, struct command *command, size_t edge_count)
 {
-    if (count > sizeof command->inline_edges / sizeof *command->inline_edges)
-        command->edges = malloc(count * sizeof *command->edges);
-    return command->edges != NULL;
-}
-
-bool stream_submit(struct stream *stream, struct command *command, struct command *const *wait_list,
-                   uint32_t wait_count, unsigned options)
-{
-    if (waits_for_parent(wait_list, wait_count) ||
-        !make_room_for_edges(command, (size_t)wait_count + 1))
-        return false;
     command->generation = scheduler_generation();
     command->timed = stream->timed || trace_enabled();
     if (command->timed)
         command->times[COMMAND_TIME_QUEUED] = clock_now();
+    if (edge_count > sizeof command->inline_edges / sizeof *command->inline_edges)
+        command->edges = malloc(edge_count * sizeof *command->edges);
+    return command->edges != NULL;
+}
 
+static void insert_followers(struct stream *stream, struct command *const *commands, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        struct stream_order order = {commands, i == count - 1 ? i : 1, 0};
+        graph_insert(stream, commands[i], &order);
+        if (!stream->in_order)
+            graph_follow(commands[i], commands[i - 1]);
+        scheduler_accept(commands[i], SCHEDULER_DEFER);
+    }
+}
+
+bool stream_submit(struct stream *stream, struct command *const *commands, uint32_t count,
+                   const struct stream_order *order)
+{
+    if (waits_for_parent(order->wait_list, order->wait_count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        size_t edge_count = i == 0 ? order->wait_count + (size_t)1 : i == count - 1 ? i + 2 : 3;
+        if (!prepare(stream, commands[i], edge_count))
+            return false;
+    }
     scheduler_lock();
     bool accepted = !is_stranded(stream);
     if (accepted) {
-        stream->generation = command->generation;
-        graph_insert(stream, command, wait_list, wait_count, options);
-        scheduler_accept(command, options & STREAM_BLOCKING);
+        stream->generation = scheduler_generation();
+        graph_insert(stream, commands[0], order);
+        insert_followers(stream, commands, count);
+        scheduler_accept(commands[0], (count > 1 ? 0 : SCHEDULER_MAY_RUN) |
+                                          (order->options & STREAM_BLOCKING ? SCHEDULER_DEFER : 0));
     }
     scheduler_unlock();
     return accepted;
@@ -89,7 +118,7 @@ bool stream_finish(struct stream *stream)
 {
     scheduler_lock();
     bool stranded = is_stranded(stream);
-    uint64_t end = stranded ? 0 : stream->next_sequence;
+    uint64_t end = stranded ? 0 : stream->family->next_sequence;
     for (struct command *command; (command = newest_before(stream, end));) {
         counted_retain(&command->counted);
         scheduler_wait(command, end);
@@ -102,6 +131,31 @@ bool stream_finish(struct stream *stream)
     }
     scheduler_unlock();
     return !stranded;
+}
+
+static struct command *any_before(struct stream_family *family, uint64_t sequence)
+{
+    struct command *command = NULL;
+    for (struct list *link = family->streams.next; link != &family->streams && !command;
+         link = link->next) {
+        struct stream *stream = CONTAINER_OF(link, struct stream, in_family);
+        command = is_stranded(stream) ? NULL : newest_before(stream, sequence);
+    }
+    return command;
+}
+
+void stream_family_finish(struct stream_family *family)
+{
+    scheduler_lock();
+    uint64_t end = family->next_sequence;
+    for (struct command *command; (command = any_before(family, end));) {
+        counted_retain(&command->counted);
+        scheduler_wait(command, end);
+        scheduler_unlock();
+        command_release(command);
+        scheduler_lock();
+    }
+    scheduler_unlock();
 }
 
 uint32_t stream_failures(struct stream *stream, struct failure **failures, uint32_t limit,

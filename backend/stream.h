@@ -14,7 +14,14 @@ struct stream_hooks {
     void (*destroy)(struct stream *stream);
 };
 
+// The streams of one context. Guarded by the scheduler's lock.
+struct stream_family {
+    struct list streams;
+    uint64_t next_sequence;
+};
+
 struct stream {
+    struct stream_family *family;
     const struct stream_hooks *hooks;
     struct seat_range seats;
     bool in_order;
@@ -23,7 +30,7 @@ struct stream {
     // Guarded by the scheduler's lock.
     struct list commands;    // those that have not ended, oldest first
     struct command *barrier; // the newest one that has not ended, when out of order
-    uint64_t next_sequence;
+    struct list in_family;
     uint32_t generation;
     bool closed;
     uint32_t failure_count;
@@ -36,18 +43,34 @@ enum stream_option {
     STREAM_BLOCKING = 1 << 2,   // the caller is about to wait for it
 };
 
-void stream_init(struct stream *stream, const struct stream_hooks *hooks, struct seat_range seats);
+// What a command waits for, beyond the order of its stream.
+struct stream_order {
+    struct command *const *wait_list;
+    uint32_t wait_count;
+    unsigned options; // enum stream_option
+};
+
+void stream_family_init(struct stream_family *family);
+
+// Waits for every command that was submitted so far to any of its streams.
+void stream_family_finish(struct stream_family *family);
+
+void stream_init(struct stream *stream, struct stream_family *family,
+                 const struct stream_hooks *hooks, struct seat_range seats);
 
 // Calls the `destroy` hook once every command has ended.
 void stream_close(struct stream *stream);
 
 // For the `destroy` hook.
-void stream_forget_failures(struct stream *stream);
+void stream_dispose(struct stream *stream);
 
-// The one way in. On success it takes the caller's reference to `command`. It fails when there is
-// no memory, or when the command would wait for work that a fork left in the parent.
-bool stream_submit(struct stream *stream, struct command *command, struct command *const *wait_list,
-                   uint32_t wait_count, unsigned options);
+// The one way in. On success it takes the caller's references to the commands. It fails when there
+// is no memory, or when they would wait for work that a fork left in the parent.
+//
+// Several commands run one after another. `order` applies to the first, whose failure passes to all
+// the others, and the last takes the failure of any.
+bool stream_submit(struct stream *stream, struct command *const *commands, uint32_t count,
+                   const struct stream_order *order);
 
 // Waits for every command that was submitted so far. Fails if a fork left some in the parent.
 bool stream_finish(struct stream *stream);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/stream.h"
 #include "icd/device.h"
 #include "memory/allocation.h"
 
@@ -15,6 +16,7 @@ struct _cl_context {
     context_notify_function *notify;
     void *notify_data;
     icd_destructor_list destructors;
+    struct stream_family streams;
     _Atomic enum allocation_mode allocation_mode;
 };
 

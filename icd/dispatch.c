@@ -2,7 +2,9 @@
 #include "icd/dispatch.h"
 
 #include "icd/absent.h"
+#include "icd/command_buffer.h"
 #include "icd/device.h"
+#include "icd/weft.h"
 
 #include <CL/cl_icd.h>
 #include <string.h>
@@ -123,6 +125,21 @@
 
 #define EXTENSION_FUNCTIONS(X)                                                                     \
     X(clIcdGetPlatformIDsKHR)                                                                      \
+    X(clIcdGetFunctionAddressForPlatformKHR)                                                       \
+    X(clIcdSetPlatformDispatchDataKHR)                                                             \
+    X(clSetKernelArgDevicePointerEXT)                                                              \
+    X(clHostMemAllocINTEL)                                                                         \
+    X(clDeviceMemAllocINTEL)                                                                       \
+    X(clSharedMemAllocINTEL)                                                                       \
+    X(clMemFreeINTEL)                                                                              \
+    X(clMemBlockingFreeINTEL)                                                                      \
+    X(clGetMemAllocInfoINTEL)                                                                      \
+    X(clSetKernelArgMemPointerINTEL)                                                               \
+    X(clEnqueueMemFillINTEL)                                                                       \
+    X(clEnqueueMemsetINTEL)                                                                        \
+    X(clEnqueueMemcpyINTEL)                                                                        \
+    X(clEnqueueMigrateMemINTEL)                                                                    \
+    X(clEnqueueMemAdviseINTEL)                                                                     \
     X(clGetKernelSuggestedLocalWorkSizeKHR)
 
 // Slots of extensions that Weft does not offer, by what their functions return.
@@ -166,6 +183,7 @@
 
 #define SLOT(name) .name = (name),
 #define ABSENT_SLOT(name, function) .name = (void *)(function),
+#define RENAMED(name, function) {#name, (void *)(function)},
 #define NAMED(name) {#name, (void *)(name)},
 
 static const struct {
@@ -173,8 +191,9 @@ static const struct {
     // OpenCL 3.1 adds one slot, which older headers lack.
     clGetKernelSuggestedLocalWorkSizeKHR_fn suggested_local_work_size;
 } table = {
-    {.clGetPlatformIDs = clGetPlatformIDs,
-     .clUnloadCompiler = clUnloadCompiler,
+    {// No loader calls these two through the table, so cl_khr_icd 2.0 marks it there.
+     .clGetPlatformIDs = (void *)CL_ICD2_TAG_KHR,
+     .clUnloadCompiler = (void *)CL_ICD2_TAG_KHR,
      .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
      CORE_FUNCTIONS(SLOT) ABSENT_FUNCTIONS(ABSENT_SLOT)},
     clGetKernelSuggestedLocalWorkSizeKHR,
@@ -185,9 +204,25 @@ struct named_function {
     void *function;
 };
 
+// clang-format off
 static const struct named_function extension_functions[] = {
-    // ocl-icd asks for this one by name, too.
-    NAMED(clGetPlatformInfo) EXTENSION_FUNCTIONS(NAMED){NULL, NULL}};
+    NAMED(clGetPlatformInfo) // ocl-icd asks for this one by name, too
+    EXTENSION_FUNCTIONS(NAMED)
+    WEFT_FUNCTIONS(NAMED)
+    COMMAND_BUFFER_FUNCTIONS(RENAMED)
+    {NULL, NULL},
+};
+
+static const struct named_function core_functions[] = {
+    CORE_FUNCTIONS(NAMED)
+    ABSENT_FUNCTIONS(RENAMED)
+    NAMED(clGetPlatformIDs)
+    NAMED(clUnloadCompiler)
+    RENAMED(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
+    RENAMED(clGetKernelSuggestedLocalWorkSize, clGetKernelSuggestedLocalWorkSizeKHR)
+    {NULL, NULL},
+};
+// clang-format on
 
 static void *loader_data;
 
@@ -216,4 +251,20 @@ DISPATCH_EXPORT void *clGetExtensionFunctionAddress(const char *name)
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
 {
     return icd_is(platform, ICD_PLATFORM) ? clGetExtensionFunctionAddress(name) : NULL;
+}
+
+void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char *name)
+{
+    void *function = clGetExtensionFunctionAddressForPlatform(platform, name);
+    return function || !icd_is(platform, ICD_PLATFORM) ? function : look_up(core_functions, name);
+}
+
+// Objects copy the data when they are made, and a loader calls this before it asks for any.
+cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)
+{
+    if (!icd_is(platform, ICD_PLATFORM))
+        return icd_invalid(platform, ICD_PLATFORM);
+    loader_data = platform->object.dispatch_data = dispatch_data;
+    device_root()->object.dispatch_data = dispatch_data;
+    return CL_SUCCESS;
 }

@@ -31,19 +31,19 @@ static unsigned options_of(const struct enqueue *enqueue)
            (enqueue->blocking ? STREAM_BLOCKING : 0);
 }
 
-static bool submit(const struct enqueue *enqueue, struct command *command)
+static bool submit(const struct enqueue *enqueue, struct command *const *commands, uint32_t count)
 {
     struct command *short_list[SHORT_WAIT_LIST];
-    cl_uint count = enqueue->wait_count;
-    struct command **list = count <= SHORT_WAIT_LIST
+    cl_uint wait_count = enqueue->wait_count;
+    struct command **list = wait_count <= SHORT_WAIT_LIST
                                 ? short_list
-                                : (struct command **)malloc(count * sizeof(struct command *));
+                                : (struct command **)malloc(wait_count * sizeof(struct command *));
     if (!list)
         return false;
-    for (cl_uint i = 0; i < count; i++)
+    for (cl_uint i = 0; i < wait_count; i++)
         list[i] = enqueue->wait_list[i]->command;
-    bool submitted = stream_submit(&enqueue->queue->stream, command, count ? list : NULL, count,
-                                   options_of(enqueue));
+    struct stream_order order = {list, wait_count, options_of(enqueue)};
+    bool submitted = stream_submit(&enqueue->queue->stream, commands, count, &order);
     if (list != short_list)
         free((void *)list);
     return submitted;
@@ -61,32 +61,48 @@ static cl_int await(struct command *command)
     return icd_error(status, "the command failed, because %s", failure->message);
 }
 
-cl_int enqueue_submit(const struct enqueue *enqueue, struct command *command)
+static cl_int refuse(struct command **commands, uint32_t count)
 {
-    cl_event event =
-        command && enqueue->event ? event_create(enqueue->queue, enqueue->type, command) : NULL;
-    if (!command || (enqueue->event && !event)) {
-        command_release(command);
-        return icd_no_memory();
+    for (uint32_t i = 0; i < count; i++)
+        command_release(commands[i]);
+    return icd_error(CL_OUT_OF_HOST_MEMORY, "there is no memory for the command, or it would wait "
+                                            "for work that a fork left in the parent process");
+}
+
+cl_int enqueue_submit_batch(const struct enqueue *enqueue, struct command **commands,
+                            uint32_t count)
+{
+    struct command *last = commands[count - 1];
+    cl_event event = enqueue->event ? event_create(enqueue->queue, enqueue->type, last) : NULL;
+    if (enqueue->event && !event)
+        return refuse(commands, count);
+    if (event && count > 1) {
+        event->first_command = commands[0];
+        counted_retain(&commands[0]->counted);
     }
-    struct command *awaited = enqueue->blocking ? command : NULL;
+    struct command *awaited = enqueue->blocking ? last : NULL;
     if (awaited)
         counted_retain(&awaited->counted);
 
-    cl_int code = CL_SUCCESS;
-    if (!submit(enqueue, command)) {
-        command_release(command);
-        code = icd_error(CL_OUT_OF_HOST_MEMORY, "there is no memory for the wait list, or the "
-                                                "command would wait for the parent process");
-    } else if (awaited) {
+    cl_int code = submit(enqueue, commands, count) ? CL_SUCCESS : refuse(commands, count);
+    if (awaited && code == CL_SUCCESS)
         code = await(awaited);
-    }
     command_release(awaited);
     if (event && code == CL_SUCCESS)
         *enqueue->event = event;
     else if (event)
         clReleaseEvent(event);
     return code;
+}
+
+cl_int enqueue_submit(const struct enqueue *enqueue, struct command *command)
+{
+    if (!command)
+        return icd_no_memory();
+    if (!enqueue->queue->recorded)
+        return enqueue_submit_batch(enqueue, &command, 1);
+    *enqueue->queue->recorded = command;
+    return CL_SUCCESS;
 }
 
 static cl_int enqueue_empty(const struct enqueue *enqueue, const char *name)

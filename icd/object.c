@@ -18,6 +18,7 @@ static const struct {
     {CL_INVALID_KERNEL, "kernel"},
     {CL_INVALID_EVENT, "event"},
     {CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"},
+    {CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"},
     {CL_INVALID_VALUE, "failure"},
     {CL_INVALID_VALUE, "view"},
 };

@@ -21,6 +21,7 @@ enum icd_type {
     ICD_KERNEL,
     ICD_EVENT,
     ICD_COMMAND_BUFFER,
+    ICD_MUTABLE_COMMAND,
     ICD_FAILURE,
     ICD_VIEW,
 };

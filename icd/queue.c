@@ -18,7 +18,7 @@ static void report(struct stream *stream, const struct failure *failure)
 static void destroy_when_empty(struct stream *stream)
 {
     cl_command_queue queue = CONTAINER_OF(stream, struct _cl_command_queue, stream);
-    stream_forget_failures(stream);
+    stream_dispose(stream);
     icd_drop(queue->device);
     icd_drop(queue->context);
     free(queue);
@@ -94,7 +94,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
     if (list)
         memcpy(queue->property_list, list, list_size);
     queue->property_list_size = list_size;
-    stream_init(&queue->stream, &hooks, device->seats);
+    stream_init(&queue->stream, &context->streams, &hooks, device->seats);
     apply_properties(queue, properties);
     return icd_return(errcode_ret, CL_SUCCESS, queue);
 }

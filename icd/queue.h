@@ -11,6 +11,8 @@ struct _cl_command_queue {
     cl_queue_properties property_list[3]; // as given
     size_t property_list_size;            // in bytes
     struct stream stream;
+    // Set in the stand-in that records a command buffer: its one command goes here, unsubmitted.
+    struct command **recorded;
 };
 
 // What every clEnqueue* call has in common.
@@ -29,3 +31,8 @@ cl_int enqueue_check(const struct enqueue *enqueue);
 // Takes the reference to `command`, and waits for it if the call blocks. A NULL command stands for
 // a lack of memory.
 cl_int enqueue_submit(const struct enqueue *enqueue, struct command *command);
+
+// The same for commands that run one after another. The first and the last have nothing to run,
+// and the event covers them all.
+cl_int enqueue_submit_batch(const struct enqueue *enqueue, struct command **commands,
+                            uint32_t count);

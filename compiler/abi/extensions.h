@@ -18,7 +18,18 @@
     X(cl_khr_local_int32_extended_atomics, 1, 0, 0)
 
 // Extensions of the API alone.
-#define WEFT_API_EXTENSIONS(X) X(cl_khr_icd, 1, 0, 0)
+#define WEFT_API_EXTENSIONS(X)                                                                     \
+    X(cl_ext_buffer_device_address, 1, 0, 2)                                                       \
+    X(cl_intel_unified_shared_memory, 1, 1, 0)                                                     \
+    X(cl_khr_command_buffer, 0, 9, 8)                                                              \
+    X(cl_khr_command_buffer_mutable_dispatch, 0, 9, 5)                                             \
+    X(cl_khr_device_uuid, 1, 0, 0)                                                                 \
+    X(cl_khr_icd, 2, 0, 0)                                                                         \
+    X(cl_khr_suggested_local_work_size, 1, 0, 0)                                                   \
+    X(cl_weft_failure, 1, 0, 0)                                                                    \
+    X(cl_weft_indirect_launch, 1, 0, 0)                                                            \
+    X(cl_weft_pool_control, 1, 0, 0)                                                               \
+    X(cl_weft_read_view, 1, 0, 0)
 
 #define WEFT_EXTENSIONS(X) WEFT_LANGUAGE_EXTENSIONS(X) WEFT_API_EXTENSIONS(X)
 
