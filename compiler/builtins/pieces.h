@@ -10,6 +10,7 @@ struct piece {
     uint32_t name; // without SITE_LIBRARY_PREFIX
     uint32_t bitcode;
     uint32_t size;
+    uint32_t inline_cost; // the instructions that each call adds to a kernel
 };
 
 extern const char pieces_data[];

@@ -3,11 +3,15 @@
 // one, rounded. Under fast-math options, relaxed_NAME stands in for NAME where the library has it.
 #include "compiler/builtins/spread.h"
 
+#include "compiler/builtins/builtins.h"
 #include "compiler/builtins/expand/site.h"
 #include "compiler/builtins/pieces.h"
 
 #include <stdio.h>
 #include <string.h>
+
+// In instructions. Past this, the components of a vector share one copy of the function.
+#define MAX_SPREAD_COST 256
 
 struct scalar_form {
     char name[SIGNATURE_MAX_MANGLED];
@@ -59,6 +63,41 @@ static LLVMValueRef build_insert(const struct site *site, LLVMValueRef whole, un
     return LLVMBuildInsertElement(site->builder, whole, component, position, "");
 }
 
+// Functions of the group are not pure, so they cannot be.
+static bool is_worth_outlining(const struct site *site, const struct scalar_form *form)
+{
+    unsigned width = site_width(site->result);
+    return width > 1 && width * pieces_find(form->name)->inline_cost > MAX_SPREAD_COST &&
+           !builtins_uses_groups(form->name);
+}
+
+// Sends a call through a function that is not inlined, and so is vectorised only once.
+static void outline(const struct site *site, const struct scalar_form *form, LLVMValueRef call)
+{
+    char name[sizeof SITE_LIBRARY_PREFIX "outlined." + sizeof form->name];
+    (void)snprintf(name, sizeof name, SITE_LIBRARY_PREFIX "outlined.%s", form->name);
+    LLVMValueRef wrapper = LLVMGetNamedFunction(site->module, name);
+    unsigned count = LLVMGetNumArgOperands(call);
+    if (!wrapper) {
+        wrapper = LLVMAddFunction(site->module, name, LLVMGetCalledFunctionType(call));
+        LLVMSetLinkage(wrapper, LLVMInternalLinkage);
+        LLVMSetFunctionCallConv(wrapper, LLVMGetInstructionCallConv(call));
+        site_add_attribute(wrapper, "noinline", 0);
+        site_add_attribute(wrapper, "nounwind", 0);
+        site_add_attribute(wrapper, "willreturn", 0);
+        site_add_attribute(wrapper, "memory", 0);
+        struct site inside = *site;
+        inside.builder = LLVMCreateBuilderInContext(site->context);
+        LLVMPositionBuilderAtEnd(inside.builder,
+                                 LLVMAppendBasicBlockInContext(site->context, wrapper, ""));
+        LLVMGetParams(wrapper, inside.arguments);
+        LLVMBuildRet(inside.builder, site_call_library(&inside, form->name, LLVMTypeOf(call),
+                                                       inside.arguments, count));
+        LLVMDisposeBuilder(inside.builder);
+    }
+    LLVMSetOperand(call, count, wrapper);
+}
+
 static LLVMValueRef build_component(const struct site *site, const struct scalar_form *form,
                                     unsigned index, LLVMValueRef second_variable)
 {
@@ -70,8 +109,11 @@ static LLVMValueRef build_component(const struct site *site, const struct scalar
                 ? second_variable
                 : build_resized(site, argument, working_type(form, LLVMTypeOf(argument)));
     }
-    return site_call_library(site, form->name, working_type(form, site->result), arguments,
-                             site->signature->count);
+    LLVMValueRef call = site_call_library(site, form->name, working_type(form, site->result),
+                                          arguments, site->signature->count);
+    if (!second_variable && is_worth_outlining(site, form))
+        outline(site, form, call);
+    return call;
 }
 
 static LLVMValueRef build_with_second_result(const struct site *site,

@@ -90,6 +90,15 @@ TEST(second_results_reach_every_address_space)
           "(lgamma_r((float3)(value, -1.5f), &signs), all(signs == (int3)(1, -1, 1)))");
 }
 
+TEST(every_width_gives_the_scalar_result)
+{
+    FACTS("float16 angles = (float16)((float8)id, (float4)1e30f, (float4)(-one, 0, 2, 3));",
+          "sin(angles).s0 == sin((float)id)", "sin(angles).s9 == sin(1e30f * one)",
+          "pow(angles.hi, angles.lo).s7 == pow(3 * one, (float)id)",
+          "ldexp(angles, id).sc == ldexp(-one, id)",
+          "cos(convert_half16(angles)).s3 == cos((half)id)");
+}
+
 TEST(lengths_survive_overflow_and_underflow)
 {
     FACTS("float2 side = (float2)(3, 4) * one;", "length(side) == 5",

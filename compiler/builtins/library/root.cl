@@ -6,9 +6,10 @@
 
 BUILTIN float rsqrt(float value)
 {
+    float result = normal_rsqrt(value);
     if (RARELY(as_uint(value) - as_uint(FLT_MIN) > as_uint(FLT_MAX) - as_uint(FLT_MIN)))
-        return 1 / sqrt(value);
-    return normal_rsqrt(value);
+        result = 1 / sqrt(value);
+    return result;
 }
 
 BUILTIN double rsqrt(double value)

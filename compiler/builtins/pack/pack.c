@@ -15,6 +15,7 @@ struct entry {
     long name_offset;
     long bitcode_offset;
     size_t size;
+    unsigned inline_cost;
 };
 
 struct pack {
@@ -23,8 +24,23 @@ struct pack {
     size_t count;
 };
 
+static unsigned inline_cost(LLVMValueRef function)
+{
+    unsigned noinline = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
+    if (LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline))
+        return 1;
+    unsigned count = 0;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
+             next = LLVMGetNextInstruction(next))
+            count++;
+    }
+    return count;
+}
+
 // The linker copies the one external function and, of the rest, what that reaches.
-static LLVMMemoryBufferRef cut_piece(const char *path, const char *symbol)
+static LLVMMemoryBufferRef cut_piece(const char *path, const char *symbol, unsigned *cost)
 {
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef whole = files_read_bitcode(context, path, true);
@@ -37,6 +53,7 @@ static LLVMMemoryBufferRef cut_piece(const char *path, const char *symbol)
     LLVMModuleRef piece = LLVMModuleCreateWithNameInContext("", context);
     if (LLVMLinkModules2(piece, whole))
         errx(EXIT_FAILURE, "%s: cannot cut out %s", path, symbol);
+    *cost = inline_cost(LLVMGetNamedFunction(piece, symbol));
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(piece);
     LLVMContextDispose(context);
     return bitcode;
@@ -58,9 +75,10 @@ static void add_piece(struct pack *pack, const char *path, const char *symbol)
     pack->entries = reallocarray(pack->entries, pack->count + 1, sizeof *pack->entries);
     if (!name || !pack->entries)
         err(EXIT_FAILURE, "%s", symbol);
-    LLVMMemoryBufferRef bitcode = cut_piece(path, symbol);
+    unsigned cost = 0;
+    LLVMMemoryBufferRef bitcode = cut_piece(path, symbol, &cost);
     struct entry *entry = &pack->entries[pack->count++];
-    *entry = (struct entry){.name = name, .size = LLVMGetBufferSize(bitcode)};
+    *entry = (struct entry){.name = name, .size = LLVMGetBufferSize(bitcode), .inline_cost = cost};
     entry->name_offset = append(pack->data, name, strlen(name) + 1);
     entry->bitcode_offset = append(pack->data, LLVMGetBufferStart(bitcode), entry->size);
     LLVMDisposeMemoryBuffer(bitcode);
@@ -98,8 +116,8 @@ static void write_table(const struct pack *pack, FILE *table, const char *data_p
         const struct entry *entry = &pack->entries[i];
         if (i > 0 && compare_entries(entry - 1, entry) == 0)
             errx(EXIT_FAILURE, "%s is defined twice", entry->name);
-        (void)fprintf(table, "    {%ld, %ld, %zu}, // %s\n", entry->name_offset,
-                      entry->bitcode_offset, entry->size, entry->name);
+        (void)fprintf(table, "    {%ld, %ld, %zu, %u}, // %s\n", entry->name_offset,
+                      entry->bitcode_offset, entry->size, entry->inline_cost, entry->name);
     }
     (void)fputs("};\n", table);
 }
