@@ -22,6 +22,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("normalise", pass_normalise)                                                              \
     PASS("wrap", pass_wrap)                                                                        \
     PASS("inline", pass_inline)                                                                    \
+    PASS("specialise", pass_specialise)                                                            \
     PASS("primitives", pass_lower_primitives)                                                      \
     PASS("simplify", pass_simplify)                                                                \
     PASS("copies", pass_expand_copies)                                                             \

@@ -179,8 +179,6 @@
     X(clEnqueueReleaseEGLObjectsKHR, absent_code)                                                  \
     X(clCreateEventFromEGLSyncKHR, absent_object_4)
 
-#include "icd/pending.h"
-
 #define SLOT(name) .name = (name),
 #define ABSENT_SLOT(name, function) .name = (void *)(function),
 #define RENAMED(name, function) {#name, (void *)(function)},

@@ -1,6 +1,7 @@
 #include "icd/enqueue_kernel.h"
 
 #include "backend/launch.h"
+#include "icd/image.h"
 #include "icd/svm.h"
 
 #include <string.h>
@@ -51,6 +52,8 @@ static void add_uses(struct command *command, const struct kernel_binding *kerne
         const struct weft_argument_info *argument = &kernel->info->arguments[i];
         if (kernel->memory[i]) {
             struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
+            if (argument->kind == WEFT_ARGUMENT_IMAGE)
+                use.span = image_span(kernel->memory[i]);
             command_add_use(command, &use);
         } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
                    argument->kind == WEFT_ARGUMENT_CONSTANT) {

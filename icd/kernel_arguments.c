@@ -1,7 +1,8 @@
 // Each call writes straight into the argument block, so that a launch only has to copy it.
 #include "compiler/abi/extensions.h"
+#include "icd/image.h"
 #include "icd/kernel.h"
-#include "icd/mem.h"
+#include "icd/sampler.h"
 #include "icd/svm.h"
 
 #include <string.h>
@@ -82,6 +83,39 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
     return mark_set(kernel, index, buffer);
 }
 
+static cl_int set_image(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    const struct weft_argument_info *argument = &kernel->binding.info->arguments[index];
+    if (size != sizeof(cl_mem))
+        return reject_size(kernel, index, size, sizeof(cl_mem));
+    if (!value)
+        return reject(kernel, index, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
+    cl_mem image = handle_in(value);
+    if (!image_is(image) || !image_suits(image, argument->base_type_name))
+        return reject(kernel, index, CL_INVALID_MEM_OBJECT, "needs an image of that type");
+    if (image->context != kernel->binding.context)
+        return reject(kernel, index, CL_INVALID_CONTEXT, "was given an image of another context");
+    if (((argument->qualifiers & WEFT_QUALIFIER_READABLE) && (image->flags & CL_MEM_WRITE_ONLY)) ||
+        ((argument->qualifiers & WEFT_QUALIFIER_WRITABLE) && (image->flags & CL_MEM_READ_ONLY)))
+        return reject(kernel, index, CL_INVALID_ARG_VALUE,
+                      "has access that the image's flags deny");
+    memcpy(slot_of(kernel, argument), &image_of(image)->layout, sizeof image_of(image)->layout);
+    return mark_set(kernel, index, image);
+}
+
+static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    if (size != sizeof(cl_sampler))
+        return reject_size(kernel, index, size, sizeof(cl_sampler));
+    if (!value)
+        return reject(kernel, index, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
+    cl_sampler sampler = handle_in(value);
+    if (!icd_is(sampler, ICD_SAMPLER) || sampler->context != kernel->binding.context)
+        return reject(kernel, index, CL_INVALID_SAMPLER, "needs a sampler of its context");
+    uint32_t bits = sampler_bits(sampler);
+    return set_value(kernel, index, sizeof bits, &bits);
+}
+
 static void place_local_arguments(cl_kernel kernel)
 {
     const struct weft_kernel_info *info = kernel->binding.info;
@@ -119,9 +153,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     case WEFT_ARGUMENT_LOCAL:
         return set_local(kernel, arg_index, arg_size, arg_value);
     case WEFT_ARGUMENT_IMAGE:
-        return reject(kernel, arg_index, CL_INVALID_MEM_OBJECT, "needs an image");
+        return set_image(kernel, arg_index, arg_size, arg_value);
     case WEFT_ARGUMENT_SAMPLER:
-        return reject(kernel, arg_index, CL_INVALID_SAMPLER, "needs a sampler");
+        return set_sampler(kernel, arg_index, arg_size, arg_value);
     default:
         return set_buffer(kernel, arg_index, arg_size, arg_value);
     }

@@ -15,7 +15,7 @@ static bool has_several(cl_mem_flags bits)
     return bits & (bits - 1);
 }
 
-static cl_int check_combination(cl_mem_flags flags)
+cl_int mem_check_combination(cl_mem_flags flags)
 {
     if (flags & ~(cl_mem_flags)(KERNEL_ACCESS | HOST_ACCESS | STORAGE))
         return icd_error(CL_INVALID_VALUE, "flags 0x%lx has unknown bits", flags);
@@ -27,7 +27,7 @@ static cl_int check_combination(cl_mem_flags flags)
 
 cl_int mem_check_flags(cl_mem_flags flags, const void *host_pointer)
 {
-    cl_int code = check_combination(flags);
+    cl_int code = mem_check_combination(flags);
     if (code != CL_SUCCESS)
         return code;
     if (!host_pointer != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
@@ -40,7 +40,7 @@ cl_int mem_check_flags(cl_mem_flags flags, const void *host_pointer)
 
 cl_int mem_inherit_flags(cl_mem parent, cl_mem_flags *flags)
 {
-    cl_int code = check_combination(*flags);
+    cl_int code = mem_check_combination(*flags);
     if (code != CL_SUCCESS)
         return code;
     if (*flags & STORAGE)

@@ -28,6 +28,9 @@ struct _cl_mem {
     cl_uint mapping_count;        // the same
 };
 
+// Checks flags against each other.
+cl_int mem_check_combination(cl_mem_flags flags);
+
 // Checks the flags of a new object against each other and against `host_pointer`.
 cl_int mem_check_flags(cl_mem_flags flags, const void *host_pointer);
 

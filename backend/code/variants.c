@@ -165,9 +165,7 @@ void variants_first_tier(const struct code_kernel *kernel, const struct weft_lau
         if (info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER) {
             add_known(variant, launch, offset, sizeof(uint32_t));
         } else if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE) {
-            add_known(variant, launch, offset + offsetof(struct weft_image_argument, channel_order),
-                      sizeof(uint32_t));
-            add_known(variant, launch, offset + offsetof(struct weft_image_argument, channel_type),
+            add_known(variant, launch, offset + offsetof(struct weft_image_argument, format),
                       sizeof(uint32_t));
         }
     }

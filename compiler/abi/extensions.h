@@ -5,17 +5,21 @@
 // Extensions that OpenCL C can test for.
 #define WEFT_LANGUAGE_EXTENSIONS(X)                                                                \
     X(cl_ext_float_atomics, 1, 0, 0)                                                               \
+    X(cl_khr_3d_image_writes, 1, 0, 0)                                                             \
     X(cl_khr_byte_addressable_store, 1, 0, 0)                                                      \
+    X(cl_khr_depth_images, 1, 0, 0)                                                                \
     X(cl_khr_extended_bit_ops, 1, 0, 0)                                                            \
     X(cl_khr_fp16, 1, 0, 0)                                                                        \
     X(cl_khr_fp64, 1, 0, 0)                                                                        \
     X(cl_khr_global_int32_base_atomics, 1, 0, 0)                                                   \
     X(cl_khr_global_int32_extended_atomics, 1, 0, 0)                                               \
+    X(cl_khr_image2d_from_buffer, 1, 0, 0)                                                         \
     X(cl_khr_int64_base_atomics, 1, 0, 0)                                                          \
     X(cl_khr_int64_extended_atomics, 1, 0, 0)                                                      \
     X(cl_khr_integer_dot_product, 2, 0, 0)                                                         \
     X(cl_khr_local_int32_base_atomics, 1, 0, 0)                                                    \
-    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)
+    X(cl_khr_local_int32_extended_atomics, 1, 0, 0)                                                \
+    X(cl_khr_srgb_image_writes, 1, 0, 0)
 
 // Extensions of the API alone.
 #define WEFT_API_EXTENSIONS(X)                                                                     \
@@ -35,6 +39,7 @@
 
 // The optional features of OpenCL C 3.0.
 #define WEFT_LANGUAGE_FEATURES(X)                                                                  \
+    X(__opencl_c_3d_image_writes, 3, 0, 0)                                                         \
     X(__opencl_c_atomic_order_acq_rel, 3, 0, 0)                                                    \
     X(__opencl_c_atomic_order_seq_cst, 3, 0, 0)                                                    \
     X(__opencl_c_atomic_scope_all_devices, 3, 0, 0)                                                \
@@ -55,10 +60,12 @@
     X(__opencl_c_ext_fp64_local_atomic_min_max, 3, 0, 0)                                           \
     X(__opencl_c_fp64, 3, 0, 0)                                                                    \
     X(__opencl_c_generic_address_space, 3, 0, 0)                                                   \
+    X(__opencl_c_images, 3, 0, 0)                                                                  \
     X(__opencl_c_int64, 3, 0, 0)                                                                   \
     X(__opencl_c_integer_dot_product_input_4x8bit, 3, 0, 0)                                        \
     X(__opencl_c_integer_dot_product_input_4x8bit_packed, 3, 0, 0)                                 \
     X(__opencl_c_program_scope_global_variables, 3, 0, 0)                                          \
+    X(__opencl_c_read_write_images, 3, 0, 0)                                                       \
     X(__opencl_c_work_group_collective_functions, 3, 0, 0)
 
 // __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.

@@ -4,6 +4,7 @@
 #include "compiler/ir/ir.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/specialise.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ static struct callee *visit(struct call_graph *graph, LLVMValueRef function)
         LLVMValueRef called = ir_callee(instruction);
         if (!called || LLVMGetIntrinsicID(called))
             continue;
-        if (LLVMIsDeclaration(called)) {
+        if (LLVMIsDeclaration(called) || specialise_is_candidate(called)) {
             node->needs_item = true;
             continue;
         }

@@ -7,6 +7,7 @@
 void pass_normalise(struct item_kernel *kernel);
 void pass_wrap(struct item_kernel *kernel);
 void pass_inline(struct item_kernel *kernel);
+void pass_specialise(struct item_kernel *kernel);
 void pass_lower_primitives(struct item_kernel *kernel);
 void pass_simplify(struct item_kernel *kernel);
 void pass_expand_copies(struct item_kernel *kernel);

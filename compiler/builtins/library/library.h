@@ -10,6 +10,10 @@
 // Stays a call in the kernel, and is vectorised once as a whole. For large or rare pure functions.
 #define OUTLINED __attribute__((noinline, const))
 
+// For a function named specialised_*. It is inlined where its first argument is a constant, and
+// stays a call elsewhere.
+#define SPECIALISED __attribute__((noinline))
+
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 // Of primitives.h.
