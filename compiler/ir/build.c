@@ -69,6 +69,17 @@ LLVMValueRef build_variable(LLVMTypeRef type)
     return variable;
 }
 
+LLVMValueRef build_zeroed_variable(LLVMTypeRef type)
+{
+    LLVMValueRef variable = build_variable(type);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir.context);
+    LLVMPositionBuilder(builder, LLVMGetInstructionParent(variable),
+                        LLVMGetNextInstruction(variable));
+    LLVMBuildStore(builder, LLVMConstNull(type), variable);
+    LLVMDisposeBuilder(builder);
+    return variable;
+}
+
 static LLVMValueRef scalar_integer(LLVMTypeRef type, int64_t value)
 {
     unsigned bits = LLVMGetIntTypeWidth(type);

@@ -17,6 +17,7 @@ LLVMBasicBlockRef build_block(const char *name);
 void build_enter(LLVMBasicBlockRef block);
 // Stack memory, in the current function's entry block.
 LLVMValueRef build_variable(LLVMTypeRef type);
+LLVMValueRef build_zeroed_variable(LLVMTypeRef type); // when the function starts
 
 // An integer constant, or a vector of one.
 LLVMValueRef build_integer(LLVMTypeRef type, int64_t value);

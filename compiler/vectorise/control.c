@@ -396,6 +396,7 @@ void vectorise_region(const struct shapes *shapes, const LLVMValueRef *parameter
 {
     struct emitter emitter = emit_start(shapes);
     emitter.report = report;
+
     emitter.mask = (struct mask){.parts = tail ? &tail : NULL, .has_first_lane = true};
     for (unsigned i = 0; i < LLVMCountParams(shapes->cfg->function); i++)
         *emit_slots(&emitter, LLVMGetParam(shapes->cfg->function, i), 0) = parameters[i];

@@ -11,7 +11,8 @@
 #define LOOP_TRIPS 24.0
 #define CALL_CYCLES 40.0
 #define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
-#define TILE_OVERHEAD_CYCLES 1.5
+#define TILE_OVERHEAD_CYCLES 1.0
+#define FOLLOWED_ROWS 16.0  // that caches and prefetchers keep up with
 #define OVERLAP_WINDOW 90.0 // instructions that the CPU looks ahead
 
 struct timing {
@@ -87,14 +88,21 @@ static struct price access_price(const struct estimate *estimate, LLVMValueRef i
         access_classify(bundle_type(bundle), estimate->lanes, shape_likely(address));
     double lanes = estimate->lanes, components = access.type.components, issue = 0;
     double registers = ceil(lanes * 8 * access.type.element_size / target_get()->vector_bits);
+    const struct cfg_loop *loop = cfg_block_of(estimate->shapes->cfg, instruction)->loop;
+    int64_t step;
+    bool walks_rows = loop && access.kind >= ACCESS_GATHER &&
+                      linear_step(estimate->shapes->cfg, loop, ir_address(instruction), &step);
+    double crowding =
+        walks_rows ? fmax(1, lanes * copies(estimate->shapes, instruction) / FOLLOWED_ROWS) : 1;
     if (bundle->iterations) {
         struct access_type all = access_packed(bundle_type(bundle));
         all.components = estimate->lanes;
-        return (struct price){2 + piecewise_cycles(estimate, all) / bundle->iterations / 2, 8};
+        return (struct price){
+            crowding * (2 + piecewise_cycles(estimate, all) / bundle->iterations / 2), 8};
     }
     // Beyond the arena, a vector usually comes from a farther cache.
     bool is_near = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) != IR_GLOBAL;
-    double each = is_near ? (is_load ? 0.6 : 1) : 1.5;
+    double each = is_near ? (is_load ? 0.6 : 1) : 2;
     switch (access.kind) {
     case ACCESS_SCALAR:
         issue = 2 * components;
@@ -107,9 +115,9 @@ static struct price access_price(const struct estimate *estimate, LLVMValueRef i
                 (each + (access.factor & (access.factor - 1) ? components : log2(components + 1)));
         break;
     case ACCESS_GATHER:
-        return (struct price){components * lanes * (is_load ? 0.9 : 1.6), 26};
+        return (struct price){crowding * components * lanes * (is_load ? 0.9 : 1.6), 26};
     case ACCESS_PIECEWISE:
-        return (struct price){piecewise_cycles(estimate, access.type), 20};
+        return (struct price){crowding * piecewise_cycles(estimate, access.type), 20};
     }
     return (struct price){issue + (shape_is_varying(address) ? 3 : 0), 8};
 }
@@ -122,7 +130,7 @@ static struct price serial_price(const struct estimate *estimate, LLVMValueRef i
     if (!is_wide(estimate, instruction))
         return (struct price){each, each};
     if (access_can_combine(estimate->shapes, instruction))
-        return (struct price){each + 8, each + 20};
+        return (struct price){2 + 2 * each / tile_parts(&estimate->shapes->tile), each};
     if (vectorise_can_widen_call(instruction))
         return (struct price){3 * each, 3 * each};
     return (struct price){estimate->lanes * (each + 1), estimate->lanes * each};
@@ -170,6 +178,14 @@ static struct price arithmetic_price(const struct estimate *estimate, LLVMValueR
     }
 }
 
+static bool leaves_loop(const struct cfg_block *block)
+{
+    LIST_EACH (const struct cfg_block *, to, block->successors)
+        if (block->loop && !cfg_loop_has(block->loop, to))
+            return true;
+    return false;
+}
+
 static struct price price_of(const struct estimate *estimate, const struct cfg_block *block,
                              LLVMValueRef instruction)
 {
@@ -179,7 +195,7 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
             return (struct price){block->successors.count > 1 ? 0.5 : 0, 0};
         bool is_patterned = shapes_of(estimate->shapes, instruction)->is_early ||
                             shapes_of(estimate->shapes, LLVMGetCondition(instruction))->is_early ||
-                            (block->loop && block->loop->latch == block);
+                            leaves_loop(block);
         return (struct price){!estimate->is_scalar ? 2
                               : is_patterned       ? 1
                                                    : MISPREDICTION_CYCLES,
@@ -212,6 +228,50 @@ static double stated_odds(LLVMValueRef branch, unsigned side)
     return (weights[side] + 1) / (weights[0] + weights[1] + 2);
 }
 
+// Whether a value comes straight from a gather in the loop.
+static bool is_gathered(const struct shapes *shapes, const struct cfg_loop *loop,
+                        LLVMValueRef value, unsigned depth)
+{
+    if (!LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(shapes->cfg, value)))
+        return false;
+    if (ir_opcode(value) == LLVMLoad)
+        return shape_likely(shapes_of(shapes, ir_address(value))) == SHAPE_IRREGULAR;
+    for (unsigned i = 0; depth && ir_is_arithmetic(value) && i < ir_operand_count(value); i++)
+        if (is_gathered(shapes, loop, LLVMGetOperand(value, i), depth - 1))
+            return true;
+    return false;
+}
+
+// A tile goes on until its slowest lane is done. That costs least where the loop counts to a bound,
+// and most where it searches.
+static double expected_trips(const struct shapes *shapes, const struct cfg_loop *loop, double width)
+{
+    double spread = shapes->divergent_loops[loop->index] ? 0.12 : 0;
+    for (unsigned i = loop->header->index; i <= loop->latch->index; i++) {
+        const struct cfg_block *block = shapes->cfg->blocks.items[i];
+        if (block->loop != loop)
+            continue;
+        EACH_INSTRUCTION (instruction, block->block)
+            if (ir_opcode(instruction) == LLVMAtomicCmpXchg) // one lane succeeds at a time
+                return shapes_of(shapes, ir_address(instruction))->stride[AXIS_LANE]
+                           ? 1.5
+                           : (1 + width) / 2;
+        if (leaves_loop(block) &&
+            is_gathered(shapes, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block)),
+                        3))
+            spread = 0.7;
+    }
+    LLVMValueRef counter = NULL;
+    if (loop->exits.count == 1 && leaves_loop(loop->latch))
+        counter = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->block));
+    // Neighbours that count from neighbouring starts to one bound finish together.
+    if (counter && ir_opcode(counter) == LLVMICmp &&
+        !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 0))) &&
+        !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 1))))
+        spread = 0;
+    return LOOP_TRIPS * (1 + spread * log2(width));
+}
+
 static void spread_frequency(struct estimate *estimate, const struct cfg_block *block)
 {
     const struct shapes *shapes = estimate->shapes;
@@ -222,15 +282,11 @@ static void spread_frequency(struct estimate *estimate, const struct cfg_block *
     if (cfg_is_header(block)) {
         LIST_EACH (const struct cfg_block *, exit, block->loop->exits)
             estimate->frequencies[exit->index] += *frequency / block->loop->exits.count;
-        // A tile goes on until its slowest lane is done.
-        *frequency *=
-            LOOP_TRIPS * (shapes->divergent_loops[block->loop->index] ? 1 + 0.15 * log2(width) : 1);
+        *frequency *= expected_trips(shapes, block->loop, width);
         estimate->bodies[block->loop->index].frequency = *frequency;
     }
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
-    bool leaves = false;
-    LIST_EACH (const struct cfg_block *, to, block->successors)
-        leaves |= block->loop && !cfg_loop_has(block->loop, to);
+    bool leaves = leaves_loop(block);
     for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++) {
         const struct cfg_block *to = cfg_find(shapes->cfg, LLVMGetSuccessor(branch, side));
         if (cfg_is_back_edge(block, to) || (block->loop && !cfg_loop_has(block->loop, to)))

@@ -12,41 +12,58 @@ enum {
     PRIVATE_BUDGET = 512 * 1024,    // bytes of private arrays in a tile
     LARGE_PRIVATE_BUDGET = 1 << 24, // the same for one vector, and for a forced width
     UNKNOWN_EXTENT = 1 << 20,
+    TYPICAL_SIDE = 512, // of a range with several dimensions
 };
 
 // More parts mean more code and longer remainders, so each doubling has to gain this much.
 #define DOUBLING_PENALTY 1.06
+// Cycles for each work-item that no plan can save. They keep trivial regions small.
+#define UNAVOIDABLE_CYCLES 0.15
 
 struct planner {
     const struct item_kernel *kernel;
     const struct cfg *cfg;
+    enum shape_scope scope;
+    double vector_cycles; // of one vector, as the remainder runs
+    unsigned ranges[3];   // the global size, or a guess
     unsigned extents[3];
     bool is_exact[3]; // the extent is the very number of work-items in a row
 };
 
-static void find_extents(struct planner *planner, const unsigned *limits)
-{
-    const struct weft_variant *variant = planner->kernel->variant;
-    for (unsigned d = 0; d < 3; d++) {
-        unsigned extent = variant->local_size[d];
-        planner->is_exact[d] = extent && !planner->kernel->merged[d];
-        if (!planner->is_exact[d]) {
-            unsigned hint = variant->extent_hint[d];
-            extent = hint && hint < 64 ? hint : UNKNOWN_EXTENT;
-            if (variant->global_size[0])
-                extent = variant->global_size[d];
-            else if (!hint && !LLVMGetFirstUse(LLVMGetParam(planner->cfg->function, d)) && d)
-                extent = 1;
-            if (!planner->kernel->merged[d] && extent > (d ? 2 : 32))
-                extent = d ? 2 : 32; // a guess at the local size
-        }
-        planner->extents[d] = limits[d] && limits[d] < extent ? limits[d] : extent;
-    }
-}
-
 static bool is_used(const struct planner *planner, unsigned dimension)
 {
     return LLVMGetFirstUse(LLVMGetParam(planner->cfg->function, PARAMETER_POSITION + dimension));
+}
+
+static unsigned guess_range(const struct planner *planner, unsigned dimension)
+{
+    const struct weft_variant *variant = planner->kernel->variant;
+    unsigned hint = variant->extent_hint[dimension];
+    if (variant->global_size[0])
+        return variant->global_size[dimension];
+    if (!hint)
+        return !dimension || is_used(planner, dimension) ? TYPICAL_SIDE : 1;
+    if (hint < 64)
+        return hint;
+    return variant->extent_hint[0] * variant->extent_hint[1] * variant->extent_hint[2] > hint
+               ? TYPICAL_SIDE
+               : UNKNOWN_EXTENT;
+}
+
+static void find_extents(struct planner *planner, const unsigned *limits)
+{
+    for (unsigned d = 0; d < 3; d++) {
+        unsigned extent = planner->ranges[d] = guess_range(planner, d);
+        unsigned local_size = planner->kernel->variant->local_size[d], typical = d ? 2 : 32;
+        planner->is_exact[d] = local_size && !planner->kernel->merged[d];
+        if (planner->is_exact[d])
+            extent = local_size;
+        else if (!planner->kernel->merged[d] && extent > typical)
+            extent = typical;
+        planner->extents[d] = limits[d] && limits[d] < extent ? limits[d] : extent;
+        if (planner->ranges[d] < local_size)
+            planner->ranges[d] = local_size;
+    }
 }
 
 static struct tile make_tile(const struct planner *planner, unsigned dimension, unsigned lanes)
@@ -58,22 +75,52 @@ static struct tile make_tile(const struct planner *planner, unsigned dimension, 
 
 static const struct shapes *analyse(const struct planner *planner, struct tile tile)
 {
-    return shapes_analyse(planner->kernel, planner->cfg, tile, SHAPE_FULL_TILE);
+    return shapes_analyse(planner->kernel, planner->cfg, tile, planner->scope);
 }
 
-// Lanes beyond the end of a row cost as much as the others.
+static bool is_checked_along(const struct shapes *shapes, enum axis axis)
+{
+    LIST_EACH (const struct speculation *, speculation, shapes->speculations)
+        for (unsigned i = 0; i < ir_operand_count(speculation->instruction); i++)
+            if (shapes_of(shapes, LLVMGetOperand(speculation->instruction, i))->stride[axis])
+                return true;
+    return false;
+}
+
+// The share of the work-items along one side of the tile that are in full tiles. Checks are taken
+// to fail at both edges of the range.
+static double covered_share(const struct planner *planner, const struct shapes *shapes,
+                            enum axis axis)
+{
+    const struct tile *tile = &shapes->tile;
+    unsigned dimension = axis == AXIS_ROW ? tile->row_dimension : tile->lane_dimension;
+    unsigned extent = planner->extents[dimension], step = tile->extent[axis];
+    unsigned length = axis == AXIS_ROW ? step : step * tile->extent[AXIS_COLUMN];
+    bool is_known = planner->is_exact[dimension] || planner->kernel->variant->global_size[0];
+    double left_over =
+        is_known ? extent % length : fmin(extent, length) / 2 * (length > step || axis == AXIS_ROW);
+    double at_edges = is_checked_along(shapes, axis) ? step + length : 0;
+    return fmax(0, 1 - left_over / extent - at_edges / planner->ranges[dimension]);
+}
+
 static double cycles_of(const struct planner *planner, const struct shapes *shapes)
 {
-    double extent = planner->extents[shapes->tile.lane_dimension];
-    double lanes = shapes->tile.extent[AXIS_LANE];
-    return cost_of_tile(shapes) * ceil(extent / lanes) * lanes / extent;
+    double cycles = cost_of_tile(shapes);
+    if (tile_parts(&shapes->tile) > 1) {
+        double share = covered_share(planner, shapes, AXIS_LANE);
+        if (shapes->tile.extent[AXIS_ROW] > 1)
+            share *= covered_share(planner, shapes, AXIS_ROW);
+        cycles = share * cycles + (1 - share) * planner->vector_cycles;
+    }
+    // Lanes beyond the end of a row cost as much as the others.
+    double extent = planner->extents[shapes->tile.lane_dimension],
+           lanes = shapes->tile.extent[AXIS_LANE];
+    return cycles * ceil(extent / lanes) * lanes / extent + UNAVOIDABLE_CYCLES;
 }
 
 static bool fits_axis(const struct planner *planner, unsigned dimension, unsigned length)
 {
-    unsigned extent = planner->extents[dimension];
-    // Where some are left over, they should be few.
-    return extent % length == 0 || extent >= 4 * length;
+    return planner->extents[dimension] >= length;
 }
 
 static bool fits(const struct planner *planner, struct tile tile)
@@ -122,21 +169,33 @@ static void grow(const struct planner *planner, const struct shapes **best, doub
     }
 }
 
-// A lane that waits for a lock would wait for ever on one in its own vector that holds it.
+static bool is_fixed_in(const struct shapes *shapes, const struct cfg_loop *loop,
+                        LLVMValueRef value)
+{
+    return !LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(shapes->cfg, value));
+}
+
+// A lane that waits for a lock would wait for ever on one in its own vector that holds it. A loop
+// that retries an update with the value that it found does not wait.
 static bool may_spin(const struct shapes *shapes)
 {
-    LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks) {
-        if (!block->loop)
-            continue;
-        EACH_INSTRUCTION (instruction, block->block) {
-            LLVMOpcode opcode = ir_opcode(instruction);
-            bool swaps = opcode == LLVMAtomicCmpXchg ||
-                         (opcode == LLVMAtomicRMW &&
-                          LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg);
-            bool polls = opcode == LLVMLoad && ir_is_atomic(instruction);
-            if (polls || (swaps && LLVMGetFirstUse(instruction)))
-                return true;
+    LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
+        bool polls = false, retries = false;
+        for (unsigned i = loop->header->index; i <= loop->latch->index; i++) {
+            const struct cfg_block *block = shapes->cfg->blocks.items[i];
+            EACH_INSTRUCTION (access, block->block) {
+                if (!ir_address(access) || !LLVMGetFirstUse(access) ||
+                    !is_fixed_in(shapes, loop, ir_address(access)))
+                    continue;
+                if (ir_opcode(access) == LLVMAtomicCmpXchg &&
+                    !is_fixed_in(shapes, loop, LLVMGetOperand(access, 1)))
+                    retries = true;
+                else
+                    polls |= ir_is_atomic(access) || LLVMGetVolatile(access);
+            }
         }
+        if (polls && !retries)
+            return true;
     }
     return false;
 }
@@ -207,10 +266,31 @@ static const struct shapes *choose_lanes(const struct planner *planner, double *
     return best;
 }
 
+// In a short row most tiles touch an edge, and then masks beat checks.
+static const struct shapes *choose_parts(struct planner *planner, const struct shapes *vector,
+                                         double *cycles)
+{
+    const struct shapes *best = vector;
+    struct planner unchecked = *planner;
+    unchecked.scope = SHAPE_TILE;
+    const struct shapes *masked =
+        vector->speculations.count ? analyse(&unchecked, vector->tile) : vector;
+    planner->vector_cycles = unchecked.vector_cycles = cost_of_tile(masked);
+    grow(planner, &best, cycles);
+    if (masked == vector || planner->ranges[vector->tile.lane_dimension] >= TYPICAL_SIDE)
+        return best;
+    double masked_cycles = cycles_of(&unchecked, masked);
+    grow(&unchecked, &masked, &masked_cycles);
+    if (masked_cycles >= *cycles)
+        return best;
+    *cycles = masked_cycles;
+    return masked;
+}
+
 struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
                         const unsigned *limits)
 {
-    struct planner planner = {.kernel = kernel, .cfg = cfg};
+    struct planner planner = {.kernel = kernel, .cfg = cfg, .scope = SHAPE_FULL_TILE};
     unsigned width = kernel->variant->width;
     find_extents(&planner, limits);
     if (width == 1 || !kernel->optimise)
@@ -226,12 +306,14 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
 
     // Without lanes, several work-items can still be interleaved.
     const struct shapes *best = analyse(&planner, make_tile(&planner, 0, 1));
+    planner.vector_cycles = cycles;
+    cycles += UNAVOIDABLE_CYCLES;
     grow(&planner, &best, &cycles);
     double vector_cycles = INFINITY;
     const struct shapes *vector =
         kernel->keeps_vectors ? NULL : choose_lanes(&planner, &vector_cycles);
     if (vector)
-        grow(&planner, &vector, &vector_cycles);
+        vector = choose_parts(&planner, vector, &vector_cycles);
     if (vector && vector_cycles < cycles)
         return complete(&planner, vector, vector_cycles);
     struct plan plan = tile_parts(&best->tile) > 1 ? complete(&planner, best, cycles)

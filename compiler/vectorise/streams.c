@@ -47,25 +47,13 @@ static void move_block(const struct transfer *transfer, LLVMValueRef buffer,
         use_buffer(&block, buffer, build_i64(0), false);
 }
 
-static LLVMValueRef make_cursor(void)
-{
-    LLVMValueRef cursor = build_variable(ir.i64);
-    LLVMBasicBlockRef position = LLVMGetInsertBlock(ir.builder);
-    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir.builder);
-    build_after(cursor);
-    build_write(cursor, build_i64(0));
-    build_enter(position);
-    LLVMSetCurrentDebugLocation2(ir.builder, location);
-    return cursor;
-}
-
 void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
                        const struct addresses *addresses)
 {
     struct transfer packed = transfer_pack(transfer, access_packed(transfer_type(transfer)));
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL};
     LLVMValueRef buffer = build_variable(LLVMArrayType2(packed.wide_type, packed.lanes));
-    LLVMValueRef cursor = make_cursor(), first = build_read(cursor);
+    LLVMValueRef cursor = build_zeroed_variable(ir.i64), first = build_read(cursor);
     LLVMValueRef is_empty = build_compare_constant(LLVMIntEQ, first, 0);
     LLVMValueRef is_buffered = build_select(is_empty, has_iterations_left(packed.emitter, bundle),
                                             LLVMConstAllOnes(ir.i1));
