@@ -26,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cts", type=Path, metavar="FOLDER", help="run the Khronos CTS that was built there")
     add("--piglit", action="store_true", help="run piglit's cl profile")
     add("--applications", action="store_true", help="install and run the application set")
+    add("--pyopencl", type=Path, metavar="FOLDER", help="run pyopencl's own tests, from there")
     add("--full", action="store_true", help="every test on every input, not the quick set")
     add("-d", "--driver", default="weft", help="weft, intel or pocl, then any :SETTING=VALUE")
     add("-j", "--jobs", type=int, default=1, help="tests to run at once")
@@ -37,8 +38,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--list", action="store_true", help="only name the tests")
     add("--no-build", action="store_true", help="use the build as it is")
     arguments = parser.parse_args()
-    if not (arguments.cts or arguments.piglit or arguments.applications):
-        parser.error("choose --cts, --piglit or --applications")
+    if not (arguments.cts or arguments.piglit or arguments.applications or arguments.pyopencl):
+        parser.error("choose --cts, --piglit, --applications or --pyopencl")
     return arguments
 
 
@@ -50,6 +51,7 @@ def choose_tests(arguments: argparse.Namespace) -> list[Test]:
     tests = list(cts.tests(arguments.cts, quick)) if arguments.cts else []
     tests += piglit.tests(quick) if arguments.piglit else []
     tests += catalogue.tests(quick) if arguments.applications else []
+    tests += catalogue.pyopencl_tests(arguments.pyopencl) if arguments.pyopencl else []
     patterns = arguments.patterns or ["*"]
     for pattern in patterns:
         if not any(matches(test, pattern) for test in tests):

@@ -1,11 +1,13 @@
 """The application set: what each needs installed, and how to start it."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from conformance.testing import Test
+from conformance.testing import Finished, Test
 from tools.drivers import ROOT, install_packages, work_folder
 
 SUITE = "applications"
@@ -56,13 +58,18 @@ def install(names: list[str]) -> None:
     if not names:
         return
     chosen = [APPLICATIONS[name] for name in names]
-    install_packages("python3-venv", *(package for one in chosen for package in one.debian))
+    install_packages(*(package for one in chosen for package in one.debian))
+    install_from_pypi(*(package for one in chosen for package in one.pypi))
+
+
+def install_from_pypi(*requirements: str) -> None:
+    install_packages("python3-venv")
     record = work_folder() / "python/installed.txt"
     if not record.exists():
         subprocess.run([sys.executable, "-m", "venv", record.parent], check=True)
         record.touch()
     installed = set(record.read_text().split())
-    if missing := {NUMPY, *(package for one in chosen for package in one.pypi)} - installed:
+    if missing := {NUMPY, *requirements} - installed:
         pip = [python(), "-m", "pip", "install", "-q", "--disable-pip-version-check"]
         subprocess.run([*pip, *sorted(missing)], check=True)
         record.write_text("\n".join(sorted(installed | missing)))
@@ -85,3 +92,19 @@ def tests(quick: bool) -> Iterator[Test]:
     for name, one in APPLICATIONS.items():
         if one.quick or not quick:
             yield Test(SUITE, name, command(one.module, one.function), settings=SETTINGS)
+
+
+def judge_pytest(finished: Finished) -> str:
+    return "fail" if finished.code else "pass" if " passed" in finished.output else "skip"
+
+
+def pyopencl_tests(folder: Path) -> Iterator[Test]:
+    """One test for each function, with all of its parameters."""
+    install_from_pypi(PYOPENCL, "mako", "pytest")
+    pytest = [python(), "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    settings = SETTINGS | {"PYOPENCL_TEST": "0"}
+    for file in sorted(folder.resolve().glob("test_*.py")):
+        for name in re.findall(r"^def test_(\w+)", file.read_text(), re.MULTILINE):
+            title = f"{file.stem.removeprefix('test_')}.{name}"
+            command = [*pytest, f"{file}::test_{name}"]
+            yield Test("pyopencl", title, command, judge_pytest, file.parent, settings)
