@@ -37,7 +37,7 @@ TEST(an_installed_tree_runs_and_can_be_moved)
 {
     CHECK_EQUAL(chdir(harness_scratch()), 0);
     check_output(COMMAND(CMAKE_COMMAND, "--install", WEFT_BUILD_DIR, "--prefix", "a prefix"),
-                 COMMAND("include/CL/cl_weft"));
+                 COMMAND("include/CL/cl_weft.h"));
     harness_check_child("runs_from_the_expected_folder",
                         COMMAND("OCL_ICD_VENDORS=a prefix/etc/OpenCL/vendors",
                                 "EXPECTED_DRIVER=/a prefix/lib/weft/libweft.so",
