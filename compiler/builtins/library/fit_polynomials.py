@@ -94,6 +94,15 @@ FITS = [
         {"float": 3},
     ),
     Fit(
+        "log2_ratio",
+        "log2((1 + x) / (1 - x)) = 2 (x + x^3 / 3) / log(2) + x^5 P(x^2)",
+        lambda x: (over_root(mp.atanh)(x) - 1 - x / 3) / x**2 * 2 / mp.ln2,
+        lambda x: x**2 * mp.ln2 / 2,
+        (0, 0.02944),
+        {"double": 7},
+    ),
+    relative("erf", "erf(x) = x P(x^2)", over_root(mp.erf), (0, 1), {"double": 12}),
+    Fit(
         "erf",
         "erf(x) = 1 - exp(-x P(x))",
         lambda x: -mp.log(mp.erfc(x)) / x,
@@ -108,10 +117,19 @@ FITS = [
         (-0.34, 0.5),
         {"float": 9},
     ),
+    relative(
+        "erfc",
+        "erfc(x) = exp(-x^2) u P(u - 1/2), where u = 2 / (2 + x)",
+        lambda x: scaled_erfc(x + 0.5),
+        (-0.433, 0.5),
+        {"double": 26},
+    ),
     after_one(
         "gamma", "1 / gamma(1 + x) = 1 + x P(x)", lambda x: mp.rgamma(1 + x), (0, 1), {"double": 16}
     ),
-    relative("rsqrt", "1 / sqrt(x) = P(x)", lambda x: x**-0.5, (0.75, 0.84375), {"float": 3}),
+    relative(
+        "rsqrt", "1 / sqrt(x) = P(x)", lambda x: x**-0.5, (0.75, 0.84375), {"float": 3, "double": 3}
+    ),
     after_one("native_exp2", "2^x = 1 + x P(x)", lambda x: 2**x, (-0.5, 0.5), {"float": 5}),
     relative(
         "native_log2",

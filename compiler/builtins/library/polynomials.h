@@ -215,6 +215,37 @@ HELPER float log2_ratio_polynomial(float value)
     return sum;
 }
 
+// log2((1 + x) / (1 - x)) = 2 (x + x^3 / 3) / log(2) + x^5 P(x^2), within 1.1e-20.
+HELPER double log2_ratio_polynomial(double value)
+{
+    double sum = 0x1.85e8470057634p-3;
+    sum = mad(sum, value, 0x1.87b0d68e29ed7p-3);
+    sum = mad(sum, value, 0x1.c69f8b4e9fc63p-3);
+    sum = mad(sum, value, 0x1.0c9a63d88f73bp-2);
+    sum = mad(sum, value, 0x1.484b14219512dp-2);
+    sum = mad(sum, value, 0x1.a61762a759877p-2);
+    sum = mad(sum, value, 0x1.2776c50ef9d24p-1);
+    return sum;
+}
+
+// erf(x) = x P(x^2), within 1.4e-17.
+HELPER double erf_polynomial(double value)
+{
+    double square = value * value;
+    double odd = -0x1.a0e30b2ef2907p-31;
+    odd = mad(odd, square, -0x1.5b7f611be5f51p-23);
+    odd = mad(odd, square, -0x1.f4c8079664a3p-17);
+    odd = mad(odd, square, -0x1.c02daea6247p-11);
+    odd = mad(odd, square, -0x1.b82ce311a800bp-6);
+    odd = mad(odd, square, -0x1.812746b03799dp-2);
+    double even = 0x1.d37664bb42d77p-27;
+    even = mad(even, square, 0x1.b96984b0e86efp-20);
+    even = mad(even, square, 0x1.f9a294a44abd1p-14);
+    even = mad(even, square, 0x1.565bccee8aac6p-8);
+    even = mad(even, square, 0x1.ce2f21a03f88fp-4);
+    return mad(mad(even, value, odd), value, 0x1.20dd750429b6dp+0);
+}
+
 // erf(x) = 1 - exp(-x P(x)), within 5.2e-08.
 HELPER float erf_polynomial(float value)
 {
@@ -245,6 +276,38 @@ HELPER float erfc_polynomial(float value)
     return sum;
 }
 
+// erfc(x) = exp(-x^2) u P(u - 1/2), where u = 2 / (2 + x), within 1.7e-17.
+HELPER double erfc_polynomial(double value)
+{
+    double square = value * value;
+    double odd = -0x1.2f1d06b45438ap-10;
+    odd = mad(odd, square, 0x1.0a1b7efcb936fp-4);
+    odd = mad(odd, square, -0x1.e82c90a2c2b0cp-4);
+    odd = mad(odd, square, 0x1.5a6de58830898p-4);
+    odd = mad(odd, square, 0x1.5019dad259221p-13);
+    odd = mad(odd, square, -0x1.e987bc0c055d8p-5);
+    odd = mad(odd, square, 0x1.0e7d4867fcc11p-4);
+    odd = mad(odd, square, -0x1.1e770bc38b5edp-5);
+    odd = mad(odd, square, -0x1.2053f5ec0ef78p-7);
+    odd = mad(odd, square, 0x1.b6fbf9700ae82p-5);
+    odd = mad(odd, square, -0x1.a89eaff82a584p-4);
+    odd = mad(odd, square, 0x1.2a88e6107d2c6p-3);
+    odd = mad(odd, square, 0x1.5fd386754eff9p-1);
+    double even = -0x1.9c2b6a5f5c457p-5;
+    even = mad(even, square, 0x1.a64cb030e53b1p-5);
+    even = mad(even, square, 0x1.8470b6d8f813ep-6);
+    even = mad(even, square, -0x1.4b22e85f815bdp-4);
+    even = mad(even, square, 0x1.1097325a62ab6p-4);
+    even = mad(even, square, -0x1.3198af02c1508p-7);
+    even = mad(even, square, -0x1.6bef7a00a3d6p-5);
+    even = mad(even, square, 0x1.2ef9b1a879f3dp-4);
+    even = mad(even, square, -0x1.5ba43442656cp-4);
+    even = mad(even, square, 0x1.9517bb5bd4804p-4);
+    even = mad(even, square, -0x1.606e41550e5a4p-3);
+    even = mad(even, square, 0x1.1e2deea6b1102p-1);
+    return mad(mad(even, value, odd), value, 0x1.058671b52c776p-1);
+}
+
 // 1 / gamma(1 + x) = 1 + x P(x), within 3.7e-20.
 HELPER double gamma_polynomial(double value)
 {
@@ -273,6 +336,15 @@ HELPER float rsqrt_polynomial(float value)
     float sum = 0x1.5388c4p-1f;
     sum = mad(sum, value, -0x1.c2cc3p+0f);
     sum = mad(sum, value, 0x1.0d19f6p+1f);
+    return sum;
+}
+
+// 1 / sqrt(x) = P(x), within 1.6e-05.
+HELPER double rsqrt_polynomial(double value)
+{
+    double sum = 0x1.5388c82186ee1p-1;
+    sum = mad(sum, value, -0x1.c2cc328872e97p+0);
+    sum = mad(sum, value, 0x1.0d19f68121d6p+1);
     return sum;
 }
 

@@ -1,3 +1,11 @@
+BUILTIN REAL rsqrt(REAL value)
+{
+    REAL result = normal_rsqrt(value);
+    if (RARELY(!IS_POSITIVE_NORMAL(value)))
+        result = 1 / sqrt(value);
+    return result;
+}
+
 HELPER REAL improve_cube_root(REAL root, REAL cube)
 {
     return mad(cube / (root * root) - root, (REAL)1 / 3, root);

@@ -1,5 +1,20 @@
-// The error functions for float, and the gamma functions.
+// The error functions and the gamma functions.
 #include "compiler/builtins/library/exponential.h"
+
+#define ERFC(type, last)                                                                           \
+    BUILTIN type erfc(type value)                                                                  \
+    {                                                                                              \
+        type size = bounded(fabs(value), (type) - INFINITY, last);                                 \
+        type shrunk = 2 / (2 + size);                                                              \
+        type factor = shrunk * erfc_polynomial(shrunk - (type)0.5);                                \
+        /* exp() would magnify the rounding of the square. */                                      \
+        type square = size * size;                                                                 \
+        type tail = exp(-square) * mad(factor, fma(-size, size, square), factor);                  \
+        return value < 0 ? 2 - tail : tail;                                                        \
+    }
+
+ERFC(float, 10.5f)
+ERFC(double, 27.5)
 
 BUILTIN float erf(float value)
 {
@@ -7,15 +22,11 @@ BUILTIN float erf(float value)
     return copysign(expm1(-size * erf_polynomial(size)), value);
 }
 
-BUILTIN float erfc(float value)
+BUILTIN double erf(double value)
 {
-    float size = bounded(fabs(value), -INFINITY, 10.5f);
-    float shrunk = 2 / (2 + size);
-    float factor = shrunk * erfc_polynomial(shrunk - 0.5f);
-    // exp() would magnify the rounding of the square a hundred times.
-    float square = size * size;
-    float tail = exp(-square) * mad(factor, fma(-size, size, square), factor);
-    return value < 0 ? 2 - tail : tail;
+    if (fabs(value) < 1)
+        return value * erf_polynomial(value * value);
+    return copysign(1 - erfc(fabs(value)), value);
 }
 
 // gamma(1 + size) times `scale`, by the recurrence, with the product carried in two doubles.
