@@ -137,6 +137,9 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_inf
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
     const struct weft_argument_info *argument = &kernel->binding.info->arguments[arg_index];
+    if (!kernel->binding.code->product->argument_info)
+        return icd_error(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+                         "the program was built without -cl-kernel-arg-info");
     switch (param_name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
         return icd_info_uint(info, address_qualifier(argument));

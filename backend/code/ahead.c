@@ -74,8 +74,9 @@ void ahead_created(struct code_kernel *kernel)
     int expected = FORECAST_NONE;
     if (!atomic_compare_exchange_strong(&kernel->forecast, &expected, FORECAST_WAITING))
         return;
-    if (waiting_count++ > 0 && bet_count < MOST_BETS && machine_seat_count() > 1 &&
-        tiers_mode() != TIERS_SECOND)
+    // What an earlier run of the application did not need, this one will not either.
+    if (waiting_count++ > 0 && kernel->product->is_fresh && bet_count < MOST_BETS &&
+        machine_seat_count() > 1 && tiers_mode() != TIERS_SECOND)
         place_bet(kernel);
 }
 

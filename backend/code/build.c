@@ -3,6 +3,7 @@
 #include "backend/code/cache.h"
 #include "backend/code/compiler.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,12 @@ static bool ask_compiler(struct digest key, struct bytes job, struct wire_writer
     return answered;
 }
 
+static struct build_result failure(enum weft_status status, const char *log)
+{
+    char *copy = strdup(log);
+    return (struct build_result){copy ? status : WEFT_STATUS_NO_MEMORY, copy, NULL};
+}
+
 static struct build_result compile(struct digest key, struct bytes job)
 {
     struct build_result result = {.status = WEFT_STATUS_NO_MEMORY};
@@ -64,14 +71,17 @@ static struct build_result compile(struct digest key, struct bytes job)
     if (ask_compiler(key, job, &reply)) {
         struct wire_reader reader = {.rest = wire_written(&reply)};
         uint64_t status = wire_get_bounded(&reader, WEFT_STATUS_BAD_OPTIONS);
-        if (status == WEFT_STATUS_DONE)
-            result.product = product_create(&reply);
-        else if ((result.log = strdup(wire_get_text(&reader))))
-            result.status = (enum weft_status)status;
+        errno = 0;
+        if (status != WEFT_STATUS_DONE)
+            result = failure((enum weft_status)status, wire_get_text(&reader));
+        else if (!(result.product = product_create(&reply)) && errno != ENOMEM)
+            result = failure(WEFT_STATUS_FAILED, "error: the driver cannot read weftc's reply\n");
     }
     free(reply.data);
-    if (result.product)
+    if (result.product) {
+        result.product->is_fresh = true;
         cache_write(key, PROGRAM_SUFFIX, wire_written(&result.product->record));
+    }
     return result;
 }
 
@@ -107,11 +117,10 @@ struct build_result build_program(const struct build_request *request)
 {
     struct build_result result = {.status = WEFT_STATUS_NO_MEMORY};
     if (request->source.size > WEFT_MAX_SOURCE_BYTES) {
-        if (asprintf(&result.log, "error: the source takes %zu bytes, and the limit is %d\n",
-                     request->source.size, WEFT_MAX_SOURCE_BYTES) < 0)
-            return (struct build_result){.status = WEFT_STATUS_NO_MEMORY};
-        result.status = WEFT_STATUS_FAILED;
-        return result;
+        char log[128];
+        snprintf(log, sizeof log, "error: the source takes %zu bytes, and the limit is %d\n",
+                 request->source.size, WEFT_MAX_SOURCE_BYTES);
+        return failure(WEFT_STATUS_FAILED, log);
     }
     struct wire_writer job = {0};
     struct digest key = put_job(&job, request);

@@ -22,7 +22,8 @@ struct code {
     const uint32_t *tile; // WEFT_TILE_SYMBOL
     const struct weft_kernel_info *info;
     enum weft_bounds_mode bounds;
-    void *variables; // for weft_launch, like the next
+    bool flushes_denormals; // it may run in a floating-point mode that takes them for zero
+    void *variables;        // for weft_launch, like the next
     uint64_t variables_size;
 };
 

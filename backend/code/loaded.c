@@ -150,6 +150,7 @@ static bool find_entries(struct loaded *loaded, char **error)
         .tile = dlsym(loaded->library, WEFT_TILE_SYMBOL),
         .info = &loaded->kernel->info,
         .bounds = product->bounds,
+        .flushes_denormals = product->flushes_denormals,
         .variables = product->variables,
         .variables_size = product->variables_size,
     };

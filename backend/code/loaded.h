@@ -9,6 +9,7 @@ struct profile {
     _Atomic bool closed;          // a request is under way, or there will be no more
     atomic_flag busy;             // guards the rest
     uint32_t requests;
+    uint32_t reluctance;        // each step doubles the run time that a request takes
     uint32_t launches;          // that `recent` covers
     struct weft_variant recent; // holds for each launch since the last request
     struct weft_variant always; // and this, for all that were seen

@@ -37,6 +37,8 @@ static void get_modes(struct wire_reader *reader, struct product *product)
     product->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
     product->width = width ? (uint32_t)width : default_width;
     product->debug = wire_get_number(reader);
+    product->argument_info = wire_get_number(reader);
+    product->flushes_denormals = wire_get_number(reader);
 }
 
 // Like calloc(), but fails the reader when it fails.

@@ -35,7 +35,10 @@ struct product {
     char *source;           // for failure reports, or NULL
     enum weft_bounds_mode bounds;
     uint32_t width;
+    bool is_fresh; // it came from the compiler, not from the cache
     bool debug;
+    bool flushes_denormals;
+    bool argument_info; // the application asked for it
 
     void *variables;
     uint64_t variables_size;
@@ -47,8 +50,8 @@ struct product {
     struct product *next_dead;
 };
 
-// Takes over `record`, a reply whose status is WEFT_STATUS_DONE. Returns NULL when it is malformed
-// or memory ran out.
+// Takes over `record`, a reply whose status is WEFT_STATUS_DONE. Returns NULL when it is malformed,
+// or when memory ran out, which sets errno.
 struct product *product_create(struct wire_writer *record);
 
 // Whether the files that it was built from are unchanged, and those that were missing still are.

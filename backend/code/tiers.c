@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MOST_VARIANTS 12 // for each kernel
 // For each first-tier variant. The first requests follow the latest launches, in case the
@@ -17,10 +18,13 @@
 #define MOST_REQUESTS 4
 #define HOPEFUL_REQUESTS 2
 
-// A cache entry, under the key of first-tier code, lists the newest variants that were made from
-// it.
+// A cache entry, under the key of first-tier code, lists the newest variants that were asked for.
 #define HINTS_SUFFIX ".hints"
 #define MOST_HINTS 4
+// Hints make a later process slower to ask, so that a second run of the same work starts no
+// compiler. One whose code is missing counts for more: its process ended before the compiler did.
+#define UNFINISHED_RELUCTANCE 3
+#define MOST_INHERITED_RELUCTANCE 4
 
 static enum tiers_mode mode;
 
@@ -134,11 +138,14 @@ void tiers_adopt(struct loaded *first)
         return;
     struct weft_variant hints[MOST_HINTS];
     size_t count = read_hints(first, hints);
+    uint32_t reluctance = 0;
     for (size_t i = 0; i < count && !is_full(first->kernel); i++) {
         char *error;
-        add_variant(first->kernel, &hints[i], LOADED_IF_CACHED, &error);
+        bool found = add_variant(first->kernel, &hints[i], LOADED_IF_CACHED, &error);
+        reluctance += found ? 1 : UNFINISHED_RELUCTANCE;
         free(error);
     }
+    first->profile.reluctance = MIN(reluctance, MOST_INHERITED_RELUCTANCE);
     first->profile.closed = false;
 }
 
@@ -156,8 +163,9 @@ static void fulfil(struct background_job *job)
     struct code_kernel *kernel = request->first->kernel;
     char *error = NULL;
     bool wanted = kernel->product->references > 1;
-    if (wanted && add_variant(kernel, &request->variant, LOADED_COMPILE_IN_BACKGROUND, &error)) {
+    if (wanted)
         write_hint(request->first, &request->variant);
+    if (wanted && add_variant(kernel, &request->variant, LOADED_COMPILE_IN_BACKGROUND, &error)) {
         request->first->profile.nanoseconds = 0;
         request->first->profile.closed = false;
     } else if (error) {
@@ -174,6 +182,7 @@ static void request_variant(struct loaded *first)
     struct profile *profile = &first->profile;
     profile->closed = true;
     profile->launches = 0;
+    profile->reluctance++;
     const struct weft_variant *variant =
         profile->requests < HOPEFUL_REQUESTS ? &profile->recent : &profile->always;
     if (profile->requests++ >= MOST_REQUESTS || is_full(first->kernel) ||
@@ -226,7 +235,7 @@ void code_account(const struct code *code, const struct weft_launch *launch, uin
     if (!profile->closed) {
         observe(first, launch);
         // One launch says nothing of what changes, so it must be long to be worth the bet.
-        if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->requests)
+        if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->reluctance)
             request_variant(first);
     }
     atomic_flag_clear_explicit(&profile->busy, memory_order_release);

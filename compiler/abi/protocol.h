@@ -9,6 +9,7 @@
 //
 // reply:    enum weft_status, log, and when it is done:
 //   BUILD   [path looked at, struct digest], binary, enum weft_bounds_mode + 1 or 0, width, debug?,
+//           argument info?, flushes denormals?,
 //           and for an executable: variables, [shard], [kernel]
 //   KERNEL  an ELF shared object
 // variables: size, bytes in the global address space, leading bytes, [offset, offset it points to]
@@ -18,7 +19,8 @@
 //           [name, type name, base type name, kind, offset, size, access, qualifiers, integer?]
 #pragma once
 
-#define WEFT_PROTOCOL_VERSION 1
+// Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
+#define WEFT_PROTOCOL_VERSION 2
 
 // What diagnostics and line tables call the program's own text.
 #define WEFT_SOURCE_NAME "<source>"

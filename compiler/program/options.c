@@ -10,18 +10,19 @@
 
 // Program binaries hold this metadata, so its words must keep their meaning.
 #define MODES_METADATA "weft.options"
+#define FLUSH_WORD "flush-denormals"
+#define KEEP_WORD "keep-denormals"
 
-enum { COMPILING = 1, LINKING = 2, FOR_CLANG = 4 };
+enum { COMPILING = 1, LINKING = 2, FOR_CLANG = 4, FLUSHES = 8 };
 
 static const struct {
     const char *name;
     unsigned use;
 } flags[] = {
-    {"-cl-denorms-are-zero", COMPILING | LINKING},
-    {"-cl-fast-relaxed-math", COMPILING | LINKING | FOR_CLANG},
+    {"-cl-denorms-are-zero", COMPILING | LINKING | FLUSHES},
+    {"-cl-fast-relaxed-math", COMPILING | LINKING | FOR_CLANG | FLUSHES},
     {"-cl-finite-math-only", COMPILING | LINKING | FOR_CLANG},
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILING | FOR_CLANG},
-    {"-cl-kernel-arg-info", COMPILING | LINKING},
     {"-cl-mad-enable", COMPILING | LINKING | FOR_CLANG},
     {"-cl-no-signed-zeros", COMPILING | LINKING | FOR_CLANG},
     {"-cl-no-signed-zeroes", LINKING}, // as OpenCL 1.2 spelt it
@@ -29,7 +30,7 @@ static const struct {
     {"-cl-single-precision-constant", COMPILING | FOR_CLANG},
     {"-cl-strict-aliasing", COMPILING},
     {"-cl-uniform-work-group-size", COMPILING | FOR_CLANG},
-    {"-cl-unsafe-math-optimizations", COMPILING | LINKING | FOR_CLANG},
+    {"-cl-unsafe-math-optimizations", COMPILING | LINKING | FOR_CLANG | FLUSHES},
     {"-w", COMPILING | FOR_CLANG},
     {"-O0", COMPILING},
     {"-O1", COMPILING},
@@ -110,6 +111,8 @@ static const char *parse_mode(const char *word, struct modes *modes)
         modes->debug = true;
     else if (!strcmp(word, "-cl-opt-disable"))
         modes->unoptimised = true;
+    else if (!strcmp(word, "-cl-kernel-arg-info"))
+        modes->argument_info = true;
     else
         return "there is no such option";
     return NULL;
@@ -141,6 +144,8 @@ static const char *parse_word(const char *word, bool linking, struct options *op
             continue;
         if (flags[i].use & FOR_CLANG)
             pass_on(options, word);
+        if ((flags[i].use & FLUSHES) && !linking)
+            options->modes.denormals = DENORMALS_FLUSH;
         return NULL;
     }
     if (linking && !strcmp(word, "-create-library")) {
@@ -229,10 +234,14 @@ void options_add_modes(LLVMModuleRef module, struct modes modes)
         snprintf(word, sizeof word, "-weft-width=%u", modes.width);
         add_mode(module, word);
     }
+    if (modes.denormals)
+        add_mode(module, modes.denormals == DENORMALS_FLUSH ? FLUSH_WORD : KEEP_WORD);
     if (modes.debug)
         add_mode(module, "-g");
     if (modes.unoptimised)
         add_mode(module, "-cl-opt-disable");
+    if (modes.argument_info)
+        add_mode(module, "-cl-kernel-arg-info");
 }
 
 struct modes options_get_modes(LLVMModuleRef module)
@@ -244,7 +253,11 @@ struct modes options_get_modes(LLVMModuleRef module)
     for (unsigned i = 0; i < count; i++) {
         unsigned length;
         const char *word = LLVMGetMDString(LLVMGetOperand(nodes[i], 0), &length);
-        if (word)
+        if (word && !strcmp(word, FLUSH_WORD))
+            modes.denormals = DENORMALS_FLUSH;
+        else if (word && !strcmp(word, KEEP_WORD))
+            modes.denormals = DENORMALS_KEEP;
+        else if (word)
             parse_mode(word, &modes);
     }
     free(nodes);

@@ -5,12 +5,16 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+enum denormals { DENORMALS_UNSAID, DENORMALS_FLUSH, DENORMALS_KEEP };
+
 // What the options say about the steps after the front end. A module carries its modes with it.
 struct modes {
     unsigned bounds; // enum weft_bounds_mode plus 1, or 0 when not given
     unsigned width;  // 0 when not given
+    enum denormals denormals;
     bool debug;
     bool unoptimised;
+    bool argument_info;
 };
 
 struct options {

@@ -51,6 +51,18 @@ static LLVMModuleRef load_source(struct session *session, const struct build_job
     return frontend_compile(session, frontend);
 }
 
+// One floating-point mode serves a whole launch, so denormals go only if every part allows it.
+static bool link_into(LLVMModuleRef linked, LLVMModuleRef module)
+{
+    bool disagree = (options_get_modes(linked).denormals == DENORMALS_FLUSH) !=
+                    (options_get_modes(module).denormals == DENORMALS_FLUSH);
+    if (LLVMLinkModules2(linked, module))
+        return false;
+    if (disagree)
+        options_add_modes(linked, (struct modes){.denormals = DENORMALS_KEEP});
+    return true;
+}
+
 static LLVMModuleRef load_and_link(struct session *session, const struct build_job *job,
                                    const struct options *options, struct build *build)
 {
@@ -70,7 +82,7 @@ static LLVMModuleRef load_and_link(struct session *session, const struct build_j
             module = parse_llvm(session, input->name, input->bytes);
             break;
         }
-        if (!module || (linked && LLVMLinkModules2(linked, module)))
+        if (!module || (linked && !link_into(linked, module)))
             return NULL;
         linked = linked ? linked : module;
     }
@@ -118,12 +130,15 @@ static bool apply_modes(LLVMModuleRef module, struct modes wanted, struct build 
     struct modes added = {
         .bounds = wanted.bounds == held.bounds ? 0 : wanted.bounds,
         .width = wanted.width == held.width ? 0 : wanted.width,
+        .denormals = held.denormals ? DENORMALS_UNSAID : wanted.denormals,
         .debug = wanted.debug && !held.debug,
         .unoptimised = wanted.unoptimised && !held.unoptimised,
+        .argument_info = wanted.argument_info && !held.argument_info,
     };
     options_add_modes(module, added);
     build->modes = options_get_modes(module);
-    return added.bounds || added.width || added.debug || added.unoptimised;
+    return added.bounds || added.width || added.denormals || added.debug || added.unoptimised ||
+           added.argument_info;
 }
 
 static bool build_with(struct session *session, const struct build_job *job,

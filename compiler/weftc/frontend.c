@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Folders that exist only in the front end's memory.
+// Paths that exist only in the front end's memory.
 #define VIRTUAL_ROOT "/<weft>"
-#define SYSTEM_FOLDER VIRTUAL_ROOT "/system"
+#define BASE_HEADER VIRTUAL_ROOT "/opencl-c-base.h"
 #define HEADER_FOLDER VIRTUAL_ROOT "/headers"
 
 #define TEXT_OF(number) #number
@@ -24,15 +24,14 @@
 static const char enabled[] =
     "-cl-ext=-all" WEFT_LANGUAGE_EXTENSIONS(ENABLE) WEFT_LANGUAGE_FEATURES(ENABLE);
 static const char device_version[] = "-D__OPENCL_VERSION__=" EXPANDED_TEXT_OF(WEFT_OPENCL_VERSION);
-static const char system_folder[] = SYSTEM_FOLDER;
+static const char base_header[] = BASE_HEADER;
 
 // -O2 brings type-based alias information and lifetime markers, though no pass runs.
 static const char *const always[] = {
     "-triple", "spir64-unknown-unknown", "-x", "cl", "-O2", "-disable-llvm-passes",
-    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
-    system_folder, "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
-    "-ffp-contract=on", "-ferror-limit", "50", "-gno-column-info", "-Wno-unknown-warning-option",
-    enabled, device_version, "-D__WEFT__=1",
+    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-include", base_header,
+    "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-ffp-contract=on", "-ferror-limit", "50",
+    "-gno-column-info", "-Wno-unknown-warning-option", enabled, device_version, "-D__WEFT__=1",
     // Clang defines only the extensions that it knows, and some only from OpenCL C 2.0.
     WEFT_LANGUAGE_EXTENSIONS(DEFINE)};
 
@@ -177,8 +176,7 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
         headers[i] = without_marks(job->headers[i], path);
     }
     struct bytes base = embedded_base_header();
-    headers[job->header_count] =
-        (struct clang_file){SYSTEM_FOLDER "/opencl-c-base.h", base.data, base.size};
+    headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
     return headers;
 }
 

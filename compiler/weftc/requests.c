@@ -76,6 +76,8 @@ static bool put_build(struct wire_writer *answer, const struct build *build)
     wire_put_number(answer, build->modes.bounds);
     wire_put_number(answer, build->modes.width);
     wire_put_number(answer, build->modes.debug);
+    wire_put_number(answer, build->modes.argument_info);
+    wire_put_number(answer, build->modes.denormals == DENORMALS_FLUSH);
     if (build->type != BINARY_EXECUTABLE)
         return true;
 

@@ -152,6 +152,8 @@ TEST(kernels_are_listed_in_the_order_of_the_source)
     clReleaseProgram(program);
     CHECK_CL(clGetKernelInfo(kernels[1], CL_KERNEL_FUNCTION_NAME, sizeof text, text, NULL));
     CHECK(!strcmp(text, "nothing"));
+    CHECK_CODE(clGetKernelArgInfo(kernels[0], 0, CL_KERNEL_ARG_NAME, sizeof text, text, NULL),
+               CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     harness_run(kernels[1], 8, 0);
     clReleaseKernel(kernels[0]);
     clReleaseKernel(kernels[1]);
