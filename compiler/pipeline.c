@@ -31,7 +31,8 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("regions", pass_split_regions)                                                            \
     PASS("vectorise", pass_build_groups)                                                           \
     PASS("local-atomics", pass_relax_local_atomics)                                                \
-    PASS("clean-up", pass_clean_up)
+    PASS("clean-up", pass_clean_up)                                                                \
+    PASS("widen-masks", pass_widen_masks)
 
 #define PASS_NAME(name, function) name,
 #define PASS_FUNCTION(name, function) function,

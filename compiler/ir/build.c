@@ -370,10 +370,8 @@ static LLVMMetadataRef metadata_text(const char *text)
     return LLVMMDStringInContext2(ir.context, text, strlen(text));
 }
 
-void build_branch(LLVMValueRef condition, LLVMBasicBlockRef taken, LLVMBasicBlockRef otherwise,
-                  enum build_odds odds)
+void build_set_odds(LLVMValueRef branch, enum build_odds odds)
 {
-    LLVMValueRef branch = LLVMBuildCondBr(ir.builder, condition, taken, otherwise);
     if (odds == BUILD_EVEN)
         return;
     LLVMMetadataRef weights[] = {
@@ -383,6 +381,12 @@ void build_branch(LLVMValueRef condition, LLVMBasicBlockRef taken, LLVMBasicBloc
     };
     LLVMSetMetadata(branch, ir_metadata_kind("prof"),
                     LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, weights, 3)));
+}
+
+void build_branch(LLVMValueRef condition, LLVMBasicBlockRef taken, LLVMBasicBlockRef otherwise,
+                  enum build_odds odds)
+{
+    build_set_odds(LLVMBuildCondBr(ir.builder, condition, taken, otherwise), odds);
 }
 
 struct build_choice build_if(LLVMValueRef condition, enum build_odds odds)

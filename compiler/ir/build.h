@@ -74,6 +74,7 @@ struct build_choice {
     LLVMBasicBlockRef otherwise, end;
 };
 enum build_odds { BUILD_EVEN, BUILD_LIKELY, BUILD_UNLIKELY };
+void build_set_odds(LLVMValueRef branch, enum build_odds odds); // of its first successor
 void build_branch(LLVMValueRef condition, LLVMBasicBlockRef taken, LLVMBasicBlockRef otherwise,
                   enum build_odds odds);
 struct build_choice build_if(LLVMValueRef condition, enum build_odds odds);

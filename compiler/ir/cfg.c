@@ -144,6 +144,14 @@ bool cfg_loop_has(const struct cfg_loop *loop, const struct cfg_block *block)
     return block->index >= loop->header->index && block->index <= loop->latch->index;
 }
 
+bool cfg_leaves_loop(const struct cfg_block *block)
+{
+    LIST_EACH (const struct cfg_block *, to, block->successors)
+        if (block->loop && !cfg_loop_has(block->loop, to))
+            return true;
+    return false;
+}
+
 static void find_exits(struct cfg_block *block)
 {
     LIST_EACH (struct cfg_block *, to, block->successors)

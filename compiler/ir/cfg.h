@@ -44,6 +44,7 @@ struct cfg_block *cfg_block_of(const struct cfg *cfg, LLVMValueRef instruction);
 bool cfg_dominates(const struct cfg_block *above, const struct cfg_block *below);
 bool cfg_loop_has(const struct cfg_loop *loop, const struct cfg_block *block);
 bool cfg_is_header(const struct cfg_block *block);
+bool cfg_leaves_loop(const struct cfg_block *block); // its innermost one
 bool cfg_is_back_edge(const struct cfg_block *from, const struct cfg_block *to);
 
 // What a header phi of a simplified loop starts with.

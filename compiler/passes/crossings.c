@@ -12,7 +12,7 @@ bool crossings_is_barrier(LLVMBasicBlockRef block)
     return ir_calls(LLVMGetFirstInstruction(block), PRIMITIVE_BARRIER);
 }
 
-static bool has_barrier(const struct cfg *cfg, const struct cfg_loop *loop)
+bool crossings_has_barrier(const struct cfg *cfg, const struct cfg_loop *loop)
 {
     for (unsigned i = loop->header->index; i <= loop->latch->index; i++)
         if (crossings_is_barrier(((const struct cfg_block *)cfg->blocks.items[i])->block))
@@ -52,7 +52,7 @@ bool crossings_split_inductions(const struct shapes *shapes)
 {
     struct list phis = {0}, chains = {0};
     LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
-        if (!has_barrier(shapes->cfg, loop))
+        if (!crossings_has_barrier(shapes->cfg, loop))
             continue;
         EACH_PHI (phi, loop->header->block) {
             struct list *steps = SCRATCH_NEW(struct list, 1);
@@ -112,6 +112,11 @@ static LLVMTypeRef stored_type(LLVMTypeRef type)
     return ir_is_vector(type) ? LLVMVectorType(ir.i32, LLVMGetVectorSize(type)) : ir.i32;
 }
 
+static uint64_t stored_size(LLVMValueRef value)
+{
+    return ir_size(stored_type(LLVMTypeOf(value)));
+}
+
 static unsigned stored_alignment(LLVMTypeRef type)
 {
     unsigned alignment = LLVMABIAlignmentOfType(ir.layout, stored_type(type));
@@ -132,9 +137,11 @@ static struct crossing *classify(struct crossings *crossings, LLVMValueRef value
         return crossing;
     inputs->count = 0;
     crossing->kind = shared ? CROSSING_SHARED : CROSSING_KEPT;
-    crossing->offset =
-        item_reserve(kernel, shared ? &kernel->state_bytes : &kernel->kept_bytes,
-                     ir_size(stored_type(LLVMTypeOf(value))), stored_alignment(LLVMTypeOf(value)));
+    if (shared)
+        crossing->offset = item_reserve(kernel, &kernel->state_bytes, stored_size(value),
+                                        stored_alignment(LLVMTypeOf(value)));
+    else
+        list_add(&crossings->kept, crossing);
     return crossing;
 }
 
@@ -160,17 +167,66 @@ static void note_live(void *context, LLVMValueRef value, struct cfg_block *block
     struct list *inputs = list_for(&search->inputs, value);
     if (!map_get(&crossings->by_value, value))
         map_put(&crossings->by_value, value, classify(crossings, value, inputs));
-    list_add(&crossings->live[block->index], map_get(&crossings->by_value, value));
+    struct crossing *crossing = map_get(&crossings->by_value, value);
+    list_add(&crossings->live[block->index], crossing);
+    list_add(&crossing->barriers, block);
     LIST_EACH (LLVMValueRef, input, *inputs)
         list_add(list_for(&search->needs, input), block);
+}
+
+// Room for kept values that are never live at the same barrier.
+struct slot {
+    uint64_t offset;
+    struct map barriers;
+};
+
+static bool take_slot(struct crossing *crossing, struct slot *slot)
+{
+    LIST_EACH (const struct cfg_block *, barrier, crossing->barriers)
+        if (map_get(&slot->barriers, barrier))
+            return false;
+    LIST_EACH (const struct cfg_block *, barrier, crossing->barriers)
+        map_mark(&slot->barriers, barrier);
+    crossing->offset = slot->offset;
+    return true;
+}
+
+// Values that phis connect share a slot where they can, so that passing through moves nothing.
+static void place_kept(struct crossings *crossings)
+{
+    struct item_kernel *kernel = crossings->kernel;
+    struct map placed = {0};
+    LIST_EACH (struct crossing *, first, crossings->kept) {
+        if (map_get(&placed, first))
+            continue;
+        struct slot slot = {.offset =
+                                item_reserve(kernel, &kernel->kept_bytes, stored_size(first->value),
+                                             stored_alignment(LLVMTypeOf(first->value)))};
+        struct list web = {0};
+        struct map seen = {0};
+        list_add(&web, first->value);
+        LIST_EACH (LLVMValueRef, value, web) {
+            if (!LLVMIsAInstruction(value) || !map_mark(&seen, value))
+                continue;
+            struct crossing *crossing = map_get(&crossings->by_value, value);
+            if (crossing && crossing->kind == CROSSING_KEPT && !map_get(&placed, crossing) &&
+                take_slot(crossing, &slot))
+                map_mark(&placed, crossing);
+            for (unsigned i = 0; LLVMIsAPHINode(value) && i < LLVMCountIncoming(value); i++)
+                list_add(&web, LLVMGetIncomingValue(value, i));
+            for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+                if (LLVMIsAPHINode(LLVMGetUser(use)))
+                    list_add(&web, LLVMGetUser(use));
+        }
+    }
 }
 
 struct crossings *crossings_find(struct item_kernel *kernel, const struct shapes *shapes)
 {
     const struct cfg *cfg = shapes->cfg;
     struct crossings *crossings = SCRATCH_NEW(struct crossings, 1);
-    *crossings =
-        (struct crossings){kernel, shapes, {0}, SCRATCH_NEW(struct list, cfg->blocks.count)};
+    *crossings = (struct crossings){
+        .kernel = kernel, .shapes = shapes, .live = SCRATCH_NEW(struct list, cfg->blocks.count)};
     struct search search = {.crossings = crossings};
     struct cfg_liveness liveness = cfg_liveness(cfg, note_live, &search);
     // Backwards, so that a value's turn comes after all that are rebuilt from it.
@@ -184,6 +240,7 @@ struct crossings *crossings_find(struct item_kernel *kernel, const struct shapes
                 cfg_live_into(&liveness, value, barriers->items[j]);
         }
     }
+    place_kept(crossings);
     return crossings;
 }
 
@@ -193,8 +250,7 @@ static LLVMValueRef slot_address(const struct crossings *crossings, const struct
     if (crossing->kind == CROSSING_SHARED)
         return build_advance_constant(item_parameter(crossings->kernel, state),
                                       (int64_t)crossing->offset);
-    return item_kept_address(crossings->kernel, crossing->offset,
-                             ir_size(stored_type(LLVMTypeOf(crossing->value))));
+    return item_kept_address(crossings->kernel, crossing->offset, stored_size(crossing->value));
 }
 
 static LLVMValueRef recompute(const struct crossings *crossings, LLVMValueRef value,

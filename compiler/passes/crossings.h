@@ -11,17 +11,20 @@ struct crossing {
         CROSSING_KEPT,       // for each work-item
     } kind;
     uint64_t offset;
+    struct list barriers; // the blocks at which it is live
 };
 
 struct crossings {
     struct item_kernel *kernel;
     const struct shapes *shapes;
     struct map by_value;
+    struct list kept;
     struct list *live; // by block: the crossings at each one that starts with a barrier
 };
 
 // Whether a block starts with a barrier.
 bool crossings_is_barrier(LLVMBasicBlockRef block);
+bool crossings_has_barrier(const struct cfg *cfg, const struct cfg_loop *loop);
 
 // Rewrites a varying induction variable in a loop with a barrier as its initial value plus a
 // uniform one, which can be recomputed. Returns whether it changed anything.

@@ -80,10 +80,11 @@ unsigned item_parameter_index(LLVMValueRef parameter)
     return index;
 }
 
-LLVMValueRef item_linear_id(const struct item_kernel *kernel)
+static LLVMValueRef flatten(const struct item_kernel *kernel, const unsigned *slowest_first)
 {
     LLVMValueRef id = LLVMConstNull(kernel->index_type);
-    for (unsigned dimension = 3; dimension-- > 0;) {
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned dimension = slowest_first[i];
         if (kernel->merged[dimension] || kernel->variant->local_size[dimension] == 1)
             continue;
         id = LLVMBuildNSWMul(ir.builder, id,
@@ -92,6 +93,17 @@ LLVMValueRef item_linear_id(const struct item_kernel *kernel)
                              "");
     }
     return id;
+}
+
+LLVMValueRef item_linear_id(const struct item_kernel *kernel)
+{
+    return flatten(kernel, (unsigned[]){2, 1, 0});
+}
+
+LLVMValueRef item_kept_index(const struct item_kernel *kernel)
+{
+    return kernel->keeps_by_column ? flatten(kernel, (unsigned[]){2, 0, 1})
+                                   : item_linear_id(kernel);
 }
 
 uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size, unsigned alignment)
@@ -106,7 +118,7 @@ uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size,
 LLVMValueRef item_kept_address(const struct item_kernel *kernel, uint64_t offset, uint64_t size)
 {
     LLVMValueRef count = build_resize(item_parameter(kernel, PARAMETER_KEPT_COUNT), ir.i64, false);
-    LLVMValueRef id = build_resize(item_linear_id(kernel), ir.i64, false);
+    LLVMValueRef id = build_resize(item_kept_index(kernel), ir.i64, false);
     LLVMValueRef own = build_advance(item_parameter(kernel, PARAMETER_KEPT),
                                      build_binary_constant(LLVMMul, id, (int64_t)size));
     return build_advance(own, build_binary_constant(LLVMMul, count, (int64_t)offset));

@@ -79,6 +79,8 @@ struct item_kernel {
     bool merged[3];
     // Short vectors stay whole, and no lanes are used.
     bool keeps_vectors;
+    // Kept values lie side by side along dimension 1, because that is where the lanes run.
+    bool keeps_by_column;
     bool *is_unaliased; // for each kernel argument
 
     struct list locals; // struct item_local
@@ -118,6 +120,8 @@ uint64_t item_parameter_limit(const struct item_kernel *kernel, unsigned paramet
 unsigned item_parameter_index(LLVMValueRef parameter);
 
 LLVMValueRef item_linear_id(const struct item_kernel *kernel);
+// The work-item's place in kept arrays.
+LLVMValueRef item_kept_index(const struct item_kernel *kernel);
 
 // Makes room for `size` more bytes in one of the kernel's areas, and returns their offset.
 uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size,

@@ -10,6 +10,7 @@
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
+#include "compiler/vectorise/plan.h"
 
 // Offsets into an interleaved array then fit 32 bits at any group size.
 enum { MAX_INTERLEAVED_BYTES = 256 * 1024 };
@@ -210,7 +211,7 @@ static void place_array(struct array *array)
     LLVMValueRef count =
         item_parameter(kernel, array->is_kept ? PARAMETER_KEPT_COUNT : PARAMETER_SLOT_COUNT);
     LLVMValueRef slot =
-        array->is_kept ? item_linear_id(kernel) : item_parameter(kernel, PARAMETER_SLOT);
+        array->is_kept ? item_kept_index(kernel) : item_parameter(kernel, PARAMETER_SLOT);
     array->base = build_advance(
         item_parameter(kernel, array->is_kept ? PARAMETER_KEPT : PARAMETER_SCRATCH),
         build_binary_constant(LLVMMul, build_resize(count, ir.i64, false), (int64_t)offset));
@@ -246,6 +247,10 @@ void pass_place_memory(struct item_kernel *kernel)
     place_locals(kernel);
     llvm_passes_canonicalise(kernel, kernel->function);
     struct cfg *cfg = cfg_build(kernel->function);
+    const uint32_t *local_size = kernel->variant->local_size;
+    if (kernel->has_barriers && local_size[1] > local_size[0])
+        kernel->keeps_by_column =
+            plan_region(kernel, cfg, (unsigned[3]){0}).tile.lane_dimension == 1;
     struct list instructions = ir_instructions(kernel->function), variables = {0};
     LIST_EACH (LLVMValueRef, instruction, instructions)
         if (LLVMIsAAllocaInst(instruction))

@@ -65,6 +65,13 @@ static void decide_multiply_add(LLVMValueRef call)
     edit_replace(call, with_flags(result, flags));
 }
 
+// Kernels make an index `volatile` to steer a GPU's register allocator. No one else can see it.
+static bool is_private_integer_access(LLVMValueRef instruction)
+{
+    LLVMValueRef address = ir_address(instruction);
+    return address && LLVMIsAAllocaInst(address) && ir_is_integer(LLVMGetAllocatedType(address));
+}
+
 static void normalise_function(LLVMValueRef function)
 {
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
@@ -80,6 +87,8 @@ static void normalise_function(LLVMValueRef function)
             guard_division(instruction);
         else if (ir_calls_intrinsic(instruction, "llvm.fmuladd"))
             decide_multiply_add(instruction);
+        else if (is_private_integer_access(instruction))
+            LLVMSetVolatile(instruction, false);
         else if (LLVMIsACallInst(instruction))
             LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
     }

@@ -17,3 +17,4 @@ void pass_split_regions(struct item_kernel *kernel);
 void pass_build_groups(struct item_kernel *kernel);
 void pass_relax_local_atomics(struct item_kernel *kernel);
 void pass_clean_up(struct item_kernel *kernel);
+void pass_widen_masks(struct item_kernel *kernel);

@@ -216,6 +216,18 @@ static void extract(const struct splitter *splitter, const struct cfg_block *sta
     llvm_passes_tidy(kernel, function);
 }
 
+// A region does not see the loop that it is part of, so it is told which way is usual.
+static void favour_barrier_loops(const struct cfg *cfg)
+{
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
+        if (!cfg_leaves_loop(block) || !crossings_has_barrier(cfg, block->loop))
+            continue;
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
+        bool stays = cfg_loop_has(block->loop, cfg_find(cfg, LLVMGetSuccessor(branch, 0)));
+        build_set_odds(branch, stays ? BUILD_LIKELY : BUILD_UNLIKELY);
+    }
+}
+
 static struct item_region *add_region(struct item_kernel *kernel)
 {
     struct item_region *region = SCRATCH_NEW(struct item_region, 1);
@@ -248,6 +260,7 @@ void pass_split_regions(struct item_kernel *kernel)
         map_put(&splitter.regions, block, region);
         list_add(&starts, block);
     }
+    favour_barrier_loops(shapes->cfg);
     kernel->flow = find_flow(shapes);
     kernel->state_bytes =
         sizeof(int32_t) * (kernel->flow == FLOW_APART ? kernel->regions.count : 1);

@@ -20,10 +20,12 @@ static bool orders_memory(LLVMValueRef instruction)
         return true;
     if (!ir_address(instruction))
         return false;
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction)));
     if (ir_opcode(instruction) == LLVMAtomicCmpXchg)
         return LLVMGetCmpXchgSuccessOrdering(instruction) > LLVMAtomicOrderingMonotonic;
     return LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic ||
-           (LLVMGetVolatile(instruction) && !ir_is_atomic(instruction));
+           (LLVMGetVolatile(instruction) && !ir_is_atomic(instruction) && space != IR_PRIVATE &&
+            space != IR_LOCAL);
 }
 
 static void survey(struct item_kernel *kernel)

@@ -2,6 +2,7 @@
 // instructions, spills included, and to wait for its longest chain of dependent ones.
 #include "compiler/vectorise/cost.h"
 
+#include "compiler/builtins/primitives.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/vectorise.h"
@@ -178,14 +179,6 @@ static struct price arithmetic_price(const struct estimate *estimate, LLVMValueR
     }
 }
 
-static bool leaves_loop(const struct cfg_block *block)
-{
-    LIST_EACH (const struct cfg_block *, to, block->successors)
-        if (block->loop && !cfg_loop_has(block->loop, to))
-            return true;
-    return false;
-}
-
 static struct price price_of(const struct estimate *estimate, const struct cfg_block *block,
                              LLVMValueRef instruction)
 {
@@ -195,7 +188,7 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
             return (struct price){block->successors.count > 1 ? 0.5 : 0, 0};
         bool is_patterned = shapes_of(estimate->shapes, instruction)->is_early ||
                             shapes_of(estimate->shapes, LLVMGetCondition(instruction))->is_early ||
-                            leaves_loop(block);
+                            cfg_leaves_loop(block);
         return (struct price){!estimate->is_scalar ? 2
                               : is_patterned       ? 1
                                                    : MISPREDICTION_CYCLES,
@@ -206,6 +199,8 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
         return (struct price){
             blends ? 0.5 * registers_of(estimate, LLVMTypeOf(instruction), true) : 0, blends};
     }
+    if (ir_calls(instruction, PRIMITIVE_BARRIER))
+        return (struct price){0, 0};
     if (!vectorise_can_widen(instruction) &&
         (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
         return serial_price(estimate, instruction);
@@ -256,13 +251,13 @@ static double expected_trips(const struct shapes *shapes, const struct cfg_loop 
                 return shapes_of(shapes, ir_address(instruction))->stride[AXIS_LANE]
                            ? 1.5
                            : (1 + width) / 2;
-        if (leaves_loop(block) &&
+        if (cfg_leaves_loop(block) &&
             is_gathered(shapes, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block)),
                         3))
             spread = 0.7;
     }
     LLVMValueRef counter = NULL;
-    if (loop->exits.count == 1 && leaves_loop(loop->latch))
+    if (loop->exits.count == 1 && cfg_leaves_loop(loop->latch))
         counter = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->block));
     // Neighbours that count from neighbouring starts to one bound finish together.
     if (counter && ir_opcode(counter) == LLVMICmp &&
@@ -286,7 +281,7 @@ static void spread_frequency(struct estimate *estimate, const struct cfg_block *
         estimate->bodies[block->loop->index].frequency = *frequency;
     }
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
-    bool leaves = leaves_loop(block);
+    bool leaves = cfg_leaves_loop(block);
     for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++) {
         const struct cfg_block *to = cfg_find(shapes->cfg, LLVMGetSuccessor(branch, side));
         if (cfg_is_back_edge(block, to) || (block->loop && !cfg_loop_has(block->loop, to)))
@@ -384,7 +379,7 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
         unsigned count = estimate->is_scalar ? 1 : copies(estimate->shapes, instruction);
         double spilled = track_pressure(estimate, body, instruction, timing, count);
         if (!LLVMIsAPHINode(instruction))
-            body->issue += share * (count * price.issue + 2 * spilled * timing->registers);
+            body->issue += share * (count * price.issue + 3 * spilled * timing->registers);
         else
             body->issue += share * count * price.issue;
         body->instructions += price.issue > 0 ? share * count : 0;

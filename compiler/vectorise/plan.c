@@ -215,7 +215,9 @@ static struct plan complete(const struct planner *planner, const struct shapes *
 {
     struct tile tile = full->tile, vector = full->tile;
     unsigned width = tile.extent[AXIS_LANE] * tile.extent[AXIS_COLUMN];
-    struct plan plan = {.tile = tile, .full = full, .cycles = cycles};
+    struct plan plan = {.tile = tile,
+                        .full = full,
+                        .cycles = cycles / pow(DOUBLING_PENALTY, log2(tile_parts(&tile)))};
     plan.has_remainder = full->speculations.count ||
                          !divides(planner, tile.lane_dimension, width) ||
                          !divides(planner, tile.row_dimension, tile.extent[AXIS_ROW]);
