@@ -23,13 +23,16 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("wrap", pass_wrap)                                                                        \
     PASS("inline", pass_inline)                                                                    \
     PASS("specialise", pass_specialise)                                                            \
+    PASS("bounds", pass_check_bounds)                                                              \
     PASS("primitives", pass_lower_primitives)                                                      \
     PASS("simplify", pass_simplify)                                                                \
     PASS("copies", pass_expand_copies)                                                             \
+    PASS("merge-checks", pass_merge_checks)                                                        \
     PASS("split-vectors", pass_split_vectors)                                                      \
     PASS("memory", pass_place_memory)                                                              \
     PASS("regions", pass_split_regions)                                                            \
     PASS("vectorise", pass_build_groups)                                                           \
+    PASS("checks", pass_lower_checks)                                                              \
     PASS("local-atomics", pass_relax_local_atomics)                                                \
     PASS("clean-up", pass_clean_up)                                                                \
     PASS("widen-masks", pass_widen_masks)

@@ -32,6 +32,8 @@ enum primitive_item_query {
 
 // global void *__weft_variables(void): ITEM_VARIABLES as a pointer.
 #define PRIMITIVE_VARIABLES "__weft_variables"
+// Metadata on such a call: the offset, size and name of the one variable that it is made for.
+#define PRIMITIVE_VARIABLE_NOTE "weft.variable"
 
 // int __weft_print(constant char *format, const private void *values, ulong size)
 // calls weft_worker.print.

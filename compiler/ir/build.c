@@ -377,7 +377,9 @@ void build_set_odds(LLVMValueRef branch, enum build_odds odds)
     LLVMMetadataRef weights[] = {
         metadata_text("branch_weights"),
         LLVMValueAsMetadata(build_i32(odds == BUILD_LIKELY ? 50 : 1)),
-        LLVMValueAsMetadata(build_i32(odds == BUILD_LIKELY ? 1 : 50)),
+        LLVMValueAsMetadata(build_i32(odds == BUILD_LIKELY   ? 1
+                                      : odds == BUILD_HARDLY ? 5000
+                                                             : 50)),
     };
     LLVMSetMetadata(branch, ir_metadata_kind("prof"),
                     LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, weights, 3)));

@@ -73,7 +73,7 @@ void build_drop_promises(LLVMValueRef value);
 struct build_choice {
     LLVMBasicBlockRef otherwise, end;
 };
-enum build_odds { BUILD_EVEN, BUILD_LIKELY, BUILD_UNLIKELY };
+enum build_odds { BUILD_EVEN, BUILD_LIKELY, BUILD_UNLIKELY, BUILD_HARDLY };
 void build_set_odds(LLVMValueRef branch, enum build_odds odds); // of its first successor
 void build_branch(LLVMValueRef condition, LLVMBasicBlockRef taken, LLVMBasicBlockRef otherwise,
                   enum build_odds odds);

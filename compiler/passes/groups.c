@@ -3,6 +3,7 @@
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/passes/bounds.h"
 #include "compiler/passes/entry.h"
 #include "compiler/passes/item_loops.h"
 #include "compiler/passes/passes.h"
@@ -87,6 +88,7 @@ static void run_region(struct group *group, const struct item_region *region)
     else if (kernel->state_bytes)
         build_store(build_i32(ITEM_FINISHED), state_word(group, 0), sizeof(int32_t));
     item_loops_build(&loops, group->parameters, group->first, group->end);
+    bounds_build_barrier_test(kernel, region, group->parameters);
     continue_after(group, region);
 }
 

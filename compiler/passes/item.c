@@ -106,6 +106,15 @@ LLVMValueRef item_kept_index(const struct item_kernel *kernel)
                                    : item_linear_id(kernel);
 }
 
+LLVMValueRef item_global_id(const struct item_kernel *kernel, const LLVMValueRef *parameters,
+                            unsigned dimension)
+{
+    LLVMValueRef position = parameters[PARAMETER_POSITION + dimension];
+    if (kernel->merged[dimension])
+        return position;
+    return build_binary(LLVMAdd, parameters[PARAMETER_GROUP_ORIGIN + dimension], position);
+}
+
 uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size, unsigned alignment)
 {
     if (alignment > kernel->arena_alignment)

@@ -56,7 +56,8 @@ struct item_region {
     struct list successors; // regions
     bool returns;
     unsigned index;
-    unsigned line; // of the barrier that it follows
+    unsigned line;    // of the barrier that it follows
+    const char *file; // NULL for the program's own text
 };
 
 struct item_local {
@@ -81,7 +82,8 @@ struct item_kernel {
     bool keeps_vectors;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;
-    bool *is_unaliased; // for each kernel argument
+    bool *is_unaliased;    // for each kernel argument
+    struct bounds *bounds; // NULL when accesses are not checked
 
     struct list locals; // struct item_local
     uint64_t local_bytes;
@@ -122,6 +124,10 @@ unsigned item_parameter_index(LLVMValueRef parameter);
 LLVMValueRef item_linear_id(const struct item_kernel *kernel);
 // The work-item's place in kept arrays.
 LLVMValueRef item_kept_index(const struct item_kernel *kernel);
+
+// Of the work-item with these parameter values.
+LLVMValueRef item_global_id(const struct item_kernel *kernel, const LLVMValueRef *parameters,
+                            unsigned dimension);
 
 // Makes room for `size` more bytes in one of the kernel's areas, and returns their offset.
 uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size,

@@ -4,6 +4,7 @@
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/passes/bounds.h"
 #include "compiler/passes/crossings.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
@@ -255,8 +256,10 @@ void pass_split_regions(struct item_kernel *kernel)
         if (block->index && !crossings_is_barrier(block->block))
             continue;
         struct item_region *region = add_region(kernel);
-        region->line =
-            block->index ? LLVMGetDebugLocLine(LLVMGetFirstInstruction(block->block)) : 0;
+        struct bounds_site site =
+            bounds_site_of(LLVMGetFirstInstruction(block->block), WEFT_VIOLATION_BARRIER);
+        region->line = block->index ? site.line : 0;
+        region->file = site.file;
         map_put(&splitter.regions, block, region);
         list_add(&starts, block);
     }

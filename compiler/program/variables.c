@@ -16,7 +16,6 @@ struct mover {
     LLVMBuilderRef builder;
     struct variables *variables;
     struct table offsets; // of each moved variable
-    LLVMValueRef base;    // the block, in the function being rewritten
     bool unsupported;     // an initial value could not be worked out
 };
 
@@ -195,23 +194,39 @@ static bool write_initial_values(struct mover *mover, FILE *log)
 
 // ---- Uses
 
+// The block's address, with a note that tells bounds checks which variable it is wanted for.
+static LLVMValueRef build_base(struct mover *mover, LLVMValueRef global, uint64_t offset)
+{
+    LLVMContextRef context = LLVMGetModuleContext(mover->module);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMPointerTypeInContext(context, SPACE_GLOBAL), NULL, 0, false);
+    LLVMValueRef function = LLVMGetNamedFunction(mover->module, PRIMITIVE_VARIABLES);
+    if (!function) {
+        function = LLVMAddFunction(mover->module, PRIMITIVE_VARIABLES, type);
+        LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
+    }
+    LLVMValueRef base = LLVMBuildCall2(mover->builder, type, function, NULL, 0, "");
+    LLVMSetInstructionCallConv(base, LLVMGetFunctionCallConv(function));
+    uint64_t size = LLVMABISizeOfType(mover->layout, LLVMGlobalGetValueType(global));
+    LLVMMetadataRef fields[] = {
+        LLVMValueAsMetadata(LLVMConstInt(LLVMInt64TypeInContext(context), offset, false)),
+        LLVMValueAsMetadata(LLVMConstInt(LLVMInt64TypeInContext(context), size, false)),
+        LLVMMDStringInContext2(context, names_symbol(global), strlen(names_symbol(global))),
+    };
+    unsigned kind =
+        LLVMGetMDKindIDInContext(context, PRIMITIVE_VARIABLE_NOTE, strlen(PRIMITIVE_VARIABLE_NOTE));
+    LLVMSetMetadata(base, kind,
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, 3)));
+    return base;
+}
+
 static LLVMValueRef build_address(struct mover *mover, LLVMValueRef global, uint64_t offset)
 {
     LLVMContextRef context = LLVMGetModuleContext(mover->module);
-    if (!mover->base) {
-        LLVMTypeRef type =
-            LLVMFunctionType(LLVMPointerTypeInContext(context, SPACE_GLOBAL), NULL, 0, false);
-        LLVMValueRef function = LLVMGetNamedFunction(mover->module, PRIMITIVE_VARIABLES);
-        if (!function) {
-            function = LLVMAddFunction(mover->module, PRIMITIVE_VARIABLES, type);
-            LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
-        }
-        mover->base = LLVMBuildCall2(mover->builder, type, function, NULL, 0, "");
-        LLVMSetInstructionCallConv(mover->base, LLVMGetFunctionCallConv(function));
-    }
+    LLVMValueRef base = build_base(mover, global, offset);
     LLVMValueRef index = LLVMConstInt(LLVMInt64TypeInContext(context), offset, false);
     LLVMValueRef address = LLVMBuildInBoundsGEP2(mover->builder, LLVMInt8TypeInContext(context),
-                                                 mover->base, &index, 1, names_symbol(global));
+                                                 base, &index, 1, names_symbol(global));
     return LLVMBuildPointerCast(mover->builder, address, LLVMTypeOf(global), "");
 }
 
@@ -261,7 +276,6 @@ static void rewrite_function(struct mover *mover, LLVMValueRef function)
     while (LLVMIsAAllocaInst(start))
         start = LLVMGetNextInstruction(start);
     LLVMPositionBuilderBefore(mover->builder, start);
-    mover->base = NULL;
     // A phi needs the same value each time that it names a block.
     struct table expanded = {0};
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;

@@ -1,4 +1,5 @@
 // Chooses how each instruction is built, and builds those that touch no memory.
+#include "compiler/passes/bounds.h"
 #include "compiler/vectorise/access.h"
 #include "compiler/vectorise/emit.h"
 
@@ -268,6 +269,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
     build_locate(instruction);
     if (ir_opcode(instruction) == LLVMFence) {
         build_copy(instruction, NULL);
+    } else if (bounds_is_check(instruction)) {
+        emit_bounds_check(emitter, instruction);
     } else if (emitter->lanes > 1 && ir_address(instruction) && access_can_widen(instruction)) {
         emit_access(emitter, instruction);
     } else if (!shape_is_varying(shape)) {

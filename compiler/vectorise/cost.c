@@ -3,6 +3,7 @@
 #include "compiler/vectorise/cost.h"
 
 #include "compiler/builtins/primitives.h"
+#include "compiler/passes/bounds.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/vectorise.h"
@@ -199,7 +200,7 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
         return (struct price){
             blends ? 0.5 * registers_of(estimate, LLVMTypeOf(instruction), true) : 0, blends};
     }
-    if (ir_calls(instruction, PRIMITIVE_BARRIER))
+    if (ir_calls(instruction, PRIMITIVE_BARRIER) || bounds_is_check(instruction))
         return (struct price){0, 0};
     if (!vectorise_can_widen(instruction) &&
         (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
@@ -437,6 +438,6 @@ unsigned cost_code_size(const struct shapes *shapes)
     unsigned size = 0;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (instruction, block->block)
-            size += copies(shapes, instruction);
+            size += bounds_is_check(instruction) ? 1 : copies(shapes, instruction);
     return size;
 }

@@ -111,6 +111,10 @@ void emit_lane_by_lane(struct emitter *emitter, LLVMValueRef instruction);
 
 void emit_combined_atomic(struct emitter *emitter, LLVMValueRef atomic);
 
+// bounds.c
+
+void emit_bounds_check(struct emitter *emitter, LLVMValueRef call);
+
 // calls.c
 
 void emit_vector_call(struct emitter *emitter, LLVMValueRef call);
