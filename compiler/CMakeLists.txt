@@ -24,7 +24,8 @@ target_link_libraries(weft_compiler_objects PRIVATE weft_llvm)
 
 add_library(weft_compiler STATIC $<TARGET_OBJECTS:weft_compiler_objects>
                                  $<TARGET_OBJECTS:weft_support>)
-target_link_libraries(weft_compiler PUBLIC weft_llvm)
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+target_link_libraries(weft_compiler PUBLIC weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)
 
 # It defines the object library weft_builtins.
 add_subdirectory(builtins)

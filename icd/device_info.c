@@ -6,6 +6,7 @@
 #include "icd/device.h"
 #include "icd/offer.h"
 #include "icd/processor.h"
+#include "icd/program_il.h"
 #include "memory/allocation.h"
 #include "support/cpu.h"
 
@@ -282,11 +283,15 @@ static cl_int version_info(struct icd_info info, cl_device_id device, cl_device_
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
         return icd_info_string(info, "v0000-01-01-00"); // none, in the required format
     case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
         return icd_info_string(info, "");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION:
         return icd_info_bytes(info, NULL, 0);
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_SPIRV_CAPABILITIES:
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS:
+    case CL_DEVICE_SPIRV_EXTENSIONS:
+        return program_il_device_info(info, name);
     default:
         return machine_info(info, device, name);
     }

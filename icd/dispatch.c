@@ -124,6 +124,7 @@
     X(clSetContextDestructorCallback)
 
 #define EXTENSION_FUNCTIONS(X)                                                                     \
+    X(clCreateProgramWithILKHR)                                                                    \
     X(clIcdGetPlatformIDsKHR)                                                                      \
     X(clIcdGetFunctionAddressForPlatformKHR)                                                       \
     X(clIcdSetPlatformDispatchDataKHR)                                                             \

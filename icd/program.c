@@ -13,6 +13,7 @@ static void destroy_program(void *handle)
     pthread_mutex_destroy(&program->lock);
     icd_drop(program->context);
     free((void *)program->input.data);
+    free(program->il);
     free(program->options);
     free(program->log);
     free(program->devices);

@@ -6,7 +6,12 @@
 
 #include <pthread.h>
 
-enum program_origin { PROGRAM_FROM_SOURCE, PROGRAM_FROM_BINARY, PROGRAM_FROM_LINK };
+enum program_origin {
+    PROGRAM_FROM_SOURCE,
+    PROGRAM_FROM_BINARY,
+    PROGRAM_FROM_IL,
+    PROGRAM_FROM_LINK
+};
 
 struct _cl_program {
     struct icd_object object;
@@ -14,8 +19,9 @@ struct _cl_program {
     cl_device_id *devices;
     cl_uint device_count;
     enum program_origin origin;
-    struct bytes input;     // the source or the binary, followed by a zero byte
+    struct bytes input;     // the source, the binary or the IL, followed by a zero byte
     struct binary contents; // of that binary
+    struct il_module *il;   // that IL as it is specialised
 
     pthread_mutex_t lock; // guards the rest
     cl_build_status status;

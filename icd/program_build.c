@@ -1,5 +1,6 @@
 // Building, compiling and linking. Each finishes, and calls back, before it returns.
 #include "backend/code/build.h"
+#include "backend/code/il.h"
 #include "icd/context.h"
 #include "icd/program.h"
 
@@ -93,6 +94,15 @@ static cl_int run(cl_program program, const char *options, const struct operatio
     return code;
 }
 
+static struct build_input input_of(cl_program program)
+{
+    if (program->il)
+        return (struct build_input){WEFT_INPUT_SPIRV, {program->il->bytes, program->il->size}};
+    bool from_binary = program->origin == PROGRAM_FROM_BINARY;
+    return (struct build_input){from_binary ? WEFT_INPUT_BINARY : WEFT_INPUT_SOURCE,
+                                program->input};
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, notify_function *pfn_notify, void *user_data)
 {
@@ -107,8 +117,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
         return icd_error(CL_INVALID_OPERATION, "the program came from clLinkProgram");
     bool from_binary = program->origin == PROGRAM_FROM_BINARY;
     bool as_before = from_binary && program->contents.type == BINARY_EXECUTABLE;
-    struct build_input input = {from_binary ? WEFT_INPUT_BINARY : WEFT_INPUT_SOURCE,
-                                program->input};
+    struct build_input input = input_of(program);
     struct operation operation = {
         .request = {.goal = BINARY_EXECUTABLE,
                     .options = options     ? options
@@ -116,7 +125,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
                                            : "",
                     .inputs = &input,
                     .input_count = 1,
-                    .source = from_binary ? (struct bytes){0} : program->input},
+                    .source = from_binary || program->il ? (struct bytes){0} : program->input},
         .bad_options = CL_INVALID_BUILD_OPTIONS,
         .failure = CL_BUILD_PROGRAM_FAILURE,
         .notify = pfn_notify,
@@ -164,14 +173,14 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
         code = check_callback(pfn_notify, user_data);
     if (code)
         return code;
-    if (program->origin != PROGRAM_FROM_SOURCE)
-        return icd_error(CL_INVALID_OPERATION, "the program has no source");
+    if (program->origin != PROGRAM_FROM_SOURCE && !program->il)
+        return icd_error(CL_INVALID_OPERATION, "the program has no source or IL");
     struct build_header *headers = calloc((size_t)num_input_headers + 1, sizeof *headers);
     if (!headers)
         return icd_no_memory();
     for (cl_uint i = 0; i < num_input_headers; i++)
         headers[i] = (struct build_header){header_include_names[i], input_headers[i]->input};
-    struct build_input input = {WEFT_INPUT_SOURCE, program->input};
+    struct build_input input = input_of(program);
     struct operation operation = {
         .request = {.goal = BINARY_OBJECT,
                     .options = options ? options : "",
@@ -179,7 +188,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
                     .input_count = 1,
                     .headers = headers,
                     .header_count = num_input_headers,
-                    .source = program->input},
+                    .source = program->il ? (struct bytes){0} : program->input},
         .bad_options = CL_INVALID_COMPILER_OPTIONS,
         .failure = CL_COMPILE_PROGRAM_FAILURE,
         .notify = pfn_notify,

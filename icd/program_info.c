@@ -78,7 +78,8 @@ static cl_int answer(cl_program program, cl_program_info name, struct icd_info i
         return icd_info_string(info,
                                program->origin == PROGRAM_FROM_SOURCE ? program->input.data : "");
     case CL_PROGRAM_IL:
-        return icd_info_bytes(info, "", 0);
+        return icd_info_bytes(info, program->input.data ? program->input.data : "",
+                              program->il ? program->input.size : 0);
     case CL_PROGRAM_BINARY_SIZES:
         return answer_binary_sizes(program, info);
     case CL_PROGRAM_BINARIES:

@@ -29,6 +29,10 @@
     X(cl_khr_command_buffer_mutable_dispatch, 0, 9, 5)                                             \
     X(cl_khr_device_uuid, 1, 0, 0)                                                                 \
     X(cl_khr_icd, 2, 0, 0)                                                                         \
+    X(cl_khr_il_program, 1, 0, 0)                                                                  \
+    X(cl_khr_spirv_linkonce_odr, 1, 0, 0)                                                          \
+    X(cl_khr_spirv_no_integer_wrap_decoration, 1, 0, 0)                                            \
+    X(cl_khr_spirv_queries, 1, 0, 0)                                                               \
     X(cl_khr_suggested_local_work_size, 1, 0, 0)                                                   \
     X(cl_weft_failure, 1, 0, 0)                                                                    \
     X(cl_weft_indirect_launch, 1, 0, 0)                                                            \

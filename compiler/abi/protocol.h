@@ -1,9 +1,11 @@
-// What the driver and `weftc --serve` say to each other, in the records of support/wire.h. Both come
-// from one build, so this may change freely. Below, [...] is a count followed by that many items.
+// What the driver and `weftc --serve` say to each other, in the records of support/wire.h. Both
+// come from one build, so this may change freely. Below, [...] is a count followed by that many
+// items.
 //
 // request:  version, enum weft_request, background?, seconds allowed, bytes of memory allowed, and:
 //   BUILD   working directory, where the driver keeps the source for debuggers (or ""), job
 //   KERNEL  shard, kernel name, struct weft_variant
+//   SPIRV   a module to validate
 // job:      enum binary_type to make, linking?, options,
 //           [enum weft_input, bytes], [header name, text]
 //
@@ -12,11 +14,13 @@
 //           argument info?, flushes denormals?,
 //           and for an executable: variables, [shard], [kernel]
 //   KERNEL  an ELF shared object
+//   SPIRV   valid?, [specialisation constant's id, Boolean?, size, offset in the module]
 // variables: size, bytes in the global address space, leading bytes, [offset, offset it points to]
 // shard:    bitcode with some of the kernels, or nothing to mean the binary's own bitcode
 // kernel:   shard index, name, attributes, argument block size, required local size (3),
-//           required sub-group size, dimensions, local bytes, private bytes, enum weft_kernel_flag bits,
-//           [name, type name, base type name, kind, offset, size, access, qualifiers, integer?]
+//           required sub-group size, dimensions, local bytes, private bytes, enum weft_kernel_flag
+//           bits, [name, type name, base type name, kind, offset, size, access, qualifiers,
+//           integer?]
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
@@ -29,11 +33,12 @@
 #define WEFT_MAX_OPTIONS_BYTES (1 << 20)
 #define WEFT_MAX_WIDTH 64
 
-enum weft_request { WEFT_REQUEST_BUILD, WEFT_REQUEST_KERNEL };
+enum weft_request { WEFT_REQUEST_BUILD, WEFT_REQUEST_KERNEL, WEFT_REQUEST_SPIRV };
 
 enum weft_input {
     WEFT_INPUT_SOURCE,
     WEFT_INPUT_BINARY,
+    WEFT_INPUT_SPIRV,
     WEFT_INPUT_LLVM, // LLVM's text or bitcode, for the weftc command alone
 };
 

@@ -56,7 +56,7 @@ endforeach()
 
 find_package(Threads REQUIRED)
 target_link_libraries(weftc PRIVATE weft_wrappers $<TARGET_FILE:weft_compiler> ${archives}
-                                    z zstd m Threads::Threads ${CMAKE_DL_LIBS})
+                                    ${SPIRV_TOOLS_LIBRARY} z zstd m Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(weftc weft_compiler)
 target_include_directories(weftc SYSTEM PRIVATE "${WEFT_LLVM_INCLUDEDIR}")
 # The driver tells builds of the compiler apart by the build id.

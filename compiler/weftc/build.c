@@ -3,6 +3,7 @@
 #include "compiler/program/names.h"
 #include "compiler/program/reflect.h"
 #include "compiler/program/shards.h"
+#include "compiler/spirv/spirv.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -77,6 +78,9 @@ static LLVMModuleRef load_and_link(struct session *session, const struct build_j
             break;
         case WEFT_INPUT_BINARY:
             module = load_binary(session, input, build);
+            break;
+        case WEFT_INPUT_SPIRV:
+            module = spirv_read(session->context, input->bytes, options, session->log);
             break;
         case WEFT_INPUT_LLVM:
             module = parse_llvm(session, input->name, input->bytes);

@@ -2,6 +2,7 @@
 
 #include "compiler/program/shards.h"
 #include "compiler/program/table.h"
+#include "compiler/spirv/spirv.h"
 #include "compiler/weftc/build.h"
 #include "support/file.h"
 
@@ -20,11 +21,13 @@ static bool read_input(const char *path, struct build_input *input)
         fprintf(stderr, "weftc: cannot read %s: %s\n", path, strerror(errno));
     const char *suffix = strrchr(path, '.');
     bool is_llvm = suffix && (!strcmp(suffix, ".ll") || !strcmp(suffix, ".bc"));
+    bool is_spirv = suffix && !strcmp(suffix, ".spv");
     input->name = is_piped ? WEFT_SOURCE_NAME : path;
     input->bytes = wire_written(&contents);
-    input->form = binary_is_tagged(input->bytes) ? WEFT_INPUT_BINARY
-                  : is_llvm                      ? WEFT_INPUT_LLVM
-                                                 : WEFT_INPUT_SOURCE;
+    input->form = binary_is_tagged(input->bytes)              ? WEFT_INPUT_BINARY
+                  : is_spirv || spirv_is_tagged(input->bytes) ? WEFT_INPUT_SPIRV
+                  : is_llvm                                   ? WEFT_INPUT_LLVM
+                                                              : WEFT_INPUT_SOURCE;
     return complete;
 }
 

@@ -12,8 +12,8 @@
 
 static const char usage[] =
     "usage: weftc [FLAG...] FILE...\n"
-    "Compiles OpenCL C, LLVM IR (.ll, .bc) or program binaries as one program. - is standard "
-    "input.\n"
+    "Compiles OpenCL C, SPIR-V, LLVM IR (.ll, .bc) or program binaries as one program.\n"
+    "- is standard input.\n"
     "\n"
     "What to compile:\n"
     "  -k, --kernel NAME        this kernel alone\n"

@@ -2,6 +2,7 @@
 
 #include "compiler/program/shards.h"
 #include "compiler/program/table.h"
+#include "compiler/spirv/spirv.h"
 #include "compiler/weftc/build.h"
 #include "compiler/weftc/lower.h"
 
@@ -167,6 +168,16 @@ static enum weft_status answer_kernel(struct session *session, struct wire_reade
     return WEFT_STATUS_DONE;
 }
 
+static enum weft_status answer_spirv(struct session *session, struct wire_reader *request,
+                                     struct wire_writer *answer)
+{
+    struct bytes module = wire_get_bytes(request);
+    if (request->failed)
+        return malformed(session);
+    spirv_describe(module, answer, session->log);
+    return WEFT_STATUS_DONE;
+}
+
 enum weft_status requests_answer(struct session *session, uint64_t kind,
                                  struct wire_reader *request, struct wire_writer *answer)
 {
@@ -175,6 +186,8 @@ enum weft_status requests_answer(struct session *session, uint64_t kind,
         return answer_build(session, request, answer);
     case WEFT_REQUEST_KERNEL:
         return answer_kernel(session, request, answer);
+    case WEFT_REQUEST_SPIRV:
+        return answer_spirv(session, request, answer);
     default:
         return malformed(session);
     }

@@ -1,6 +1,7 @@
 // The requests that weftc reads. In place of clang and LLVM, this reads all that they would be
 // given.
 #include "compiler/program/shards.h"
+#include "compiler/spirv/spirv.h"
 #include "compiler/weftc/build.h"
 #include "compiler/weftc/lower.h"
 #include "compiler/weftc/requests.h"
@@ -51,6 +52,13 @@ LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job
     fuzz_require(job->variant->known_count <= WEFT_MAX_KNOWN_VALUES, "the known values are there");
     fputs(job->kernel, session->log);
     return NULL;
+}
+
+void spirv_describe(struct bytes bytes, struct wire_writer *answer, FILE *log)
+{
+    (void)log;
+    check_text(bytes.data, bytes.size);
+    wire_put_number(answer, false);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

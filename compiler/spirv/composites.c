@@ -1,0 +1,192 @@
+// Building and taking apart vectors, arrays and structs.
+#include "compiler/spirv/reader.h"
+
+// Of a vector, array or struct. Any other type has none.
+static uint64_t part_count(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMVectorTypeKind:
+        return LLVMGetVectorSize(type);
+    case LLVMArrayTypeKind:
+        return LLVMGetArrayLength2(type);
+    case LLVMStructTypeKind:
+        return LLVMCountStructElementTypes(type);
+    default:
+        return 0;
+    }
+}
+
+static LLVMTypeRef part_type(const struct spirv_step *step, LLVMTypeRef type, unsigned index)
+{
+    spirv_require(step, index < part_count(type));
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
+                                                       : LLVMGetElementType(type);
+}
+
+static LLVMValueRef get_part(const struct spirv_step *step, LLVMValueRef whole, unsigned index)
+{
+    spirv_require(step, index < part_count(LLVMTypeOf(whole)));
+    if (LLVMGetTypeKind(LLVMTypeOf(whole)) == LLVMVectorTypeKind)
+        return spirv_component(step, whole, index);
+    return LLVMBuildExtractValue(step->builder, whole, index, "");
+}
+
+static LLVMValueRef set_part(const struct spirv_step *step, LLVMValueRef whole, unsigned index,
+                             LLVMValueRef part)
+{
+    spirv_require(step, LLVMTypeOf(part) == part_type(step, LLVMTypeOf(whole), index));
+    if (LLVMGetTypeKind(LLVMTypeOf(whole)) == LLVMVectorTypeKind)
+        return LLVMBuildInsertElement(step->builder, whole, part, spirv_int(step->reader, index),
+                                      "");
+    return LLVMBuildInsertValue(step->builder, whole, part, index, "");
+}
+
+static LLVMValueRef construct_vector(const struct spirv_step *step)
+{
+    LLVMValueRef components[SPIRV_MAX_COMPONENTS];
+    unsigned width = 0;
+    for (unsigned i = 0; i < step->instruction->count; i++) {
+        LLVMValueRef piece = spirv_operand(step, i);
+        for (unsigned j = 0; j < spirv_width(LLVMTypeOf(piece)); j++) {
+            spirv_require(step, width < SPIRV_MAX_COMPONENTS);
+            components[width++] = spirv_component(step, piece, j);
+        }
+    }
+    spirv_require(step, width == spirv_width(step->type));
+    return spirv_join(step, components, width);
+}
+
+static LLVMValueRef construct(const struct spirv_step *step)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(step->type);
+    if (kind == LLVMVectorTypeKind)
+        return construct_vector(step);
+    unsigned count = step->instruction->count;
+    spirv_require(step, (kind == LLVMArrayTypeKind || kind == LLVMStructTypeKind) &&
+                            LLVMTypeIsSized(step->type) && count == part_count(step->type));
+    LLVMValueRef *parts = SCRATCH_NEW(LLVMValueRef, count);
+    bool is_constant = true;
+    for (unsigned i = 0; i < count; i++) {
+        parts[i] = spirv_operand(step, i);
+        spirv_require(step, LLVMTypeOf(parts[i]) == part_type(step, step->type, i));
+        is_constant &= LLVMIsConstant(parts[i]);
+    }
+    // Part by part, a large table would take quadratic time.
+    if (is_constant)
+        return kind == LLVMArrayTypeKind
+                   ? LLVMConstArray2(LLVMGetElementType(step->type), parts, count)
+                   : LLVMConstNamedStruct(step->type, parts, count);
+    LLVMValueRef whole = LLVMGetPoison(step->type);
+    for (unsigned i = 0; i < count; i++)
+        whole = set_part(step, whole, i, parts[i]);
+    return whole;
+}
+
+static bool reads_item_query(const struct spirv_step *step)
+{
+    const struct spirv_entry *whole = spirv_entry(step->reader, spirv_word(step, 0));
+    return spirv_is_item_query(step->reader, whole->definition);
+}
+
+static LLVMValueRef extract(const struct spirv_step *step)
+{
+    if (reads_item_query(step))
+        return spirv_item_query(step, spirv_word(step, 0),
+                                spirv_int(step->reader, spirv_word(step, 1)));
+    LLVMValueRef value = spirv_operand(step, 0);
+    for (unsigned i = 1; i < step->instruction->count; i++)
+        value = get_part(step, value, spirv_word(step, i));
+    return value;
+}
+
+// The operands from `next` on lead to the part.
+static LLVMValueRef insert_within(const struct spirv_step *step, LLVMValueRef whole, unsigned next)
+{
+    unsigned index = spirv_word(step, next);
+    LLVMValueRef part = next + 1 < step->instruction->count
+                            ? insert_within(step, get_part(step, whole, index), next + 1)
+                            : spirv_operand(step, 0);
+    return set_part(step, whole, index, part);
+}
+
+static LLVMValueRef insert(const struct spirv_step *step)
+{
+    return insert_within(step, spirv_operand(step, 1), 2);
+}
+
+static LLVMValueRef extract_dynamic(const struct spirv_step *step)
+{
+    LLVMValueRef index = spirv_resized_operand(step, 1, 32);
+    if (reads_item_query(step))
+        return spirv_item_query(step, spirv_word(step, 0), index);
+    return LLVMBuildExtractElement(step->builder, spirv_operand(step, 0), index, "");
+}
+
+static LLVMValueRef insert_dynamic(const struct spirv_step *step)
+{
+    return LLVMBuildInsertElement(step->builder, spirv_operand(step, 0), spirv_operand(step, 1),
+                                  spirv_operand_of(step, 2, LLVMIntegerTypeKind), "");
+}
+
+// LLVM's shuffle needs two vectors of one width. It finds those in the components again.
+static LLVMValueRef shuffle(const struct spirv_step *step)
+{
+    LLVMValueRef first = spirv_operand(step, 0);
+    LLVMValueRef second = spirv_operand(step, 1);
+    unsigned first_width = spirv_width(LLVMTypeOf(first));
+    unsigned width = spirv_width(step->type);
+    LLVMValueRef components[SPIRV_MAX_COMPONENTS];
+    for (unsigned i = 0; i < width; i++) {
+        uint32_t index = spirv_word(step, 2 + i);
+        components[i] = index == UINT32_MAX   ? LLVMGetUndef(spirv_element(step->type))
+                        : index < first_width ? spirv_component(step, first, index)
+                                              : spirv_component(step, second, index - first_width);
+    }
+    return spirv_join(step, components, width);
+}
+
+// The two types differ at most in which of their structs are packed.
+static LLVMValueRef copy_as(const struct spirv_step *step, LLVMValueRef value, LLVMTypeRef type)
+{
+    if (LLVMTypeOf(value) == type || !part_count(type))
+        return value;
+    spirv_require(step, part_count(type) <= UINT16_MAX);
+    LLVMValueRef whole = LLVMGetPoison(type);
+    for (unsigned i = 0; i < part_count(type); i++)
+        whole = set_part(step, whole, i,
+                         copy_as(step, get_part(step, value, i), part_type(step, type, i)));
+    return whole;
+}
+
+static LLVMValueRef copy(const struct spirv_step *step)
+{
+    return copy_as(step, spirv_operand(step, 0), step->type);
+}
+
+static LLVMValueRef choose(const struct spirv_step *step)
+{
+    LLVMValueRef condition = spirv_operand(step, 0);
+    LLVMValueRef chosen = spirv_operand(step, 1);
+    LLVMValueRef other = spirv_operand(step, 2);
+    unsigned width = spirv_width(LLVMTypeOf(condition));
+    spirv_require(step, spirv_bits(LLVMTypeOf(condition)) == 1 &&
+                            (width == 1 || width == spirv_width(LLVMTypeOf(chosen))) &&
+                            LLVMTypeOf(chosen) == LLVMTypeOf(other));
+    return LLVMBuildSelect(step->builder, condition, chosen, other, "");
+}
+
+const struct spirv_rule spirv_composite_rules[] = {
+    {SpvOpConstantComposite, .translate = construct},
+    {SpvOpSpecConstantComposite, .translate = construct},
+    {SpvOpCompositeConstruct, .translate = construct},
+    {SpvOpCompositeExtract, .translate = extract},
+    {SpvOpCompositeInsert, .translate = insert},
+    {SpvOpVectorExtractDynamic, .translate = extract_dynamic},
+    {SpvOpVectorInsertDynamic, .translate = insert_dynamic},
+    {SpvOpVectorShuffle, .translate = shuffle},
+    {SpvOpCopyObject, .translate = copy},
+    {SpvOpCopyLogical, .translate = copy},
+    {SpvOpExpectKHR, .translate = copy},
+    {SpvOpSelect, .translate = choose},
+    {0},
+};
