@@ -11,8 +11,9 @@ HELPER REAL split_logarithm(REAL value, private REAL *exponent)
 {
     REAL correction = -(REAL)0;
     if (RARELY(!IS_POSITIVE_NORMAL(value))) {
-        correction = ((value > 0) & (value < 1)) ? -FRACTION_BITS : value;
-        correction = value == 0 ? -INFINITY : value < 0 ? NAN : correction;
+        // Where the root is not finite, it is the logarithm too.
+        REAL root = sqrt(value);
+        correction = root == 0 ? -INFINITY : root < 1 ? -FRACTION_BITS : root;
         value *= POWER_OF_TWO(FRACTION_BITS);
     }
     REAL fraction = split_normal(value, exponent);
