@@ -107,8 +107,6 @@ static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const vo
 {
     if (size != sizeof(cl_sampler))
         return reject_size(kernel, index, size, sizeof(cl_sampler));
-    if (!value)
-        return reject(kernel, index, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
     cl_sampler sampler = handle_in(value);
     if (!icd_is(sampler, ICD_SAMPLER) || sampler->context != kernel->binding.context)
         return reject(kernel, index, CL_INVALID_SAMPLER, "needs a sampler of its context");

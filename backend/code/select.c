@@ -5,6 +5,8 @@
 
 // After this many, a kernel gets no more variants but general ones.
 #define MOST_TAILORED 4
+// Image functions are several times slower without their formats, so those are kept for longer.
+#define MOST_WITH_FORMATS 16
 #define SLIGHT_ITEMS 1024
 
 static const struct code *add_variant(struct code_kernel *kernel,
@@ -18,7 +20,7 @@ static const struct code *add_variant(struct code_kernel *kernel,
 }
 
 __attribute__((cold, noinline)) static const struct code *
-select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, bool tailored,
+select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, unsigned count,
               char **error)
 {
     ahead_launched(kernel);
@@ -29,8 +31,11 @@ select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, bool
     }
     struct weft_variant variant;
     variants_first_tier(kernel, launch, &variant);
-    if (!tailored)
+    if (count >= MOST_TAILORED) {
         variants_general(kernel, variant.assumptions & WEFT_ASSUME_SMALL, &variant);
+        if (count < MOST_WITH_FORMATS)
+            variants_add_formats(&kernel->info, launch, &variant);
+    }
     return add_variant(kernel, &variant, error);
 }
 
@@ -57,5 +62,5 @@ const struct code *code_select(struct code_kernel *kernel, const struct weft_lau
     }
     if (usable && count >= MOST_TAILORED)
         return &usable->code;
-    return select_slowly(kernel, launch, count < MOST_TAILORED, error);
+    return select_slowly(kernel, launch, count, error);
 }

@@ -150,6 +150,20 @@ static void set_size(uint32_t known[3], const uint64_t actual[3])
         known[i] = (uint32_t)actual[i];
 }
 
+void variants_add_formats(const struct weft_kernel_info *info, const struct weft_launch *launch,
+                          struct weft_variant *variant)
+{
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        uint32_t offset = info->arguments[i].offset;
+        if (info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER) {
+            add_known(variant, launch, offset, sizeof(uint32_t));
+        } else if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE) {
+            add_known(variant, launch, offset + offsetof(struct weft_image_argument, format),
+                      sizeof(uint32_t));
+        }
+    }
+}
+
 void variants_first_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
                          struct weft_variant *variant)
 {
@@ -160,15 +174,7 @@ void variants_first_tier(const struct code_kernel *kernel, const struct weft_lau
     else
         for (int i = 0; launch->global_size[0] && i < 3; i++)
             variant->extent_hint[i] = weft_extent_hint(launch->global_size[i]);
-    for (uint32_t i = 0; i < info->argument_count; i++) {
-        uint32_t offset = info->arguments[i].offset;
-        if (info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER) {
-            add_known(variant, launch, offset, sizeof(uint32_t));
-        } else if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE) {
-            add_known(variant, launch, offset + offsetof(struct weft_image_argument, format),
-                      sizeof(uint32_t));
-        }
-    }
+    variants_add_formats(info, launch, variant);
 }
 
 void variants_second_tier(const struct code_kernel *kernel, const struct weft_launch *launch,

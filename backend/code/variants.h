@@ -21,6 +21,10 @@ bool variants_suit(const struct weft_variant *variant, const struct weft_launch 
 void variants_general(const struct code_kernel *kernel, uint32_t assumptions,
                       struct weft_variant *variant);
 
+// Adds the formats of the launch's images, and its samplers.
+void variants_add_formats(const struct weft_kernel_info *info, const struct weft_launch *launch,
+                          struct weft_variant *variant);
+
 // The shape, the local size if it matters, image formats and samplers.
 void variants_first_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
                          struct weft_variant *variant);

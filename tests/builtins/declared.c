@@ -16,8 +16,10 @@ static const char extensions[] =
     "-cl-ext=-all" WEFT_LANGUAGE_EXTENSIONS(ENABLE) WEFT_LANGUAGE_FEATURES(ENABLE);
 
 // The base header defines every macro for SPIR, unless it is told of another target.
-static const char header[] = "#undef __SPIR__\n" WEFT_LANGUAGE_EXTENSIONS(DEFINE)
-    WEFT_LANGUAGE_FEATURES(DEFINE) "#include <opencl-c.h>\n";
+static const char header[] =
+    "#undef __SPIR__\n" WEFT_LANGUAGE_EXTENSIONS(DEFINE) WEFT_LANGUAGE_FEATURES(
+        DEFINE) "#if __OPENCL_C_VERSION__ < 300\n#undef __opencl_c_read_write_images\n"
+                "#endif\n#include <opencl-c.h>\n";
 
 static char *run_clang(const char *standard, const char *source, const char *action)
 {
@@ -53,8 +55,7 @@ static char *define_prototypes(const char *text)
         size_t length = (size_t)(end - text);
         bool is_prototype =
             mentions(text, length, "overloadable") && !mentions(text, length, "atomic_uintptr_t");
-        if (!is_prototype || !mentions(text, length, "image"))
-            (void)fprintf(stream, "%.*s%s", (int)length, text, is_prototype ? "{}" : ";");
+        (void)fprintf(stream, "%.*s%s", (int)length, text, is_prototype ? "{}" : ";");
     }
     (void)fclose(stream);
     return result;
