@@ -30,4 +30,9 @@ foreach(folder support compiler memory backend icd examples bench tests)
   endif()
 endforeach()
 
+if(WEFT_SANITIZE MATCHES undefined)
+  # glibc's <sys/platform/x86.h> shifts into the sign bit.
+  set_property(SOURCE support/cpu.c DIRECTORY support APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
+endif()
+
 include(cmake/install.cmake)
