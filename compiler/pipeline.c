@@ -28,6 +28,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("simplify", pass_simplify)                                                                \
     PASS("copies", pass_expand_copies)                                                             \
     PASS("merge-checks", pass_merge_checks)                                                        \
+    PASS("small-arrays", pass_promote_small_arrays)                                                \
     PASS("split-vectors", pass_split_vectors)                                                      \
     PASS("memory", pass_place_memory)                                                              \
     PASS("regions", pass_split_regions)                                                            \

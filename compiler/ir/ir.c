@@ -332,6 +332,19 @@ struct ir_order ir_order_of(LLVMValueRef comparison, unsigned side, bool holds)
                              predicate >= LLVMIntSGT};
 }
 
+double ir_stated_odds(LLVMValueRef branch, unsigned side)
+{
+    LLVMValueRef profile = LLVMGetMetadata(branch, ir_metadata_kind("prof"));
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > 4)
+        return 0.5;
+    LLVMValueRef fields[4];
+    LLVMGetMDNodeOperands(profile, fields);
+    double weights[] = {(double)LLVMConstIntGetZExtValue(fields[count - 2]),
+                        (double)LLVMConstIntGetZExtValue(fields[count - 1])};
+    return (weights[side] + 1) / (weights[0] + weights[1] + 2);
+}
+
 bool ir_precedes(LLVMValueRef first, LLVMValueRef second)
 {
     while (first && first != second)

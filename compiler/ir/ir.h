@@ -105,6 +105,9 @@ struct ir_order {
 };
 struct ir_order ir_order_of(LLVMValueRef comparison, unsigned side, bool holds);
 
+// The chance of a branch's successor by its weights, or one half if it has none.
+double ir_stated_odds(LLVMValueRef branch, unsigned side);
+
 // Whether both are in one block, in this order.
 bool ir_precedes(LLVMValueRef first, LLVMValueRef second);
 

@@ -103,8 +103,7 @@ struct guards guards_find(const struct item_kernel *kernel, const struct cfg *cf
     if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
         !item_assumes(kernel, WEFT_ASSUME_SMALL))
         return guards;
-    const struct shapes *shapes =
-        shapes_analyse(kernel, cfg, (struct tile){.extent = {2, 1, 1}}, SHAPE_GROUP);
+    const struct shapes *shapes = shapes_of_group(kernel, cfg);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef position = LLVMGetParam(cfg->function, PARAMETER_POSITION + d);
         guards.is_bounded[d] = true;

@@ -34,12 +34,6 @@ static void isolate_barriers(LLVMValueRef primitive)
     }
 }
 
-static const struct shapes *analyse_group(const struct item_kernel *kernel)
-{
-    struct tile whole_group = {.extent = {2, 1, 1}};
-    return shapes_analyse(kernel, cfg_build(kernel->function), whole_group, SHAPE_GROUP);
-}
-
 static bool parts_at_barrier(const struct shapes *shapes, const struct cfg_block *branch)
 {
     const struct cfg_block *meeting = shapes->blocks[branch->index].reconvergence;
@@ -247,9 +241,9 @@ void pass_split_regions(struct item_kernel *kernel)
         return;
     }
     isolate_barriers(barrier);
-    const struct shapes *shapes = analyse_group(kernel);
+    const struct shapes *shapes = shapes_of_group(kernel, cfg_build(kernel->function));
     if (crossings_split_inductions(shapes))
-        shapes = analyse_group(kernel);
+        shapes = shapes_of_group(kernel, cfg_build(kernel->function));
     struct splitter splitter = {.kernel = kernel, .cfg = shapes->cfg};
     struct list starts = {0};
     LIST_EACH (struct cfg_block *, block, shapes->cfg->blocks) {

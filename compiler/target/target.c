@@ -4,6 +4,7 @@
 #include "support/log.h"
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,9 @@ LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format,
 {
     const struct target *target = target_get();
     LLVMTargetMachineRef machine = optimise ? target->machine : unoptimising_machine();
+    // Out-of-order CPUs gain nothing from the scheduler, which takes a fifth of the time and undoes
+    // the interleaving of parts. This is set each time, because lld resets LLVM's options.
+    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-enable-misched=false"}, "");
     LLVMCodeGenFileType type = format == TARGET_OBJECT ? LLVMObjectFile : LLVMAssemblyFile;
     LLVMMemoryBufferRef output;
     char *message;

@@ -279,11 +279,19 @@ static void reset(struct layout *layout, const struct list *blocks)
 
 static void emit_tree(struct layout *layout, const struct cfg_block *block);
 
+static bool is_rare(const struct cfg_block *block)
+{
+    if (block->predecessors.count != 1 || block->dominator->successors.count != 2)
+        return false;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->dominator->block);
+    return ir_stated_odds(branch, LLVMGetSuccessor(branch, 1) == block->block) < 0.01;
+}
+
 static bool is_worth_skipping(const struct layout *layout, const struct cfg_block *block)
 {
-    return layout->targets[block->subtree_end].weight_before -
-               layout->targets[block->index].weight_before >
-           WORTH_SKIPPING;
+    return is_rare(block) || layout->targets[block->subtree_end].weight_before -
+                                     layout->targets[block->index].weight_before >
+                                 WORTH_SKIPPING;
 }
 
 static void emit_child(struct layout *layout, const struct cfg_block *block, struct mask mask)
@@ -304,7 +312,8 @@ static void emit_child(struct layout *layout, const struct cfg_block *block, str
     if (is_reached) {
         after = new_block(layout);
         target->entry = target->entry ? target->entry : new_block(layout);
-        LLVMBuildCondBr(ir.builder, is_reached, target->entry, after);
+        build_branch(is_reached, target->entry, after,
+                     is_rare(block) ? BUILD_UNLIKELY : BUILD_EVEN);
     }
     if (target->entry)
         enter(layout, target->entry);

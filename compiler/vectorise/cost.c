@@ -211,17 +211,36 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
                                          : (struct price){1, 1};
 }
 
-static double stated_odds(LLVMValueRef branch, unsigned side)
+// Whether a condition tests only ids and values that all work-items share.
+static bool is_guard(const struct shapes *shapes, LLVMValueRef condition, unsigned depth)
 {
-    LLVMValueRef profile = LLVMGetMetadata(branch, ir_metadata_kind("prof"));
-    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
-    if (count < 3 || count > 4)
-        return 0.5;
-    LLVMValueRef fields[4];
-    LLVMGetMDNodeOperands(profile, fields);
-    double weights[] = {(double)LLVMConstIntGetZExtValue(fields[count - 2]),
-                        (double)LLVMConstIntGetZExtValue(fields[count - 1])};
-    return (weights[side] + 1) / (weights[0] + weights[1] + 2);
+    if (!shape_is_varying(shapes_of(shapes, condition)) || shapes_of(shapes, condition)->is_early)
+        return true;
+    if (LLVMTypeOf(condition) != ir.i1 || !ir_is_arithmetic(condition) || !depth)
+        return false;
+    for (unsigned i = 0; i < ir_operand_count(condition); i++)
+        if (!is_guard(shapes, LLVMGetOperand(condition, i), depth - 1))
+            return false;
+    return true;
+}
+
+// How often the work-items that run at once go to one side of a branch that stays in its loop.
+static double odds_of(const struct shapes *shapes, const struct cfg_block *block, unsigned side,
+                      double width)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
+    double odds = ir_stated_odds(branch, side);
+    if (odds == 0.5 && is_guard(shapes, LLVMGetCondition(branch), 3)) {
+        // Most work-items pass a guard, in whichever direction the lanes run.
+        bool is_joined[2];
+        for (unsigned i = 0; i < 2; i++)
+            is_joined[i] =
+                cfg_find(shapes->cfg, LLVMGetSuccessor(branch, i))->predecessors.count > 1;
+        if (is_joined[0] != is_joined[1])
+            return is_joined[side] ? 0.1 : 0.9;
+    }
+    return shapes->blocks[block->index].is_divergent ? 1 - pow(1 - odds, 1 + 0.4 * log2(width))
+                                                     : odds;
 }
 
 // Whether a value comes straight from a gather in the loop.
@@ -287,9 +306,8 @@ static void spread_frequency(struct estimate *estimate, const struct cfg_block *
         const struct cfg_block *to = cfg_find(shapes->cfg, LLVMGetSuccessor(branch, side));
         if (cfg_is_back_edge(block, to) || (block->loop && !cfg_loop_has(block->loop, to)))
             continue;
-        double odds = leaves || block->successors.count == 1 ? 1 : stated_odds(branch, side);
-        if (shapes->blocks[block->index].is_divergent)
-            odds = 1 - pow(1 - odds, 1 + 0.4 * log2(width));
+        double odds =
+            leaves || block->successors.count == 1 ? 1 : odds_of(shapes, block, side, width);
         estimate->frequencies[to->index] += *frequency * odds;
     }
 }
@@ -417,7 +435,9 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
     for (unsigned i = 0; i <= cfg->loops.count; i++) {
         const struct body *body = &estimate.bodies[i];
         double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
-        cycles += body->frequency * fmax(body->issue, fmax(body->recurrence, exposed));
+        // Waiting never hides all of the issue time.
+        cycles += body->frequency *
+                  (0.2 * body->issue + 0.8 * fmax(body->issue, fmax(body->recurrence, exposed)));
     }
     return cycles;
 }

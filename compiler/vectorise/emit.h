@@ -20,9 +20,6 @@ struct emitter {
     struct map values; // to an array, by part and then by component
     struct map bundles;
 
-    struct list prefetched;
-    LLVMValueRef prefetch_distance; // of the access under way
-
     struct mask mask;
     LLVMValueRef sink;     // memory for lanes that are off to access
     LLVMValueRef *results; // variables for the components that a callee returns

@@ -73,11 +73,7 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
             transfer_streamed(transfer, bundle, &addresses);
         else
             transfer_scattered(transfer, &addresses);
-        return;
-    }
-    if (!shape_is_varying(shape))
-        transfer_prefetch(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
-    if (shape_is_varying(shape) || !has_cheap_mask(transfer, access)) {
+    } else if (shape_is_varying(shape) || !has_cheap_mask(transfer, access)) {
         move_either_way(transfer, shape, !has_cheap_mask(transfer, access));
     } else {
         transfer_regular(transfer, first_address(transfer), shape->stride[AXIS_LANE]);

@@ -259,7 +259,7 @@ static const struct shapes *choose_lanes(const struct planner *planner, double *
         if (extent == 1 || (dimension && !is_used(planner, dimension)))
             continue;
         const struct shapes *shapes = analyse(planner, make_tile(planner, dimension, lanes));
-        double cycles = cycles_of(planner, shapes) * (dimension ? 1.1 : 1);
+        double cycles = cycles_of(planner, shapes) * (dimension ? 1.25 : 1);
         if (cycles < *best_cycles) {
             best = shapes;
             *best_cycles = cycles;

@@ -439,3 +439,8 @@ struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg
     }
     return shapes;
 }
+
+struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg)
+{
+    return shapes_analyse(kernel, cfg, (struct tile){.extent = {2, 1, 1}}, SHAPE_GROUP);
+}

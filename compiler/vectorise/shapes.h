@@ -78,6 +78,9 @@ struct shapes {
 struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg *cfg,
                               struct tile tile, enum shape_scope scope);
 
+// Tells what is uniform in a whole group from what is not.
+struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg);
+
 const struct shape *shapes_of(const struct shapes *shapes, LLVMValueRef value);
 
 static inline bool shape_is_varying(const struct shape *shape)
