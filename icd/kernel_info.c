@@ -129,14 +129,14 @@ static cl_kernel_arg_type_qualifier type_qualifier(uint32_t qualifiers)
            (qualifiers & WEFT_QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_info param_name,
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                           size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
-    cl_int code = kernel_check_index(kernel, arg_index);
+    cl_int code = kernel_check_index(kernel, arg_indx);
     if (code)
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
-    const struct weft_argument_info *argument = &kernel->binding.info->arguments[arg_index];
+    const struct weft_argument_info *argument = &kernel->binding.info->arguments[arg_indx];
     if (!kernel->binding.code->product->argument_info)
         return icd_error(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                          "the program was built without -cl-kernel-arg-info");

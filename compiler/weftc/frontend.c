@@ -13,6 +13,7 @@
 // Paths that exist only in the front end's memory.
 #define VIRTUAL_ROOT "/<weft>"
 #define BASE_HEADER VIRTUAL_ROOT "/opencl-c-base.h"
+#define PRELUDE VIRTUAL_ROOT "/prelude.h"
 #define HEADER_FOLDER VIRTUAL_ROOT "/headers"
 
 #define TEXT_OF(number) #number
@@ -24,12 +25,18 @@
 static const char enabled[] =
     "-cl-ext=-all" WEFT_LANGUAGE_EXTENSIONS(ENABLE) WEFT_LANGUAGE_FEATURES(ENABLE);
 static const char device_version[] = "-D__OPENCL_VERSION__=" EXPANDED_TEXT_OF(WEFT_OPENCL_VERSION);
-static const char base_header[] = BASE_HEADER;
+static const char prelude_path[] = PRELUDE;
+
+// Comes before each program. Clang's own NAN is no constant expression, which it must be.
+static const char prelude[] = "#pragma clang system_header\n"
+                              "#include \"" BASE_HEADER "\"\n"
+                              "#undef NAN\n"
+                              "#define NAN __builtin_nanf(\"0x3fffff\")\n";
 
 // -O2 brings type-based alias information and lifetime markers, though no pass runs.
 static const char *const always[] = {
     "-triple", "spir64-unknown-unknown", "-x", "cl", "-O2", "-disable-llvm-passes",
-    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-include", base_header,
+    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-include", prelude_path,
     "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-ffp-contract=on", "-ferror-limit", "50",
     "-gno-column-info", "-Wno-unknown-warning-option", enabled, device_version, "-D__WEFT__=1",
     // Clang defines only the extensions that it knows, and some only from OpenCL C 2.0.
@@ -164,10 +171,12 @@ static void drop_names(LLVMModuleRef module)
     }
 }
 
-// The embedded headers, then the base header.
+#define OWN_HEADERS 2
+
+// The application's embedded headers, then our own.
 static struct clang_file *gather_headers(const struct frontend_job *job)
 {
-    struct clang_file *headers = table_allocate(job->header_count + 1, sizeof *headers);
+    struct clang_file *headers = table_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
     for (size_t i = 0; i < job->header_count; i++) {
         const char *name = job->headers[i].path;
         size_t size = sizeof HEADER_FOLDER + 1 + strlen(name);
@@ -177,6 +186,7 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
     }
     struct bytes base = embedded_base_header();
     headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
+    headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude, sizeof prelude - 1};
     return headers;
 }
 
@@ -195,7 +205,7 @@ LLVMModuleRef frontend_compile(struct session *session, const struct frontend_jo
         .argument_count = arguments.count,
         .source = without_marks(job->source, job->source.path),
         .headers = headers,
-        .header_count = job->header_count + 1,
+        .header_count = job->header_count + OWN_HEADERS,
         .log = session->log,
         .visit = visit,
         .visitor = &visitor,

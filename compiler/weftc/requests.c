@@ -140,7 +140,7 @@ static enum weft_status answer_build(struct session *session, struct wire_reader
 {
     const char *directory = wire_get_text(request);
     const char *debug_path = wire_get_text(request);
-    struct build_job job = {.debug_path = *debug_path ? debug_path : NULL};
+    struct build_job job = {.goal = BINARY_OBJECT, .debug_path = *debug_path ? debug_path : NULL};
     get_job(request, &job);
     enum weft_status status = request->failed || !job.input_count || !job.goal
                                   ? malformed(session)

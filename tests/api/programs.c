@@ -110,6 +110,14 @@ TEST(options_split_as_applications_write_them)
         CHECK_EQUAL(result_of(harness_program(answer_source, cases[i].options)), cases[i].answer);
 }
 
+TEST(special_floats_are_constant_expressions)
+{
+    const char *source = "constant float table[] = {NAN, -INFINITY, HUGE_VALF, MAXFLOAT};"
+                         "kernel void k(global int *out) { *out = isnan(table[*out]) + "
+                         "    10 * isinf(table[*out + 1]) + 100 * (table[*out + 2] > table[3]); }";
+    CHECK_EQUAL(result_of(harness_program(source, NULL)), 111);
+}
+
 TEST(mismatched_pointers_only_warn)
 {
     const char *source = "kernel void k(global int *out) { global int2 *p = out; *out = p != 0; }";
@@ -122,10 +130,10 @@ TEST(mismatched_pointers_only_warn)
 
 TEST(source_as_people_save_it)
 {
-    const char *files[] = {"\xef\xbb\xbf#define SIX \\\r\n 6\r\n// caf\xe9 caf\xc3\xa9\r\n",
-                           "inline int seven(void) { return 7; }",
-                           "\xef\xbb\xbf"
-                           "kernel void k(global int *out) { *out = SIX * seven(); }\x1a"};
+    const char *files[] = {
+        "\xef\xbb\xbf#define SIX \\\r\n 6\r\n// caf\xe9 caf\xc3\xa9\r\n",
+        "inline int seven(void) { return 7; }",
+        "\xef\xbb\xbfkernel void k(global int *out) { *out = SIX * seven(); }\x1a"};
     size_t lengths[] = {strlen(files[0]) + 1, 0, strlen(files[2])};
     cl_program program = clCreateProgramWithSource(harness_context(), 3, files, lengths, NULL);
     CHECK_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
@@ -149,6 +157,7 @@ TEST(includes_follow_the_working_directory_and_their_contents)
     CHECK(!mkdir("other", 0700) && !chdir("other"));
     check_rejected(source, options, CL_BUILD_PROGRAM_FAILURE, "'value.h' file not found");
     harness_write_file("value.h", "#define VALUE 4\n");
+    harness_write_file("opencl-c-base.h", "#error not the compiler's own\n");
     CHECK_EQUAL(result_of(harness_program(source, options)), 4);
     CHECK(!chdir(home));
     free(home);

@@ -162,8 +162,7 @@ CHILD_TEST(makes_kernels_before_it_launches)
     CHECK_CL(clCreateKernelsInProgram(program, 2, kernels, NULL));
     while (!has_logged(log, "compiled kernel second"))
         usleep(1000);
-    CHECK(!ftruncate(fileno(stderr), 0));
-    rewind(stderr);
+    CHECK(!ftruncate(fileno(stderr), 0) && !fseek(stderr, 0, SEEK_SET));
     cl_mem out = harness_buffer(COUNT * sizeof(int), NULL);
     SET_ARGUMENT(kernels[1], 0, out);
     harness_run(kernels[1], COUNT, 0);
