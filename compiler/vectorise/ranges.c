@@ -27,8 +27,7 @@ static struct range parameter_range(const struct shapes *shapes, LLVMValueRef pa
         shapes->scope == SHAPE_CALLEE ? 0 : item_parameter_limit(shapes->kernel, index);
     if (!limit)
         return whole_range(parameter);
-    // A part at the end of a row has lanes beyond it.
-    return checked(parameter, 0, limit - 1 + shapes->tile.extent[AXIS_LANE]);
+    return checked(parameter, 0, limit - 1);
 }
 
 static struct range binary_range(LLVMValueRef value, struct range left, struct range right)

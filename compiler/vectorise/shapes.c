@@ -146,6 +146,24 @@ static void disturb(struct shape *shape, const struct shape *cause)
             shape->stride[axis] = SHAPE_IRREGULAR;
 }
 
+static bool lies_within(const struct shapes *shapes, LLVMValueRef value, int64_t highest)
+{
+    struct range range = range_of(shapes, value);
+    return range.low >= 0 && range.high <= highest && range_cannot_wrap(shapes, value, false);
+}
+
+// One run of ones is how LLVM spells a truncation that is widened again, and perhaps scaled.
+static struct shape masked_shape(const struct shapes *shapes, LLVMValueRef instruction,
+                                 uint64_t mask)
+{
+    uint64_t lowest = mask & -mask;
+    if (!mask || (mask + lowest) & mask || lowest > UINT16_MAX || mask < UINT32_MAX)
+        return opaque(shapes, instruction);
+    unsigned shift = (unsigned)__builtin_ctzll(mask), top = 64 - (unsigned)__builtin_clzll(mask);
+    struct shape kept = low_bits_kept(shapes, instruction, shift, top == 64 ? 64 : top - shift);
+    return scaled(&kept, (int64_t)lowest);
+}
+
 static struct shape bitwise_shape(const struct shapes *shapes, LLVMValueRef instruction,
                                   int64_t constant)
 {
@@ -153,10 +171,13 @@ static struct shape bitwise_shape(const struct shapes *shapes, LLVMValueRef inst
     unsigned bits = ir_bits(LLVMTypeOf(instruction));
     switch (ir_opcode(instruction)) {
     case LLVMXor:
-        return constant == -1 ? scaled(shapes_of(shapes, source), -1) : opaque(shapes, instruction);
-    case LLVMAnd: // LLVM's spelling of a truncation that is zero-extended again
-        return constant == UINT32_MAX ? low_bits_kept(shapes, instruction, 0, 32)
-                                      : opaque(shapes, instruction);
+        // LLVM's spelling of a subtraction from all ones.
+        if (constant == -1 || (constant > 0 && !((uint64_t)constant & ((uint64_t)constant + 1)) &&
+                               lies_within(shapes, source, constant)))
+            return scaled(shapes_of(shapes, source), -1);
+        return opaque(shapes, instruction);
+    case LLVMAnd:
+        return masked_shape(shapes, instruction, (uint64_t)constant);
     default:
         if (constant < 0 || constant >= bits || constant > 62)
             return opaque(shapes, instruction);

@@ -1,0 +1,55 @@
+// What the passes make of each kernel in cases/. In a case, a line `//! weftc FLAG...` compiles it,
+// and the lines `//! has TEXT` and `//! lacks TEXT` after that check the output.
+#include "tests/harness/harness.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FLAGS = 16 };
+
+static char *compile(const char *path, char *flags)
+{
+    const char *command[MAX_FLAGS] = {WEFT_BUILD_DIR "/weftc", "--verify", path};
+    for (unsigned count = 3; flags && count < MAX_FLAGS - 1; count++)
+        command[count] = strsep(&flags, " ");
+    struct harness_outcome outcome = harness_command(command, NULL);
+    CHECK_THAT(!outcome.status, "%s: %s", path, outcome.output);
+    return outcome.output;
+}
+
+static char *after(char *line, const char *prefix)
+{
+    return strncmp(line, prefix, strlen(prefix)) ? NULL : line + strlen(prefix);
+}
+
+static void run_case(const char *path)
+{
+    char *source = harness_read_file(path), *output = NULL;
+    unsigned checks = 0;
+    for (char *rest = source; rest;) {
+        char *line = strsep(&rest, "\n");
+        const char *wanted = after(line, "//! has "), *unwanted = after(line, "//! lacks ");
+        if (after(line, "//! weftc ")) {
+            free(output);
+            output = compile(path, after(line, "//! weftc "));
+        } else if (output && (wanted || unwanted)) {
+            bool is_present = strstr(output, wanted ? wanted : unwanted);
+            CHECK_THAT(is_present == !unwanted, "%s: `%s` fails on:\n%s", path, line, output);
+            checks++;
+        }
+    }
+    CHECK_THAT(checks, "%s checks nothing", path);
+    free(output);
+    free(source);
+}
+
+TEST(cases)
+{
+    glob_t paths;
+    if (glob(WEFT_SOURCE_DIR "/tests/passes/cases/*.cl", 0, NULL, &paths))
+        harness_abandon("found no case");
+    for (size_t i = 0; i < paths.gl_pathc; i++)
+        run_case(paths.gl_pathv[i]);
+    globfree(&paths);
+}

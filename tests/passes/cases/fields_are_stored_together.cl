@@ -1,0 +1,11 @@
+//! weftc --width=4 --report
+//! lacks scatter
+//! weftc --width=4 --local-size=4 --ir
+//! lacks masked.store
+kernel void test(global float *pairs, global const float *in)
+{
+    int i = get_group_id(0) * 4 + get_local_id(0);
+    float value = in[i];
+    pairs[2 * i] = value;
+    pairs[2 * i + 1] = -value;
+}
