@@ -11,6 +11,7 @@
 
 #define PROGRAM_SUFFIX ".program"
 #define SOURCE_SUFFIX ".cl"
+#define BINARY_SOURCE_SUFFIX ".source"
 
 static struct digest put_job(struct wire_writer *job, const struct build_request *request)
 {
@@ -150,6 +151,19 @@ void build_remember_binary(const struct product *product)
         wire_put_raw(&record, product->description.data, product->description.size);
         if (!record.failed)
             cache_write(key, PROGRAM_SUFFIX, wire_written(&record));
+        if (product->source)
+            cache_write(digest_of(product->contents.bitcode), BINARY_SOURCE_SUFFIX,
+                        (struct bytes){product->source, strlen(product->source) + 1});
     }
     free(record.data);
+}
+
+char *build_recall_source(const struct product *product)
+{
+    struct wire_writer text = {0};
+    if (cache_read(digest_of(product->contents.bitcode), BINARY_SOURCE_SUFFIX, &text) &&
+        text.size && !text.data[text.size - 1])
+        return text.data;
+    free(text.data);
+    return NULL;
 }

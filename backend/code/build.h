@@ -35,3 +35,6 @@ struct build_result build_program(const struct build_request *request);
 
 // For when the application takes a product's binary: a later build of that will need no compiler.
 void build_remember_binary(const struct product *product);
+
+// The source that the product's binary was built from, if the cache still has it. To free().
+char *build_recall_source(const struct product *product);

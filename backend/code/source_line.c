@@ -1,3 +1,4 @@
+#include "backend/code/build.h"
 #include "backend/code/loaded.h"
 #include "compiler/abi/protocol.h"
 #include "support/file.h"
@@ -22,17 +23,26 @@ static char *copy_line(const char *text, uint32_t line)
     return length ? strndup(text, length < LONGEST_LINE ? length : LONGEST_LINE) : NULL;
 }
 
-char *code_source_line(const struct code *code, const char *file, uint32_t line)
+static char *read_included(const char *path)
 {
-    const char *source = loaded_of(code)->kernel->product->source;
-    if (!line)
-        return NULL;
-    if (!file || !strcmp(file, WEFT_SOURCE_NAME))
-        return source ? copy_line(source, line) : NULL;
     struct stat status;
     struct wire_writer contents = {0};
-    bool readable = !stat(file, &status) && S_ISREG(status.st_mode) && file_read(file, &contents);
-    char *text = readable ? copy_line(contents.data, line) : NULL;
+    if (!stat(path, &status) && S_ISREG(status.st_mode) && file_read(path, &contents))
+        return contents.data;
     free(contents.data);
+    return NULL;
+}
+
+char *code_source_line(const struct code *code, const char *file, uint32_t line)
+{
+    const struct product *product = loaded_of(code)->kernel->product;
+    bool is_own = !file || !strcmp(file, WEFT_SOURCE_NAME);
+    if (!line)
+        return NULL;
+    if (is_own && product->source)
+        return copy_line(product->source, line);
+    char *source = is_own ? build_recall_source(product) : read_included(file);
+    char *text = source ? copy_line(source, line) : NULL;
+    free(source);
     return text;
 }
