@@ -2,6 +2,8 @@
 
 #include "backend/code/cache.h"
 #include "backend/code/compiler.h"
+#include "backend/trace.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -123,11 +125,13 @@ struct build_result build_program(const struct build_request *request)
                  request->source.size, WEFT_MAX_SOURCE_BYTES);
         return failure(WEFT_STATUS_FAILED, log);
     }
+    uint64_t began = clock_now();
     struct wire_writer job = {0};
     struct digest key = put_job(&job, request);
     if (!job.failed)
         result = obtain(key, wire_written(&job));
     free(job.data);
+    trace_span("build", "program", began);
     return result.product ? finish(result.product, key, request) : result;
 }
 

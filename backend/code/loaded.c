@@ -2,6 +2,7 @@
 
 #include "backend/code/cache.h"
 #include "backend/code/compiler.h"
+#include "backend/trace.h"
 #include "support/clock.h"
 #include "support/file.h"
 #include "support/log.h"
@@ -61,6 +62,7 @@ static bool compile(const struct code_kernel *kernel, const struct weft_variant 
     bool answered =
         !rest.failed && compiler_ask(WEFT_REQUEST_KERNEL, background, parts, 3, &object->storage);
     free(rest.data);
+    trace_span("build", kernel->info.name, start);
     if (!answered)
         return false;
     struct wire_reader reader = {.rest = wire_written(&object->storage)};

@@ -51,7 +51,7 @@ static void *allocate(struct wire_reader *reader, size_t count, size_t size)
 
 static void get_variables(struct wire_reader *reader, struct product *product)
 {
-    uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BYTES);
+    uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BLOCK_BYTES);
     product->global_variable_bytes = wire_get_number(reader);
     struct bytes image = wire_get_bytes(reader);
     size_t pointer_count = wire_get_count(reader);

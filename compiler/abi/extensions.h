@@ -75,5 +75,6 @@
 // __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.
 #define WEFT_OPENCL_VERSION 300
 
-// CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE.
-#define WEFT_MAX_VARIABLE_BYTES (1ULL << 30)
+// CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, and the limit on all of a program's variables together.
+#define WEFT_MAX_VARIABLE_BYTES (64ULL << 20)
+#define WEFT_MAX_VARIABLE_BLOCK_BYTES (1ULL << 30)

@@ -51,9 +51,9 @@ static bool place(struct mover *mover, LLVMValueRef global, FILE *log)
     uint64_t size = LLVMABISizeOfType(mover->layout, LLVMGlobalGetValueType(global));
     uint64_t alignment = LLVMPreferredAlignmentOfGlobal(mover->layout, global);
     uint64_t offset = (mover->variables->size + alignment - 1) / alignment * alignment;
-    if (size > WEFT_MAX_VARIABLE_BYTES || offset + size > WEFT_MAX_VARIABLE_BYTES) {
+    if (size > WEFT_MAX_VARIABLE_BLOCK_BYTES || offset + size > WEFT_MAX_VARIABLE_BLOCK_BYTES) {
         fprintf(log, "error: with '%s', the program's variables pass the limit of %llu bytes\n",
-                names_symbol(global), WEFT_MAX_VARIABLE_BYTES);
+                names_symbol(global), WEFT_MAX_VARIABLE_BLOCK_BYTES);
         return false;
     }
     table_add(&mover->offsets, global, offset);

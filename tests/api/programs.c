@@ -283,6 +283,33 @@ TEST(damaged_binaries_are_refused)
     clReleaseProgram(program);
 }
 
+CHILD_TEST(fails_in_a_binary)
+{
+    cl_program program = harness_program("kernel void k(global int *out)\r\n"
+                                         "{\r\n"
+                                         "\tout[5] = 1; // too far\r\n"
+                                         "}",
+                                         "-weft-bounds=fail");
+    program = through_binary(program, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    CHECK_CL(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_mem buffer = harness_buffer(sizeof(int), NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    CHECK_CL(clEnqueueTask(harness_queue(), kernel, 0, NULL, NULL));
+    CHECK_CL(clFinish(harness_queue()));
+    clReleaseMemObject(buffer);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+}
+
+TEST(a_binary_keeps_its_bounds_mode_and_reports_quote_its_source)
+{
+    struct harness_outcome outcome = harness_spawn("fails_in_a_binary", NULL);
+    CHECK_EQUAL(outcome.status, 0);
+    CHECK_CONTAINS(outcome.output, "line 3: out[5] = 1; // too far\n");
+    free(outcome.output);
+}
+
 // The file was made from saved_binary.cl when the format was new. Never make it again.
 TEST(a_binary_of_the_first_format_still_runs)
 {
