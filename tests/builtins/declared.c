@@ -14,12 +14,12 @@
 
 static const char extensions[] =
     "-cl-ext=-all" WEFT_LANGUAGE_EXTENSIONS(ENABLE) WEFT_LANGUAGE_FEATURES(ENABLE);
+static const char extension_macros[] = WEFT_LANGUAGE_EXTENSIONS(DEFINE);
+static const char feature_macros[] = WEFT_LANGUAGE_FEATURES(DEFINE);
 
 // The base header defines every macro for SPIR, unless it is told of another target.
-static const char header[] =
-    "#undef __SPIR__\n" WEFT_LANGUAGE_EXTENSIONS(DEFINE) WEFT_LANGUAGE_FEATURES(
-        DEFINE) "#if __OPENCL_C_VERSION__ < 300\n#undef __opencl_c_read_write_images\n"
-                "#endif\n#include <opencl-c.h>\n";
+#define HEADER                                                                                     \
+    "#undef __SPIR__\n%s#if __OPENCL_C_VERSION__ >= 300\n%s#endif\n#include <opencl-c.h>\n"
 
 static char *run_clang(const char *standard, const char *source, const char *action)
 {
@@ -63,6 +63,8 @@ static char *define_prototypes(const char *text)
 
 static LLVMModuleRef load_prototypes(LLVMContextRef context, const char *standard)
 {
+    char header[sizeof HEADER + sizeof extension_macros + sizeof feature_macros];
+    (void)snprintf(header, sizeof header, HEADER, extension_macros, feature_macros);
     char *path = run_clang(standard, header, "-E");
     char *text = harness_read_file(path);
     char *source = define_prototypes(text);

@@ -1,5 +1,5 @@
 // Work-group collectives. Values meet in local memory, where the first work-item combines them in
-// order, so results do not depend on how the work-items run.
+// a fixed order, so results do not depend on how the work-items run.
 #include "compiler/builtins/library/library.h"
 
 // WEFT_MAX_GROUP_SIZE of compiler/abi/launch.h, which OpenCL C cannot include.
@@ -8,35 +8,54 @@
 // Only written between a function's two barriers, when the last function's readers are done.
 #define RESULT(type) (*(local type *)__weft_shared(sizeof(ulong)))
 
-// Outside those barriers, a work-item touches only its own. Every type takes the same room, so
-// that holds from one function to the next.
-#define SLOT(type, index) (*(local type *)(__weft_shared(MAX_GROUP_SIZE * sizeof(ulong)) + (index)))
+// Outside those barriers, a work-item touches only its own. Each size of type has its own slots.
+#define SLOTS(type) ((local type *)__weft_shared(MAX_GROUP_SIZE * sizeof(type)))
 
-// `visit` sees each slot after it has joined `total`. `before` is the total until then.
-#define COLLECTIVE(name, type, combine, identity, visit, result)                                   \
-    BUILTIN type work_group_##name(type value)                                                     \
+#define SUM(left, right) ((left) + (right))
+
+// Eight running totals hide the latency of each other's additions.
+#define REDUCE(name, type, combine, identity)                                                      \
+    BUILTIN type work_group_reduce_##name(type value)                                              \
     {                                                                                              \
-        SLOT(type, get_local_linear_id()) = value;                                                 \
+        SLOTS(type)[get_local_linear_id()] = value;                                                \
         barrier(CLK_LOCAL_MEM_FENCE);                                                              \
         if (get_local_linear_id() == 0) {                                                          \
-            type total = identity;                                                                 \
-            for (uint i = 0; i < group_size(); i++) {                                              \
-                type before = total;                                                               \
-                total = combine(before, SLOT(type, i));                                            \
-                visit;                                                                             \
-            }                                                                                      \
+            type##8 eighths = (type)(identity);                                                    \
+            for (uint i = 0; i < group_size() / 8; i++)                                            \
+                eighths = combine(eighths, vload8(i, SLOTS(type)));                                \
+            type##4 quarters = combine(eighths.lo, eighths.hi);                                    \
+            type##2 halves = combine(quarters.lo, quarters.hi);                                    \
+            type total = combine(halves.x, halves.y);                                              \
+            for (uint i = group_size() / 8 * 8; i < group_size(); i++)                             \
+                total = combine(total, SLOTS(type)[i]);                                            \
             RESULT(type) = total;                                                                  \
         }                                                                                          \
         barrier(CLK_LOCAL_MEM_FENCE);                                                              \
-        return result;                                                                             \
+        return RESULT(type);                                                                       \
+    }
+
+// `kept` is the total `before` or `after` the work-item's own value.
+#define SCAN(name, type, combine, identity, kept)                                                  \
+    BUILTIN type work_group_scan_##name(type value)                                                \
+    {                                                                                              \
+        SLOTS(type)[get_local_linear_id()] = value;                                                \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        if (get_local_linear_id() == 0) {                                                          \
+            type before = identity;                                                                \
+            for (uint i = 0; i < group_size(); i++) {                                              \
+                type after = combine(before, SLOTS(type)[i]);                                      \
+                SLOTS(type)[i] = kept;                                                             \
+                before = after;                                                                    \
+            }                                                                                      \
+        }                                                                                          \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        return SLOTS(type)[get_local_linear_id()];                                                 \
     }
 
 #define OPERATION(name, type, combine, identity)                                                   \
-    COLLECTIVE(reduce_##name, type, combine, identity, , RESULT(type))                             \
-    COLLECTIVE(scan_inclusive_##name, type, combine, identity, SLOT(type, i) = total,              \
-               SLOT(type, get_local_linear_id()))                                                  \
-    COLLECTIVE(scan_exclusive_##name, type, combine, identity, SLOT(type, i) = before,             \
-               SLOT(type, get_local_linear_id()))
+    REDUCE(name, type, combine, identity)                                                          \
+    SCAN(inclusive_##name, type, combine, identity, after)                                         \
+    SCAN(exclusive_##name, type, combine, identity, before)
 
 #define BROADCASTS(type)                                                                           \
     BUILTIN type work_group_broadcast(type value, size_t column, size_t row, size_t layer)         \
@@ -56,22 +75,39 @@
         return work_group_broadcast(value, column, 0, 0);                                          \
     }
 
-#define SUM(left, right) ((left) + (right))
-#define WRAPPING_SUM(left, right) ((ulong)(left) + (ulong)(right))
-
-#define COLLECTIVES(type, sum, lesser, greater, least, greatest)                                   \
-    OPERATION(add, type, sum, 0)                                                                   \
+#define COLLECTIVES(type, lesser, greater, least, greatest)                                        \
     OPERATION(min, type, lesser, greatest)                                                         \
     OPERATION(max, type, greater, least)                                                           \
     BROADCASTS(type)
 
-COLLECTIVES(int, WRAPPING_SUM, min, max, INT_MIN, INT_MAX)
-COLLECTIVES(uint, SUM, min, max, 0, UINT_MAX)
-COLLECTIVES(long, WRAPPING_SUM, min, max, LONG_MIN, LONG_MAX)
-COLLECTIVES(ulong, SUM, min, max, 0, ULONG_MAX)
-COLLECTIVES(half, SUM, fmin, fmax, -INFINITY, INFINITY)
-COLLECTIVES(float, SUM, fmin, fmax, -INFINITY, INFINITY)
-COLLECTIVES(double, SUM, fmin, fmax, -INFINITY, INFINITY)
+COLLECTIVES(int, min, max, INT_MIN, INT_MAX)
+COLLECTIVES(uint, min, max, 0, UINT_MAX)
+COLLECTIVES(long, min, max, LONG_MIN, LONG_MAX)
+COLLECTIVES(ulong, min, max, 0, ULONG_MAX)
+COLLECTIVES(half, fmin, fmax, -INFINITY, INFINITY)
+COLLECTIVES(float, fmin, fmax, -INFINITY, INFINITY)
+COLLECTIVES(double, fmin, fmax, -INFINITY, INFINITY)
+
+OPERATION(add, uint, SUM, 0)
+OPERATION(add, ulong, SUM, 0)
+OPERATION(add, half, SUM, 0)
+OPERATION(add, float, SUM, 0)
+OPERATION(add, double, SUM, 0)
+
+// As unsigned numbers, so that a sum may wrap.
+#define SIGNED_SUM(name)                                                                           \
+    BUILTIN int name(int value)                                                                    \
+    {                                                                                              \
+        return name((uint)value);                                                                  \
+    }                                                                                              \
+    BUILTIN long name(long value)                                                                  \
+    {                                                                                              \
+        return name((ulong)value);                                                                 \
+    }
+
+SIGNED_SUM(work_group_reduce_add)
+SIGNED_SUM(work_group_scan_inclusive_add)
+SIGNED_SUM(work_group_scan_exclusive_add)
 
 BUILTIN int work_group_any(int predicate)
 {
