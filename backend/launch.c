@@ -147,8 +147,9 @@ static void start(struct command *command)
     shape->variables = code->variables;
     shape->variables_size = code->variables_size;
     uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
-    launch->job = (struct runner_job){command, code->run, shape,
-                                      shape->local_argument_bytes + code->arena_bytes(group_size)};
+    launch->job = (struct runner_job){
+        command, code->run, shape,
+        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes)};
     cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }

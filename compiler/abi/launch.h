@@ -88,7 +88,7 @@ typedef void weft_run_function(const struct weft_launch *launch, struct weft_wor
 
 // The arena that a worker needs, beyond the local arguments, for groups of this size.
 #define WEFT_ARENA_BYTES_SYMBOL "weft_arena_bytes"
-typedef uint64_t weft_arena_bytes_function(uint64_t group_size);
+typedef uint64_t weft_arena_bytes_function(uint64_t group_size, uint64_t local_argument_bytes);
 
 // uint32_t[3]: the work-items that the code likes to run together. A box that is a multiple of
 // this in each dimension runs fastest. All 1 where the code runs one group at a time.

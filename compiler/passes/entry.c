@@ -1,5 +1,6 @@
 // After the local arguments, the arena holds the local variables, what each work-item keeps across
-// barriers, and the private arrays of the work-items that run at once.
+// barriers, and the private arrays of the work-items that run at once. A gang has its
+// own, wider local arguments at the end.
 #include "compiler/passes/entry.h"
 
 #include "compiler/abi/launch.h"
@@ -19,14 +20,16 @@ static struct arena_layout lay_out(const struct item_kernel *kernel,
                                    const struct entry_needs *needs, LLVMValueRef group_size)
 {
     struct arena_layout layout;
+    group_size = build_binary_constant(LLVMMul, group_size, kernel->gang_size);
     layout.kept_count =
         build_advance_constant(round_up(group_size, ITEM_KEPT_PADDING), ITEM_KEPT_PADDING);
     layout.kept = build_i64((int64_t)ir_round_up(kernel->local_bytes, kernel->arena_alignment));
     LLVMValueRef kept_bytes =
         build_binary_constant(LLVMMul, layout.kept_count, (int64_t)kernel->kept_bytes);
     layout.scratch = round_up(build_advance(layout.kept, kept_bytes), kernel->arena_alignment);
-    layout.end =
-        build_advance_constant(layout.scratch, (int64_t)(kernel->scratch_bytes * needs->slots));
+    layout.end = build_advance_constant(
+        layout.scratch,
+        (int64_t)ir_round_up(kernel->scratch_bytes * needs->slots, WEFT_LOCAL_ALIGNMENT));
     return layout;
 }
 
@@ -75,8 +78,9 @@ static LLVMValueRef as_parameter(const struct item_kernel *kernel, unsigned inde
                                 LLVMTypeOf(LLVMGetParam(kernel->function, index)), "");
 }
 
-static void divide_arena(const struct item_kernel *kernel, const struct entry_needs *needs,
-                         LLVMValueRef *parameters, LLVMValueRef launch, LLVMValueRef arena)
+// Returns where the local arguments are.
+static LLVMValueRef divide_arena(const struct item_kernel *kernel, const struct entry_needs *needs,
+                                 LLVMValueRef *parameters, LLVMValueRef launch, LLVMValueRef arena)
 {
     LLVMValueRef group_size = build_i64(1);
     for (unsigned d = 0; d < 3; d++)
@@ -99,18 +103,22 @@ static void divide_arena(const struct item_kernel *kernel, const struct entry_ne
             as_parameter(kernel, index, build_advance_constant(base, (int64_t)local->offset));
         index++;
     }
+    return kernel->gang_size > 1 ? build_advance(base, layout.end) : arena;
 }
 
 static LLVMValueRef read_argument(const struct item_kernel *kernel, unsigned index,
-                                  LLVMValueRef block, LLVMValueRef arena)
+                                  LLVMValueRef block, LLVMValueRef locals)
 {
     const struct weft_argument_info *argument = &kernel->info->arguments[index];
     unsigned parameter = PARAMETER_FIRST_ARGUMENT + index;
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel->function, parameter));
     switch (argument->kind) {
     case WEFT_ARGUMENT_LOCAL:
-        return as_parameter(kernel, parameter,
-                            build_advance(arena, field(ir.i64, block, argument->offset)));
+        return as_parameter(
+            kernel, parameter,
+            build_advance(locals,
+                          build_binary_constant(LLVMMul, field(ir.i64, block, argument->offset),
+                                                kernel->gang_size)));
     case WEFT_ARGUMENT_SAMPLER:
         return build_cast(LLVMIntToPtr, field(ir.i32, block, argument->offset), type);
     case WEFT_ARGUMENT_GLOBAL:
@@ -133,7 +141,7 @@ static void build_run(const struct item_kernel *kernel, const struct entry_needs
     read_indices(kernel, parameters, launch, LLVMGetParam(run, 2));
     LLVMValueRef arena = field(ir.pointer, worker, offsetof(struct weft_worker, arena));
     LLVMValueRef block = field(ir.pointer, launch, offsetof(struct weft_launch, arguments));
-    divide_arena(kernel, needs, parameters, launch, arena);
+    LLVMValueRef locals = divide_arena(kernel, needs, parameters, launch, arena);
     parameters[PARAMETER_WORKER] = worker;
     parameters[PARAMETER_ARGUMENT_BLOCK] = block;
     parameters[PARAMETER_VARIABLES] =
@@ -141,7 +149,7 @@ static void build_run(const struct item_kernel *kernel, const struct entry_needs
     parameters[PARAMETER_VARIABLES_SIZE] =
         field(ir.i64, launch, offsetof(struct weft_launch, variables_size));
     for (unsigned i = 0; i < kernel->info->argument_count; i++)
-        parameters[PARAMETER_FIRST_ARGUMENT + i] = read_argument(kernel, i, block, arena);
+        parameters[PARAMETER_FIRST_ARGUMENT + i] = read_argument(kernel, i, block, locals);
     build_call(kernel->function, parameters);
     LLVMBuildRetVoid(ir.builder);
 }
@@ -149,8 +157,12 @@ static void build_run(const struct item_kernel *kernel, const struct entry_needs
 static void build_arena_bytes(const struct item_kernel *kernel, const struct entry_needs *needs)
 {
     LLVMValueRef function =
-        start_export(WEFT_ARENA_BYTES_SYMBOL, LLVMFunctionType(ir.i64, &ir.i64, 1, false));
+        start_export(WEFT_ARENA_BYTES_SYMBOL,
+                     LLVMFunctionType(ir.i64, (LLVMTypeRef[]){ir.i64, ir.i64}, 2, false));
     LLVMValueRef end = lay_out(kernel, needs, LLVMGetParam(function, 0)).end;
+    if (kernel->gang_size > 1)
+        end = build_advance(
+            end, build_binary_constant(LLVMMul, LLVMGetParam(function, 1), kernel->gang_size));
     LLVMBuildRet(ir.builder,
                  build_advance_constant(end, kernel->arena_alignment - WEFT_LOCAL_ALIGNMENT));
 }

@@ -126,6 +126,18 @@ static LLVMValueRef global_id_of_group(const struct group *group, unsigned dimen
     return LLVMBuildNUWAdd(ir.builder, count, parameters[PARAMETER_GLOBAL_OFFSET], "");
 }
 
+// The last gang of a box may be short of groups.
+static void enter_gang(struct group *group, LLVMValueRef id, LLVMValueRef box_end)
+{
+    LLVMValueRef *parameters = group->parameters;
+    parameters[PARAMETER_GROUP_ID] = id;
+    parameters[PARAMETER_GROUP_ORIGIN] =
+        build_binary(LLVMAdd, id, parameters[PARAMETER_GLOBAL_OFFSET]);
+    group->first[0] = LLVMConstNull(group->kernel->index_type);
+    group->end[0] = build_operation("llvm.umin", parameters[PARAMETER_LOCAL_SIZE],
+                                    build_binary(LLVMSub, box_end, id));
+}
+
 static void enter_group(struct group *group, unsigned dimension, LLVMValueRef id)
 {
     const struct item_kernel *kernel = group->kernel;
@@ -158,19 +170,23 @@ static void run_box(struct group *group)
             group->end[d] = global_id_of_group(group, d, box_end[d]);
         } else {
             loops[d] = build_loop(box_first);
-            enter_group(group, d, loops[d].counter);
+            if (!d && kernel->gang_size > 1)
+                enter_gang(group, loops[d].counter, box_end[d]);
+            else
+                enter_group(group, d, loops[d].counter);
         }
     }
     run_regions(group);
     for (unsigned d = 0; d < 3; d++)
         if (!kernel->merged[d])
-            build_end_loop(loops[d], build_integer(kernel->index_type, 1), box_end[d]);
+            build_end_loop(loops[d], build_integer(kernel->index_type, d ? 1 : kernel->gang_size),
+                           box_end[d]);
     LLVMBuildRetVoid(ir.builder);
 }
 
 void pass_build_groups(struct item_kernel *kernel)
 {
-    struct group group = {.kernel = kernel, .needs = {.tile = {1, 1, 1}}};
+    struct group group = {.kernel = kernel, .needs = {.tile = {kernel->gang_size, 1, 1}}};
     // Named after the kernel, for profilers.
     LLVMValueRef function =
         edit_copy_signature(kernel->function, kernel->info->name, &(struct map){0});

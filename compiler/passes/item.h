@@ -78,6 +78,8 @@ struct item_kernel {
     bool has_ordered_memory; // fences, volatile accesses or atomics that order others
     // The work-item loops run straight across groups in this dimension.
     bool merged[3];
+    // The groups that run as one, side by side. Above 1, the variant's local size is the gang's.
+    unsigned gang_size;
     // Short vectors stay whole, and no lanes are used.
     bool keeps_vectors;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.

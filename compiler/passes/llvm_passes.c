@@ -66,7 +66,7 @@ void llvm_passes_optimise_scalar(struct item_kernel *kernel, LLVMValueRef functi
     target_prepare_function(function);
     llvm_passes_run(kernel, function,
                     "loop(loop-idiom,indvars),loop-vectorize," COMBINE
-                    ",simplifycfg,loop-unroll<O2>");
+                    ",simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O2>");
 }
 
 // Nothing here threads jumps or unswitches: copies of a divergent path would all have to run.

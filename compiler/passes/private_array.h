@@ -1,4 +1,4 @@
-// A private variable that is still in memory, and what accesses it.
+// Memory that only one work-item or group can see, and what accesses it.
 #pragma once
 
 #include "compiler/ir/ir.h"

@@ -175,6 +175,7 @@ void pass_wrap(struct item_kernel *kernel)
     survey(kernel);
     find_unaliased(kernel, source);
     kernel->index_type = item_assumes(kernel, WEFT_ASSUME_SMALL) ? ir.i32 : ir.i64;
+    kernel->gang_size = 1;
     kernel->arena_alignment = WEFT_LOCAL_ALIGNMENT;
     kernel->function = build_function("weft.item", item_function_type(kernel, source));
     LLVMSetLinkage(kernel->function, LLVMExternalLinkage);

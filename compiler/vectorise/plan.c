@@ -207,7 +207,8 @@ static struct plan scalar_plan(const struct planner *planner, const char *reason
 
 static bool divides(const struct planner *planner, unsigned dimension, unsigned length)
 {
-    return length == 1 || (planner->is_exact[dimension] &&
+    bool may_be_short = !dimension && planner->kernel->gang_size > 1;
+    return length == 1 || (planner->is_exact[dimension] && !may_be_short &&
                            planner->kernel->variant->local_size[dimension] % length == 0);
 }
 

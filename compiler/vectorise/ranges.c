@@ -135,7 +135,7 @@ static unsigned parameter_alignment(const struct shapes *shapes, unsigned index)
         return 0;
     if (index == PARAMETER_POSITION + shapes->tile.lane_dimension && !kernel->merged[dimension])
         return (unsigned)__builtin_ctz(shapes->tile.extent[AXIS_LANE]);
-    if (index - dimension == PARAMETER_GROUP_ORIGIN && local_size &&
+    if (index - dimension == PARAMETER_GROUP_ORIGIN && local_size && kernel->gang_size == 1 &&
         item_assumes(kernel, WEFT_ASSUME_ZERO_OFFSET))
         return (unsigned)__builtin_ctz(local_size);
     return 0;

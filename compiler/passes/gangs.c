@@ -1,0 +1,97 @@
+#include "compiler/passes/gangs.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
+#include "compiler/passes/interleave.h"
+#include "compiler/target/target.h"
+#include "compiler/vectorise/access.h"
+
+// Fewer groups than this could not keep every core busy in gangs.
+enum { MIN_GROUPS = 64 };
+
+static bool may_form(const struct item_kernel *kernel)
+{
+    const struct weft_variant *variant = kernel->variant;
+    return kernel->optimise && !kernel->merged[0] && !kernel->keeps_vectors && !variant->width &&
+           !kernel->info->uses_sub_groups && variant->bounds == WEFT_BOUNDS_OFF &&
+           item_assumes(kernel, WEFT_ASSUME_SMALL) && variant->local_size[0] == 1 &&
+           variant->local_size[1] > 1 &&
+           (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);
+}
+
+// Fails if some local memory cannot be interleaved.
+static bool find_local_arrays(LLVMValueRef function, struct list *arrays)
+{
+    for (unsigned i = PARAMETER_FIRST_ARGUMENT; i < LLVMCountParams(function); i++) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+        if (!ir_is_pointer(type) || LLVMGetPointerAddressSpace(type) != IR_LOCAL)
+            continue;
+        struct private_array *array = private_array_find(LLVMGetParam(function, i));
+        if (!interleave_granule(array))
+            return false;
+        list_add(arrays, array);
+    }
+    return true;
+}
+
+// Makes the position in dimension 0 count the gang's groups.
+static void widen(struct item_kernel *kernel, unsigned size)
+{
+    struct weft_variant *variant = SCRATCH_NEW(struct weft_variant, 1);
+    *variant = *kernel->variant;
+    variant->local_size[0] = kernel->gang_size = size;
+    kernel->variant = variant;
+    ir_remove_attribute(kernel->function, PARAMETER_POSITION + 1, "range");
+    build_at_entry(kernel->function);
+    for (unsigned i = PARAMETER_GROUP_ID; i <= PARAMETER_GROUP_ORIGIN; i += 3) {
+        LLVMValueRef first = item_parameter(kernel, i);
+        struct list users = ir_users(first);
+        LLVMValueRef own =
+            LLVMBuildNSWAdd(ir.builder, first, item_parameter(kernel, PARAMETER_POSITION), "");
+        LIST_EACH (LLVMValueRef, user, users)
+            edit_replace_operand(user, first, own);
+    }
+}
+
+static unsigned count_scattered(const struct item_kernel *kernel, unsigned dimension,
+                                unsigned lanes)
+{
+    struct tile tile = {{lanes, 1, 1}, dimension, !dimension};
+    const struct shapes *shapes =
+        shapes_analyse(kernel, cfg_build(kernel->function), tile, SHAPE_FULL_TILE);
+    struct list instructions = ir_instructions(kernel->function);
+    unsigned count = 0;
+    LIST_EACH (LLVMValueRef, access, instructions) {
+        LLVMValueRef address = ir_address(access);
+        if (address &&
+            LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) == IR_GLOBAL)
+            count +=
+                access_classify(access_of(access), lanes, shape_likely(shapes_of(shapes, address)))
+                    .kind >= ACCESS_GATHER;
+    }
+    return count;
+}
+
+static bool pays(const struct item_kernel *kernel, unsigned size)
+{
+    struct item_kernel trial = *kernel;
+    trial.function = edit_copy_function(kernel->function, "weft.trial");
+    widen(&trial, size);
+    bool is_better = count_scattered(&trial, 0, size) < count_scattered(&trial, 1, size);
+    LLVMDeleteFunction(trial.function);
+    return is_better;
+}
+
+void gangs_form(struct item_kernel *kernel)
+{
+    unsigned size = target_get()->vector_bits / 32;
+    struct list arrays = {0};
+    if (!may_form(kernel) || !find_local_arrays(kernel->function, &arrays) || !pays(kernel, size))
+        return;
+    widen(kernel, size);
+    LIST_EACH (struct private_array *, array, arrays) {
+        struct interleaving layout = {interleave_granule(array), array->variable, build_i32(size),
+                                      LLVMGetParam(kernel->function, PARAMETER_POSITION)};
+        interleave_array(array, &layout);
+    }
+}
