@@ -142,6 +142,29 @@ TEST(every_type_samples_in_every_mode)
         check_sampling(&shapes[i], "");
 }
 
+TEST(integer_coordinates_with_no_addressing_take_the_edge)
+{
+    cl_kernel kernel =
+        harness_kernel("const sampler_t none = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;\n"
+                       "kernel void stray(image2d_t image, global float4 *out)\n"
+                       "{ *out = (float4)(read_imagef(image, none, (int2)(-1, 1)).x, "
+                       "read_imagef(image, none, (int2)(2, 9)).x,\n"
+                       "                  read_imagef(image, (int2)(3, -5)).x, read_imagef(image, "
+                       "(int2)(8, 0)).x); }",
+                       "stray", NULL);
+    float pixels[WIDTH * HEIGHT * DEPTH], found[4];
+    cl_mem image = make_image(&shapes[2], CL_MEM_COPY_HOST_PTR, pixels);
+    cl_mem out = harness_buffer(sizeof found, NULL);
+    SET_ARGUMENT(kernel, 0, image);
+    SET_ARGUMENT(kernel, 1, out);
+    harness_run(kernel, 1, 0);
+    harness_read(out, sizeof found, found);
+    CHECK(found[0] == 71 && found[1] == 215 && found[2] == 10 && found[3] == 50);
+    clReleaseMemObject(image);
+    clReleaseMemObject(out);
+    clReleaseKernel(kernel);
+}
+
 TEST(unoptimised_kernels_sample_alike)
 {
     check_sampling(&shapes[4], "-cl-opt-disable");

@@ -41,10 +41,10 @@ HELPER bool is_beyond(description image, int dimensions, int3 at)
     return beyond;
 }
 
+// Programs that stray under CLK_ADDRESS_NONE, as ffmpeg's filters do, look right with the edge.
 HELPER int address_index(uint sampler, int index, int size)
 {
-    bool clamps = (sampler & WEFT_SAMPLER_ADDRESSING) == CLK_ADDRESS_CLAMP_TO_EDGE;
-    return clamps ? clamp_to_edge(index, size) : confine(index, size);
+    return has_border(sampler) ? confine(index, size) : clamp_to_edge(index, size);
 }
 
 // Integer coordinates go only with samplers that neither scale, repeat nor filter.
