@@ -1,6 +1,7 @@
 // clGetDeviceInfo. A capability follows from the lists in compiler/abi/extensions.h, so the two
 // cannot disagree.
 #include "compiler/abi/extensions.h"
+#include "compiler/abi/kernel.h"
 #include "compiler/abi/launch.h"
 #include "icd/command_buffer.h"
 #include "icd/device.h"
@@ -121,7 +122,7 @@ static const struct {
     {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT, CL_TRUE,
      "__opencl_c_work_group_collective_functions"},
     {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, UINT, CL_TRUE, "__opencl_c_generic_address_space"},
-    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, WEFT_MAX_GROUP_SIZE, SUB_GROUPS},
+    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, WEFT_MAX_GROUP_SIZE / WEFT_MIN_SUB_GROUP_SIZE, SUB_GROUPS},
     {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT, CL_FALSE, NULL},
 
     {CL_DEVICE_PIPE_SUPPORT, UINT, CL_FALSE, NULL},
@@ -328,6 +329,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return icd_info_uint(info, device->seats.count);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return icd_info_bytes(info, item_sizes, sizeof item_sizes);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+        return icd_info_bytes(info, (size_t[]){WEFT_SUB_GROUP_SIZES},
+                              sizeof(size_t[]){WEFT_SUB_GROUP_SIZES});
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
         return icd_info_uint(info, device->seats.count > 1 ? device->seats.count : 0);
     case CL_DEVICE_PARTITION_PROPERTIES:

@@ -39,3 +39,8 @@ const char *kernel_unset_argument(cl_kernel kernel);
 
 // Checks the kernel, and that it has this argument.
 cl_int kernel_check_index(cl_kernel kernel, cl_uint index);
+
+// Checks the kernel, and that a query about it names one of its devices.
+cl_int kernel_check_device(cl_kernel kernel, cl_device_id device);
+
+size_t kernel_largest_group(const struct weft_kernel_info *description);

@@ -32,7 +32,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
     }
 }
 
-static cl_int check_device(cl_kernel kernel, cl_device_id device)
+cl_int kernel_check_device(cl_kernel kernel, cl_device_id device)
 {
     cl_int code = icd_check(kernel, ICD_KERNEL);
     if (code)
@@ -44,7 +44,7 @@ static cl_int check_device(cl_kernel kernel, cl_device_id device)
     return CL_SUCCESS;
 }
 
-static size_t largest_group(const struct weft_kernel_info *description)
+size_t kernel_largest_group(const struct weft_kernel_info *description)
 {
     size_t size = 1;
     for (int i = 0; i < 3 && size <= WEFT_MAX_GROUP_SIZE; i++)
@@ -56,7 +56,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret)
 {
-    cl_int code = check_device(kernel, device);
+    cl_int code = kernel_check_device(kernel, device);
     if (code)
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
@@ -64,7 +64,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     const uint32_t *required = description->required_local_size;
     switch (param_name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return icd_info_size(info, largest_group(description));
+        return icd_info_size(info, kernel_largest_group(description));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return icd_info_bytes(info, (size_t[]){required[0], required[1], required[2]},
                               3 * sizeof(size_t));
@@ -73,29 +73,18 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                               description->local_bytes + kernel->binding.local_argument_bytes);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         // Two registers of 32-bit lanes.
-        return icd_info_size(info, MIN(cpu_get()->vector_bits / 16, largest_group(description)));
+        return icd_info_size(info,
+                             MIN(cpu_get()->vector_bits / 16, kernel_largest_group(description)));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return icd_info_ulong(info, description->private_bytes);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+        // 0 would promise that nothing spills, and machine code may not exist yet.
+        return icd_info_ulong(info, cpu_get()->vector_registers * cpu_get()->vector_bits / 8);
     case CL_KERNEL_GLOBAL_WORK_SIZE:
         return icd_error(CL_INVALID_VALUE, "only built-in kernels have CL_KERNEL_GLOBAL_WORK_SIZE");
     default:
         return icd_info_unknown("kernel work-group", param_name);
     }
-}
-
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                               cl_kernel_sub_group_info param_name, size_t input_value_size,
-                               const void *input_value, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
-{
-    (void)param_name;
-    (void)input_value_size;
-    (void)input_value;
-    (void)param_value_size;
-    (void)param_value;
-    (void)param_value_size_ret;
-    cl_int code = check_device(kernel, device);
-    return code ? code : icd_error(CL_INVALID_OPERATION, "the device has no sub-groups");
 }
 
 static cl_kernel_arg_address_qualifier address_qualifier(const struct weft_argument_info *argument)

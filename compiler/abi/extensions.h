@@ -5,6 +5,8 @@
 // Extensions that OpenCL C can test for.
 #define WEFT_LANGUAGE_EXTENSIONS(X)                                                                \
     X(cl_ext_float_atomics, 1, 0, 0)                                                               \
+    X(cl_intel_required_subgroup_size, 1, 0, 0)                                                    \
+    X(cl_intel_subgroups, 1, 0, 0)                                                                 \
     X(cl_khr_3d_image_writes, 1, 0, 0)                                                             \
     X(cl_khr_byte_addressable_store, 1, 0, 0)                                                      \
     X(cl_khr_depth_images, 1, 0, 0)                                                                \
@@ -19,7 +21,15 @@
     X(cl_khr_integer_dot_product, 2, 0, 0)                                                         \
     X(cl_khr_local_int32_base_atomics, 1, 0, 0)                                                    \
     X(cl_khr_local_int32_extended_atomics, 1, 0, 0)                                                \
-    X(cl_khr_srgb_image_writes, 1, 0, 0)
+    X(cl_khr_srgb_image_writes, 1, 0, 0)                                                           \
+    X(cl_khr_subgroup_ballot, 1, 0, 0)                                                             \
+    X(cl_khr_subgroup_clustered_reduce, 1, 0, 0)                                                   \
+    X(cl_khr_subgroup_extended_types, 1, 0, 0)                                                     \
+    X(cl_khr_subgroup_non_uniform_arithmetic, 1, 0, 0)                                             \
+    X(cl_khr_subgroup_non_uniform_vote, 1, 0, 0)                                                   \
+    X(cl_khr_subgroup_rotate, 1, 0, 0)                                                             \
+    X(cl_khr_subgroup_shuffle, 1, 0, 0)                                                            \
+    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)
 
 // Extensions of the API alone.
 #define WEFT_API_EXTENSIONS(X)                                                                     \
@@ -70,6 +80,7 @@
     X(__opencl_c_integer_dot_product_input_4x8bit_packed, 3, 0, 0)                                 \
     X(__opencl_c_program_scope_global_variables, 3, 0, 0)                                          \
     X(__opencl_c_read_write_images, 3, 0, 0)                                                       \
+    X(__opencl_c_subgroups, 3, 0, 0)                                                               \
     X(__opencl_c_work_group_collective_functions, 3, 0, 0)
 
 // __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.

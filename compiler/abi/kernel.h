@@ -59,3 +59,17 @@ struct weft_kernel_info {
     bool uses_stored_pointers; // it may reach memory through a pointer that is not an argument
     bool needs_uniform_groups; // the local size must divide the global size
 };
+
+// The sub-group sizes that a kernel may require: the powers of two between these limits.
+#define WEFT_SUB_GROUP_SIZES 4, 8, 16, 32
+#define WEFT_MIN_SUB_GROUP_SIZE 4
+#define WEFT_MAX_SUB_GROUP_SIZE 32
+
+// By default a register of 32-bit lanes, but no fewer than code written for GPUs expects.
+static inline uint32_t weft_sub_group_size(const struct weft_kernel_info *kernel,
+                                           unsigned vector_bits)
+{
+    if (kernel->required_sub_group_size)
+        return kernel->required_sub_group_size;
+    return vector_bits > 256 ? 16 : 8;
+}

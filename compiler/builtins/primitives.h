@@ -23,6 +23,7 @@ enum primitive_item_query {
     ITEM_ARENA,     // local memory is [ITEM_ARENA, ITEM_LOCAL_END)
     ITEM_LOCAL_END, // private memory is [ITEM_LOCAL_END, ITEM_ARENA_END), and the stack
     ITEM_ARENA_END,
+    ITEM_SUB_GROUP_SIZE, // no address, but the largest size
     ITEM_QUERY_COUNT
 };
 #define PRIMITIVE_ITEM "__weft_item"
@@ -38,3 +39,29 @@ enum primitive_item_query {
 // int __weft_print(constant char *format, const private void *values, ulong size)
 // calls weft_worker.print.
 #define PRIMITIVE_PRINT "__weft_print"
+
+// These are convergent, and involve the active work-items of a sub-group. Where a primitive takes
+// any scalar type, that follows its name, as in ".f32".
+#define PRIMITIVE_LANES_PREFIX "__weft_lanes_"
+
+// uint ballot(int predicate) has a bit for each active work-item whose predicate is not 0.
+#define PRIMITIVE_BALLOT PRIMITIVE_LANES_PREFIX "ballot"
+
+// T shuffle(T value, uint lane) gives that lane's value. `lane` wraps at the sub-group's size.
+#define PRIMITIVE_SHUFFLE PRIMITIVE_LANES_PREFIX "shuffle"
+
+// T combine(T value, T identity, int operation, int extent, uint cluster_size), where `operation`
+// and `extent` are literals.
+#define PRIMITIVE_COMBINE PRIMITIVE_LANES_PREFIX "combine"
+enum primitive_operation {
+    OPERATION_ADD,
+    OPERATION_MUL,
+    OPERATION_MIN,
+    OPERATION_MAX,
+    OPERATION_UNSIGNED_MIN,
+    OPERATION_UNSIGNED_MAX,
+    OPERATION_AND,
+    OPERATION_OR,
+    OPERATION_XOR,
+};
+enum primitive_extent { EXTENT_ALL, EXTENT_CLUSTER, EXTENT_INCLUSIVE, EXTENT_EXCLUSIVE };

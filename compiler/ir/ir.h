@@ -119,6 +119,8 @@ void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
 unsigned ir_metadata_kind(const char *name);
+// The value of the attribute memory(inaccessiblemem: readwrite).
+enum { IR_HIDDEN_MEMORY = 3 << 2 };
 #define IR_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
 static inline uint64_t ir_round_up(uint64_t value, uint64_t multiple)

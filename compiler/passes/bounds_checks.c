@@ -11,9 +11,6 @@
 
 #define CHECK_NAME "weft.check"
 
-// LLVM's encoding of memory(inaccessiblemem: readwrite).
-enum { TOUCHES_NO_VISIBLE_MEMORY = 3 << 2 };
-
 struct bounds_site bounds_site_of(LLVMValueRef instruction, enum weft_violation_kind kind)
 {
     struct bounds_site site = {.kind = kind, .line = LLVMGetDebugLocLine(instruction)};
@@ -68,7 +65,7 @@ void bounds_build_check(const struct item_kernel *kernel, struct bounds_check *c
     ir_add_attribute(function, IR_FUNCTION, "nounwind", 0);
     ir_add_attribute(function, IR_FUNCTION, "nosync", 0);
     ir_add_attribute(function, IR_FUNCTION, "nofree", 0);
-    ir_add_attribute(function, IR_FUNCTION, "memory", TOUCHES_NO_VISIBLE_MEMORY);
+    ir_add_attribute(function, IR_FUNCTION, "memory", IR_HIDDEN_MEMORY);
     list_add(&kernel->bounds->checks, check);
     build_call(function, operands);
 }

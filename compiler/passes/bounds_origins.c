@@ -40,12 +40,12 @@ static const struct bounds_object *add_object(const struct origins *origins,
 }
 
 // Clang puts the function's name before that of a static or local variable.
-static const char *source_name(const char *name)
+static const char *source_name(const char *name, bool is_static)
 {
     if (!strncmp(name, "__const.", strlen("__const.")))
         name += strlen("__const.");
     const char *dot = strchr(name, '.');
-    if (dot && (dot[1] < '0' || dot[1] > '9'))
+    if (is_static && dot && (dot[1] < '0' || dot[1] > '9'))
         name = dot + 1;
     int length = (int)strcspn(name, ".");
     return length ? scratch_format("%.*s", length, name) : NULL;
@@ -116,19 +116,20 @@ static bool describe_root(const struct item_kernel *kernel, LLVMValueRef root,
         object->argument = item_parameter_index(root) - PARAMETER_FIRST_ARGUMENT;
     } else if (LLVMIsAAllocaInst(root) && LLVMIsAConstantInt(LLVMGetOperand(root, 0))) {
         object->kind = WEFT_OBJECT_PRIVATE;
+        object->name = source_name(ir_name(root), false);
         object->size =
             ir_size(LLVMGetAllocatedType(root)) * LLVMConstIntGetZExtValue(LLVMGetOperand(root, 0));
     } else if (LLVMIsAGlobalVariable(root)) {
         bool is_local = LLVMGetPointerAddressSpace(LLVMTypeOf(root)) == IR_LOCAL;
         object->kind = is_local ? WEFT_OBJECT_LOCAL : WEFT_OBJECT_PROGRAM_SCOPE;
         object->size = ir_size(LLVMGlobalGetValueType(root));
-        object->name = source_name(ir_name(root));
+        object->name = source_name(ir_name(root), true);
     } else if (read_variable(root, fields)) {
         unsigned length;
         const char *name = LLVMGetMDString(fields[2], &length);
         object->kind = WEFT_OBJECT_PROGRAM_SCOPE;
         object->size = LLVMConstIntGetZExtValue(fields[1]);
-        object->name = source_name(scratch_format("%.*s", (int)length, name));
+        object->name = source_name(scratch_format("%.*s", (int)length, name), true);
     } else {
         return false;
     }

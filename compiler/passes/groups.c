@@ -176,6 +176,10 @@ static void run_box(struct group *group)
                 enter_group(group, d, loops[d].counter);
         }
     }
+    for (unsigned d = 1; d < 3 && kernel->is_flat; d++) {
+        group->end[0] = build_binary(LLVMMul, group->end[0], group->end[d]);
+        group->end[d] = build_integer(kernel->index_type, 1);
+    }
     run_regions(group);
     for (unsigned d = 0; d < 3; d++)
         if (!kernel->merged[d])

@@ -2,6 +2,7 @@
 
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
+#include "compiler/passes/sub_groups.h"
 
 // The value that the variant gives a parameter, or -1.
 static int64_t known_value(const struct item_kernel *kernel, unsigned parameter)
@@ -59,7 +60,7 @@ uint64_t item_parameter_limit(const struct item_kernel *kernel, unsigned paramet
     case PARAMETER_POSITION:
         if (kernel->merged[dimension])
             return global_id_limit(kernel, dimension);
-        return local_size ? local_size : WEFT_MAX_GROUP_SIZE;
+        return local_size && !kernel->is_flat ? local_size : WEFT_MAX_GROUP_SIZE;
     case PARAMETER_GROUP_ID:
     case PARAMETER_GROUP_ORIGIN:
         return global_id_limit(kernel, dimension);
@@ -82,6 +83,8 @@ unsigned item_parameter_index(LLVMValueRef parameter)
 
 static LLVMValueRef flatten(const struct item_kernel *kernel, const unsigned *slowest_first)
 {
+    if (kernel->is_flat)
+        return item_parameter(kernel, PARAMETER_POSITION);
     LLVMValueRef id = LLVMConstNull(kernel->index_type);
     for (unsigned i = 0; i < 3; i++) {
         unsigned dimension = slowest_first[i];
@@ -112,6 +115,9 @@ LLVMValueRef item_global_id(const struct item_kernel *kernel, const LLVMValueRef
     LLVMValueRef position = parameters[PARAMETER_POSITION + dimension];
     if (kernel->merged[dimension])
         return position;
+    if (kernel->is_flat)
+        position = sub_groups_local_id(parameters[PARAMETER_POSITION],
+                                       parameters + PARAMETER_LOCAL_SIZE, dimension);
     return build_binary(LLVMAdd, parameters[PARAMETER_GROUP_ORIGIN + dimension], position);
 }
 

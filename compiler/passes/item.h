@@ -80,6 +80,10 @@ struct item_kernel {
     bool merged[3];
     // The groups that run as one, side by side. Above 1, the variant's local size is the gang's.
     unsigned gang_size;
+    // The lanes that its sub-group primitives need. 0 when it has none.
+    unsigned sub_group_lanes;
+    // Rows are no multiple of those, so there is one position: the linear local id.
+    bool is_flat;
     // Short vectors stay whole, and no lanes are used.
     bool keeps_vectors;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.

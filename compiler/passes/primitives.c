@@ -7,6 +7,7 @@
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/sub_groups.h"
 
 #include <string.h>
 
@@ -26,7 +27,7 @@ static bool shares_memory(const struct item_kernel *kernel)
     for (unsigned i = 0; i < kernel->info->argument_count; i++)
         if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_LOCAL)
             return true;
-    return kernel->has_barriers || kernel->locals.count;
+    return kernel->has_barriers || kernel->locals.count || kernel->sub_group_lanes;
 }
 
 static void choose_merged(struct item_kernel *kernel, const struct list *queries)
@@ -55,6 +56,12 @@ static LLVMValueRef build_id(const struct item_kernel *kernel, unsigned kind, un
     }
     if (kind == ITEM_GROUP_ID)
         return item_parameter(kernel, PARAMETER_GROUP_ID + dimension);
+    if (kernel->is_flat)
+        position =
+            sub_groups_local_id(item_linear_id(kernel),
+                                (LLVMValueRef[]){item_parameter(kernel, PARAMETER_LOCAL_SIZE),
+                                                 item_parameter(kernel, PARAMETER_LOCAL_SIZE + 1)},
+                                dimension);
     if (kernel->variant->local_size[dimension] == 1)
         position = zero;
     if (kind == ITEM_LOCAL_ID)
@@ -85,6 +92,8 @@ static LLVMValueRef build_query(const struct item_kernel *kernel, unsigned query
     unsigned dimension = query < ITEM_WORK_DIM ? query % 3 : 0;
     if (query < ITEM_LOCAL_SIZE)
         return build_id(kernel, query - dimension, dimension);
+    if (query == ITEM_SUB_GROUP_SIZE)
+        return build_i64(sub_groups_size(kernel));
     if (query == ITEM_LOCAL_LINEAR_ID)
         return item_linear_id(kernel);
     return item_parameter(kernel, parameters[query - dimension] + dimension);
@@ -130,6 +139,7 @@ void pass_lower_primitives(struct item_kernel *kernel)
     if (kernel->optimise)
         llvm_passes_run(kernel, NULL, "function(sroa,early-cse,simplifycfg,adce)");
     struct list queries = calls_to(PRIMITIVE_ITEM);
+    sub_groups_prepare(kernel);
     choose_merged(kernel, &queries);
     state_ranges(kernel);
     LIST_EACH (LLVMValueRef, call, queries)

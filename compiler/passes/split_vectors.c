@@ -28,14 +28,14 @@ static double estimate(const struct item_kernel *kernel, LLVMValueRef function)
 
 void pass_split_vectors(struct item_kernel *kernel)
 {
-    if (!kernel->optimise || kernel->variant->width == 1)
+    if ((!kernel->optimise || kernel->variant->width == 1) && !kernel->sub_group_lanes)
         return;
     EACH_FUNCTION (function)
         if (function != kernel->function && !LLVMIsDeclaration(function))
             llvm_passes_canonicalise(kernel, function);
     if (!computes_with_vectors(kernel->function))
         return;
-    if (kernel->variant->width) {
+    if (kernel->variant->width || kernel->sub_group_lanes) {
         split(kernel, kernel->function);
         return;
     }

@@ -195,6 +195,19 @@ static bool describe_arguments(LLVMValueRef kernel, struct weft_kernel_info *inf
     return true;
 }
 
+static bool check_sub_group_size(const struct weft_kernel_info *info, FILE *log)
+{
+    uint32_t size = info->required_sub_group_size;
+    if (!size || (size >= WEFT_MIN_SUB_GROUP_SIZE && size <= WEFT_MAX_SUB_GROUP_SIZE &&
+                  !(size & (size - 1))))
+        return true;
+    fprintf(log,
+            "error: kernel '%s' requires sub-groups of %u, and the device has the powers of two "
+            "from %d to %d\n",
+            info->name, size, WEFT_MIN_SUB_GROUP_SIZE, WEFT_MAX_SUB_GROUP_SIZE);
+    return false;
+}
+
 bool prototype_describe(LLVMValueRef kernel, struct weft_kernel_info *info, FILE *log)
 {
     static const char uniform[] = "uniform-work-group-size";
@@ -208,7 +221,7 @@ bool prototype_describe(LLVMValueRef kernel, struct weft_kernel_info *info, FILE
     unsigned length;
     info->needs_uniform_groups =
         attribute && strcmp(LLVMGetStringAttributeValue(attribute, &length) ?: "", "false") != 0;
-    return describe_arguments(kernel, info, log);
+    return describe_arguments(kernel, info, log) && check_sub_group_size(info, log);
 }
 
 void prototype_free(struct weft_kernel_info *info)

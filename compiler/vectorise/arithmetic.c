@@ -1,5 +1,6 @@
 // Chooses how each instruction is built, and builds those that touch no memory.
 #include "compiler/passes/bounds.h"
+#include "compiler/passes/sub_groups.h"
 #include "compiler/vectorise/access.h"
 #include "compiler/vectorise/emit.h"
 
@@ -269,6 +270,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
     build_locate(instruction);
     if (ir_opcode(instruction) == LLVMFence) {
         build_copy(instruction, NULL);
+    } else if (sub_groups_is_primitive(instruction)) {
+        emit_sub_group_primitive(emitter, instruction);
     } else if (bounds_is_check(instruction)) {
         emit_bounds_check(emitter, instruction);
     } else if (emitter->lanes > 1 && ir_address(instruction) && access_can_widen(instruction)) {

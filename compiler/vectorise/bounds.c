@@ -278,7 +278,8 @@ static void test_linear(const struct tile_check *tile, unsigned home)
     LLVMValueRef limit = build_operation("llvm.usub.sat", values.limit, build_i64(spread));
     struct build_choice choice =
         build_if(build_compare(LLVMIntUGE, values.index, limit), BUILD_HARDLY);
-    if (emitter->mask.parts || (!shape_is_exact(shape) && (lane || lowest != home))) {
+    if (emitter->mask.parts || emitter->shapes->kernel->is_flat ||
+        (!shape_is_exact(shape) && (lane || lowest != home))) {
         test_lanes(tile, parts, count);
     } else {
         LLVMValueRef parameters[PARAMETER_FIRST_ARGUMENT];

@@ -4,6 +4,7 @@
 
 #include "compiler/builtins/primitives.h"
 #include "compiler/passes/bounds.h"
+#include "compiler/passes/sub_groups.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/vectorise.h"
@@ -202,6 +203,8 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
     }
     if (ir_calls(instruction, PRIMITIVE_BARRIER) || bounds_is_check(instruction))
         return (struct price){0, 0};
+    if (sub_groups_is_primitive(instruction))
+        return (struct price){3, 10};
     if (!vectorise_can_widen(instruction) &&
         (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
         return serial_price(estimate, instruction);

@@ -112,6 +112,10 @@ void emit_combined_atomic(struct emitter *emitter, LLVMValueRef atomic);
 
 void emit_bounds_check(struct emitter *emitter, LLVMValueRef call);
 
+// sub_groups.c
+
+void emit_sub_group_primitive(struct emitter *emitter, LLVMValueRef call);
+
 // calls.c
 
 void emit_vector_call(struct emitter *emitter, LLVMValueRef call);

@@ -66,6 +66,17 @@ static void find_extents(struct planner *planner, const unsigned *limits)
     }
 }
 
+// A flat kernel has one row, whose length is seldom a multiple of the tile's.
+static void flatten_extents(struct planner *planner)
+{
+    for (unsigned d = 1; d < 3; d++) {
+        planner->extents[0] *= planner->extents[d];
+        planner->ranges[0] = planner->extents[0];
+        planner->extents[d] = 1;
+    }
+    planner->is_exact[0] = false;
+}
+
 static struct tile make_tile(const struct planner *planner, unsigned dimension, unsigned lanes)
 {
     unsigned first = dimension == 0, second = dimension == 2 ? 1 : 2;
@@ -290,12 +301,31 @@ static const struct shapes *choose_parts(struct planner *planner, const struct s
     return masked;
 }
 
+// Each vector is one sub-group, so only the number of parts is left to choose.
+static struct plan sub_group_plan(struct planner *planner, unsigned width)
+{
+    unsigned lanes = planner->kernel->sub_group_lanes;
+    if (planner->kernel->is_flat)
+        flatten_extents(planner);
+    struct tile tile = make_tile(planner, 0, lanes);
+    if (width > lanes)
+        tile.extent[AXIS_COLUMN] = width / lanes < MAX_PARTS ? width / lanes : MAX_PARTS;
+    const struct shapes *shapes = analyse(planner, tile);
+    if (width || !planner->kernel->optimise)
+        return complete(planner, shapes, 0);
+    double cycles = cycles_of(planner, shapes);
+    shapes = choose_parts(planner, shapes, &cycles);
+    return complete(planner, shapes, cycles);
+}
+
 struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
                         const unsigned *limits)
 {
     struct planner planner = {.kernel = kernel, .cfg = cfg, .scope = SHAPE_FULL_TILE};
     unsigned width = kernel->variant->width;
     find_extents(&planner, limits);
+    if (kernel->sub_group_lanes)
+        return sub_group_plan(&planner, width);
     if (width == 1 || !kernel->optimise)
         return scalar_plan(&planner, width == 1 ? "the width is forced" : "optimisation is off", 0);
     const struct shapes *probe = analyse(&planner, make_tile(&planner, 0, native_lanes()));

@@ -1,8 +1,10 @@
 // The shape of each value, found by iterating to a fixed point together with divergence.
 #include "compiler/vectorise/shapes.h"
 
+#include "compiler/passes/sub_groups.h"
 #include "compiler/vectorise/guesses.h"
 #include "compiler/vectorise/ranges.h"
+#include "compiler/vectorise/vectorise.h"
 
 #include <string.h>
 
@@ -367,6 +369,8 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
     else
         shape = opaque(shapes, instruction);
 
+    if (sub_groups_is_primitive(instruction) && vectorise_lanes_agree(shapes, instruction))
+        shape.stride[AXIS_LANE] = 0;
     shape.is_early = is_early(shapes, instruction);
     shape.is_far = false;
     for (unsigned i = 0; shape.is_early && i < ir_operand_count(instruction); i++)

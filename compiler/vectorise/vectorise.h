@@ -14,3 +14,6 @@ bool vectorise_can_widen(LLVMValueRef instruction);
 
 // Whether a call becomes a call to a vector version of its callee.
 bool vectorise_can_widen_call(LLVMValueRef call);
+
+// Whether a sub-group primitive gives the same result in all the lanes of a part.
+bool vectorise_lanes_agree(const struct shapes *shapes, LLVMValueRef primitive);

@@ -9,9 +9,12 @@ add_custom_command(OUTPUT "${helpers}"
 
 find_file(WEFT_OPENCL_BASE_HEADER opencl-c-base.h REQUIRED
           PATHS "${WEFT_LLVM_LIBDIR}/clang/22/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+set(intel_header "${CMAKE_CURRENT_SOURCE_DIR}/intel_subgroups.inc")
 set_source_files_properties(embedded.c PROPERTIES
-  OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER}"
+  OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER};${intel_header}"
   COMPILE_DEFINITIONS "HELPERS_PATH=\"${helpers}\";BASE_HEADER_PATH=\"${WEFT_OPENCL_BASE_HEADER}\"")
+set_property(SOURCE embedded.c APPEND PROPERTY
+  COMPILE_DEFINITIONS "INTEL_HEADER_PATH=\"${intel_header}\"")
 
 # Clang's headers are slow to compile, and these two files are too thin to gain from more effort.
 add_library(weft_wrappers OBJECT clang.cpp lld.cpp)

@@ -6,5 +6,8 @@
 // Clang's opencl-c-base.h. A zero byte follows it.
 struct bytes embedded_base_header(void);
 
+// intel_subgroups.inc, likewise.
+struct bytes embedded_intel_header(void);
+
 // A relocatable object with the arithmetic that the code generator may turn into a call.
 struct bytes embedded_helpers(void);

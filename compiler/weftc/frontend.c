@@ -13,6 +13,7 @@
 // Paths that exist only in the front end's memory.
 #define VIRTUAL_ROOT "/<weft>"
 #define BASE_HEADER VIRTUAL_ROOT "/opencl-c-base.h"
+#define INTEL_HEADER VIRTUAL_ROOT "/intel_subgroups.h"
 #define PRELUDE VIRTUAL_ROOT "/prelude.h"
 #define HEADER_FOLDER VIRTUAL_ROOT "/headers"
 
@@ -30,6 +31,7 @@ static const char prelude_path[] = PRELUDE;
 // Comes before each program. Clang's own NAN is no constant expression, which it must be.
 static const char prelude[] = "#pragma clang system_header\n"
                               "#include \"" BASE_HEADER "\"\n"
+                              "#include \"" INTEL_HEADER "\"\n"
                               "#undef NAN\n"
                               "#define NAN __builtin_nanf(\"0x3fffff\")\n";
 
@@ -171,7 +173,7 @@ static void drop_names(LLVMModuleRef module)
     }
 }
 
-#define OWN_HEADERS 2
+#define OWN_HEADERS 3
 
 // The application's embedded headers, then our own.
 static struct clang_file *gather_headers(const struct frontend_job *job)
@@ -187,6 +189,8 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
     struct bytes base = embedded_base_header();
     headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
     headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude, sizeof prelude - 1};
+    struct bytes intel = embedded_intel_header();
+    headers[job->header_count + 2] = (struct clang_file){INTEL_HEADER, intel.data, intel.size};
     return headers;
 }
 

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-static const struct rule *const families[] = {rules_item,    rules_arithmetic, rules_relational,
-                                              rules_convert, rules_memory,     rules_atomic};
+static const struct rule *const families[] = {rules_item,     rules_arithmetic, rules_relational,
+                                              rules_convert,  rules_memory,     rules_atomic,
+                                              rules_sub_group};
 
 static const char *skip_one_of(const char *text, const char *const *choices)
 {

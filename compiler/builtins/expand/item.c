@@ -4,7 +4,7 @@
 
 #define DIMENSIONS 3
 
-static LLVMValueRef query(const struct site *site, int which)
+LLVMValueRef rules_query(const struct site *site, int which)
 {
     LLVMValueRef argument = site_integer(LLVMInt32TypeInContext(site->context), which);
     LLVMValueRef call = site_call_primitive(site, PRIMITIVE_ITEM,
@@ -17,7 +17,8 @@ static LLVMValueRef query(const struct site *site, int which)
 
 static LLVMValueRef expand_query(const struct site *site, const struct rule *rule)
 {
-    return LLVMBuildIntCast2(site->builder, query(site, rule->detail), site->result, false, "");
+    return LLVMBuildIntCast2(site->builder, rules_query(site, rule->detail), site->result, false,
+                             "");
 }
 
 // Past the last dimension, ids and offsets are 0, and sizes are 1.
@@ -26,13 +27,14 @@ static LLVMValueRef expand_dimension(const struct site *site, const struct rule 
     LLVMValueRef dimension = site->arguments[0];
     uint64_t known = site_constant_or(dimension, DIMENSIONS);
     if (known < DIMENSIONS)
-        return query(site, rule->detail + (int)known);
+        return rules_query(site, rule->detail + (int)known);
     bool is_size = rule->detail >= ITEM_LOCAL_SIZE && rule->detail != ITEM_GLOBAL_OFFSET;
     LLVMValueRef result = site_integer(LLVMInt64TypeInContext(site->context), is_size);
     for (int i = 0; i < DIMENSIONS; i++) {
         LLVMValueRef is_this = LLVMBuildICmp(site->builder, LLVMIntEQ, dimension,
                                              site_integer(LLVMTypeOf(dimension), i), "");
-        result = LLVMBuildSelect(site->builder, is_this, query(site, rule->detail + i), result, "");
+        result = LLVMBuildSelect(site->builder, is_this, rules_query(site, rule->detail + i),
+                                 result, "");
     }
     return result;
 }

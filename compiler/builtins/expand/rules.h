@@ -27,6 +27,10 @@ extern const struct rule rules_convert[];
 extern const struct rule rules_item[];
 extern const struct rule rules_memory[];
 extern const struct rule rules_relational[];
+extern const struct rule rules_sub_group[];
+
+// Asks one of primitives.h's queries about the work-item.
+LLVMValueRef rules_query(const struct site *site, int which);
 
 // Narrows floating-point values in the rounding mode that ends the built-in's name.
 LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type);
