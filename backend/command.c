@@ -8,7 +8,7 @@
 
 #define BLOCK_STEP 512
 #define BLOCK_CLASSES 8
-#define BLOCKS_KEPT 512 // in each class
+#define BYTES_KEPT (2 << 20) // in each class
 
 struct spare_block {
     struct spare_block *next;
@@ -47,7 +47,7 @@ static bool keep_block(struct spare_block *block, size_t size)
     if (class >= BLOCK_CLASSES)
         return false;
     lock_acquire(&spare.lock);
-    bool has_room = spare.counts[class] < BLOCKS_KEPT;
+    bool has_room = spare.counts[class] * size < BYTES_KEPT;
     if (has_room) {
         block->next = spare.blocks[class];
         spare.blocks[class] = block;

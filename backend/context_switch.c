@@ -49,6 +49,7 @@ __asm__(".text\n.p2align 4\n"
 // clang-format on
 
 #define DEFAULT_MXCSR 0x1f80U
+#define MXCSR_FLUSH 0x8040U // results, and inputs too
 #define MXCSR_FLAGS 0x3fU
 #define PAGE_FAULT 14
 #define PAGE_FAULT_ON_WRITE 2
@@ -68,11 +69,12 @@ const char *context_faulting_access(const void *signal_context)
     return registers[REG_ERR] & PAGE_FAULT_ON_WRITE ? "write" : "read";
 }
 
-uint64_t context_enter_float_mode(void)
+uint64_t context_enter_float_mode(bool flush_denormals)
 {
     unsigned saved = __builtin_ia32_stmxcsr();
-    if ((saved & ~MXCSR_FLAGS) != DEFAULT_MXCSR)
-        __builtin_ia32_ldmxcsr(DEFAULT_MXCSR);
+    unsigned wanted = DEFAULT_MXCSR | (flush_denormals ? MXCSR_FLUSH : 0);
+    if ((saved & ~MXCSR_FLAGS) != wanted)
+        __builtin_ia32_ldmxcsr(wanted);
     return saved;
 }
 
@@ -145,19 +147,24 @@ const char *context_faulting_access(const void *signal_context)
     return "access";
 }
 
-uint64_t context_enter_float_mode(void)
+#define FPCR_FLUSH (UINT64_C(1) << 24)
+
+uint64_t context_enter_float_mode(bool flush_denormals)
 {
+    uint64_t wanted = flush_denormals ? FPCR_FLUSH : 0;
     uint64_t control;
     uint64_t status;
     __asm__ volatile("mrs %0, fpcr\nmrs %1, fpsr" : "=r"(control), "=r"(status));
-    if (control)
-        __asm__ volatile("msr fpcr, xzr");
+    if (control != wanted)
+        __asm__ volatile("msr fpcr, %0" : : "r"(wanted));
     return control << 32 | status;
 }
 
 void context_leave_float_mode(uint64_t saved)
 {
-    if (saved >> 32)
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    if (control != saved >> 32)
         __asm__ volatile("msr fpcr, %0" : : "r"(saved >> 32));
     __asm__ volatile("msr fpsr, %0" : : "r"(saved & UINT32_MAX));
 }

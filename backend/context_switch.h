@@ -21,6 +21,6 @@ void context_escape_after_signal(void *signal_context, void *way_out);
 // "read", "write" or "access", for the instruction that faulted.
 const char *context_faulting_access(const void *signal_context);
 
-// Sets the floating-point mode of kernels: nearest, no traps, denormals kept. Returns the old one.
-uint64_t context_enter_float_mode(void);
+// Sets the floating-point mode of kernels: round to nearest, and no traps. Returns the old one.
+uint64_t context_enter_float_mode(bool flush_denormals);
 void context_leave_float_mode(uint64_t saved);

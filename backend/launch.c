@@ -147,9 +147,10 @@ static void start(struct command *command)
     shape->variables = code->variables;
     shape->variables_size = code->variables_size;
     uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
-    launch->job = (struct runner_job){
-        command, code->run, shape,
-        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes)};
+    uint64_t arena_size =
+        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
+    launch->job =
+        (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals};
     cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }

@@ -17,6 +17,8 @@
 #define STACK_SIZE ((size_t)64 << 20)
 #define SIGNAL_STACK_SIZE ((size_t)256 << 10)
 #define LEAST_ARENA_SIZE ((size_t)256 << 10)
+// A masked load whose idle lanes reach an unmapped page is very slow, so the arena has margins.
+#define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
 #define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
 #define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
 
@@ -262,13 +264,19 @@ static struct runner *create(void)
     return runner;
 }
 
-static bool grow_arena(struct runner *runner, uint64_t size)
+static bool provide_arena(struct runner *runner, uint64_t size)
 {
+    if (size > SIZE_MAX / 2)
+        return false;
+    size += 2 * ARENA_MARGIN;
+    if (size <= runner->arena.size)
+        return true;
     pages_unmap(&runner->arena);
-    bool mapped = pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
-                            size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL);
-    runner->worker.arena = runner->arena.address;
-    return mapped;
+    if (!pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
+                   size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))
+        return false;
+    runner->worker.arena = runner->arena.address + ARENA_MARGIN;
+    return true;
 }
 
 bool runner_may_run_here(void)
@@ -284,7 +292,7 @@ const struct runner_mishap *runner_run(const struct runner_job *job,
 {
     static const struct runner_mishap no_memory = {.end = RUNNER_NO_MEMORY};
     struct runner *runner = own ? own : create();
-    if (!runner || (job->arena_size > runner->arena.size && !grow_arena(runner, job->arena_size)))
+    if (!runner || !provide_arena(runner, job->arena_size))
         return &no_memory;
     if (runners.timeout) {
         start_watch();
@@ -295,7 +303,7 @@ const struct runner_mishap *runner_run(const struct runner_job *job,
     runner->in_libc = false;
     runner->mishap.end = reason_to_stop(runner);
     if (runner->mishap.end == RUNNER_RETURNED) {
-        uint64_t float_mode = context_enter_float_mode();
+        uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
         context_call(job->launch, &runner->worker, box, job->run,
                      runner->stack.address + STACK_SIZE, &runner->way_out);
         context_leave_float_mode(float_mode);

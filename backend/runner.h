@@ -10,6 +10,7 @@ struct runner_job {
     weft_run_function *run;
     const struct weft_launch *launch;
     uint64_t arena_size;
+    bool flushes_denormals;
 };
 
 enum runner_end {

@@ -13,9 +13,10 @@
 #include <pthread.h>
 
 // Costs on one thread, in nanoseconds.
-#define COMMAND_OVERHEAD 250
+#define HANDOVER_COST 1000 // of running a command on another thread than the one that made it
+#define LEAST_BACKLOG 20   // for each command, so that a long run of tiny ones does start
 #define INLINE_COST (4 * CLOCK_MICROSECOND)   // up to here, a copy runs as it is enqueued
-#define SHARE_COST (3 * CLOCK_MICROSECOND)    // the least that is worth one more thread
+#define SHARE_COST (6 * CLOCK_MICROSECOND)    // the least that is worth one more thread
 #define BACKLOG_COST (40 * CLOCK_MICROSECOND) // what may gather unannounced
 #define WAKE_COST (60 * CLOCK_MICROSECOND)    // what is worth waking a worker for
 
@@ -396,7 +397,7 @@ void scheduler_accept(struct command *command, unsigned options)
         }
         atomic_store_explicit(&scheduler.unannounced, true, memory_order_relaxed);
     }
-    scheduler.backlog += command->cost + COMMAND_OVERHEAD;
+    scheduler.backlog += command->cost > HANDOVER_COST ? command->cost : LEAST_BACKLOG;
     if (!(options & SCHEDULER_DEFER) && scheduler.backlog >= BACKLOG_COST &&
         atomic_load_explicit(&scheduler.unannounced, memory_order_relaxed))
         announce_from_application();

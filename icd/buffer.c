@@ -1,7 +1,10 @@
+#include "backend/transfer.h"
 #include "icd/mem.h"
 #include "icd/svm.h"
 
 #include <string.h>
+
+#define POOLED_COPY_SIZE ((size_t)4 << 20)
 
 static cl_int check_properties(const cl_mem_properties *properties, size_t *count)
 {
@@ -33,6 +36,22 @@ static cl_int check_size(cl_context context, cl_mem_flags flags, size_t size, vo
     return CL_SUCCESS;
 }
 
+// Workers share a large copy and its page faults, and so place each page near its likely user.
+static void copy_contents(cl_mem mem, const void *contents)
+{
+    cl_context context = mem->context;
+    cl_command_queue queue = mem->size >= POOLED_COPY_SIZE
+                                 ? clCreateCommandQueue(context, context->devices[0], 0, NULL)
+                                 : NULL;
+    struct enqueue enqueue = {.queue = queue, .type = CL_COMMAND_WRITE_BUFFER, .blocking = true};
+    struct command_use target = mem_use(mem, span_linear(mem->address, mem->size));
+    struct command_use source = mem_host_use(span_linear(contents, mem->size));
+    if (!queue || enqueue_submit(&enqueue, transfer_copy("write", target, source)) != CL_SUCCESS)
+        memcpy(mem->address, contents, mem->size);
+    if (queue)
+        clReleaseCommandQueue(queue);
+}
+
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *host_ptr,
                                     cl_int *errcode_ret)
@@ -62,7 +81,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     if (code != CL_SUCCESS)
         clReleaseMemObject(mem);
     else if (flags & CL_MEM_COPY_HOST_PTR)
-        memcpy(mem->address, host_ptr, size);
+        copy_contents(mem, host_ptr);
     return icd_return(errcode_ret, code, mem);
 }
 

@@ -219,8 +219,12 @@ static cl_int machine_info(struct icd_info info, cl_device_id device, cl_device_
     case CL_DEVICE_GLOBAL_MEM_SIZE:
         return icd_info_ulong(info, machine_memory_size());
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+
         return icd_info_ulong(info, device_max_allocation());
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+        return icd_info_ulong(info, device_max_allocation() < DEVICE_CONSTANT_BUFFER_SIZE
+                                        ? device_max_allocation()
+                                        : DEVICE_CONSTANT_BUFFER_SIZE);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
         return icd_info_size(info, device_timer_resolution());
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:

@@ -35,8 +35,9 @@ static cl_int cut_equally(struct seat_range seats, struct partition *partition)
     cl_device_partition_property size = partition->properties[1];
     if (size <= 0)
         return icd_error(CL_INVALID_VALUE, "a sub-device cannot have %ld compute units", size);
-    if (size > seats.count)
-        return icd_error(CL_DEVICE_PARTITION_FAILED, "the device has only %u compute units",
+    if (size >= seats.count)
+        return icd_error(CL_DEVICE_PARTITION_FAILED,
+                         "parts of %ld do not divide a device of %u compute units", size,
                          seats.count);
     partition->count = seats.count / (uint32_t)size;
     for (uint32_t i = 0; i < partition->count; i++)

@@ -8,6 +8,7 @@
 
 #define KERNEL_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
 #define HOST_ACCESS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define FLUSHING_SIZE ((size_t)64 << 10)
 #define STORAGE (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 
 static bool has_several(cl_mem_flags bits)
@@ -167,10 +168,16 @@ cl_int clRetainMemObject(cl_mem mem)
     return icd_retain(mem, ICD_MEM);
 }
 
+// Commands that have not been flushed would hold back much memory, or a destructor callback.
+static bool is_worth_a_flush(cl_mem mem)
+{
+    return (mem->destructors || mem->size >= FLUSHING_SIZE) &&
+           atomic_load_explicit(&mem->object.counted.references, memory_order_relaxed) > 1;
+}
+
 cl_int clReleaseMemObject(cl_mem mem)
 {
-    // The application may be waiting for its destructor, which waits for the commands that use it.
-    if (icd_is(mem, ICD_MEM) && mem->destructors)
+    if (icd_is(mem, ICD_MEM) && icd_reference_count(mem) == 1 && is_worth_a_flush(mem))
         scheduler_flush();
     return icd_release(mem, ICD_MEM);
 }

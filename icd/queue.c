@@ -135,7 +135,11 @@ cl_int clFinish(cl_command_queue queue)
 {
     if (!icd_is(queue, ICD_QUEUE))
         return icd_invalid(queue, ICD_QUEUE);
-    if (!stream_finish(&queue->stream))
+    // A callback may release the queue meanwhile.
+    icd_hold(queue);
+    bool finished = stream_finish(&queue->stream);
+    icd_drop(queue);
+    if (!finished)
         return icd_error(CL_OUT_OF_RESOURCES, "the queue's work stayed in the parent process");
     return CL_SUCCESS;
 }
