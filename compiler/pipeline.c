@@ -29,12 +29,14 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("copies", pass_expand_copies)                                                             \
     PASS("merge-checks", pass_merge_checks)                                                        \
     PASS("small-arrays", pass_promote_small_arrays)                                                \
+    PASS("mark-atomics", pass_mark_deferred_atomics)                                               \
     PASS("split-vectors", pass_split_vectors)                                                      \
     PASS("memory", pass_place_memory)                                                              \
     PASS("regions", pass_split_regions)                                                            \
     PASS("vectorise", pass_build_groups)                                                           \
     PASS("checks", pass_lower_checks)                                                              \
     PASS("local-atomics", pass_relax_local_atomics)                                                \
+    PASS("defer-atomics", pass_defer_atomics)                                                      \
     PASS("clean-up", pass_clean_up)                                                                \
     PASS("widen-masks", pass_widen_masks)
 

@@ -29,8 +29,9 @@ static bool predict(const struct code_kernel *kernel, struct weft_variant *varia
         if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE ||
             info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER)
             return false;
-    variants_general(
-        kernel, WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET | WEFT_ASSUME_UNIFORM_GROUPS, variant);
+    uint32_t shape = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET | WEFT_ASSUME_UNIFORM_GROUPS;
+    variants_general(kernel, shape | (info->uses_stored_pointers ? 0 : WEFT_ASSUME_DISJOINT),
+                     variant);
     for (uint32_t i = 0; i < 3; i++) {
         if (info->uses_groups)
             variant->local_size[i] = info->required_local_size[i];

@@ -27,26 +27,6 @@ static bool is_large(const struct weft_argument_info *argument, const struct wef
     return buffer && buffer->size >= SMALL_BUFFER && buffer->size != UINT64_MAX;
 }
 
-uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
-{
-    bool sized = launch->global_size[0] != 0;
-    bool small = sized;
-    bool zero_offset = true;
-    bool uniform = true; // as is a range whose size comes later, in whole groups
-    for (int i = 0; i < 3; i++) {
-        uint64_t size = launch->global_size[i];
-        uint64_t offset = launch->global_offset[i];
-        uint64_t local = launch->local_size[i];
-        small &= size < SMALL_INDEX && offset < SMALL_INDEX - size;
-        zero_offset &= offset == 0;
-        uniform &= !sized || (local & (local - 1) ? size % local : size & (local - 1)) == 0;
-    }
-    for (uint32_t i = 0; i < kernel->argument_count; i++)
-        small &= !is_large(&kernel->arguments[i], launch);
-    return (small ? WEFT_ASSUME_SMALL : 0) | (zero_offset ? WEFT_ASSUME_ZERO_OFFSET : 0) |
-           (uniform ? WEFT_ASSUME_UNIFORM_GROUPS : 0);
-}
-
 static bool may_overlap(const struct weft_buffer_argument *left,
                         const struct weft_buffer_argument *right)
 {
@@ -69,19 +49,39 @@ static bool overlaps_another(const struct weft_kernel_info *kernel, uint32_t ind
     return false;
 }
 
-uint32_t variants_placement(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
+uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
 {
-    bool aligned = true;
+    bool sized = launch->global_size[0] != 0;
+    bool small = sized;
+    bool zero_offset = true;
+    bool uniform = true; // as is a range whose size comes later, in whole groups
+    for (int i = 0; i < 3; i++) {
+        uint64_t size = launch->global_size[i];
+        uint64_t offset = launch->global_offset[i];
+        uint64_t local = launch->local_size[i];
+        small &= size < SMALL_INDEX && offset < SMALL_INDEX - size;
+        zero_offset &= offset == 0;
+        uniform &= !sized || (local & (local - 1) ? size % local : size & (local - 1)) == 0;
+    }
     bool disjoint = !kernel->uses_stored_pointers;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        const struct weft_buffer_argument *buffer = buffer_of(&kernel->arguments[i], launch);
-        if (!buffer)
-            continue;
-        aligned &= (uintptr_t)buffer->address % ALIGNMENT == 0;
-        if (disjoint && (kernel->arguments[i].access & WEFT_ACCESS_WRITE))
+        const struct weft_argument_info *argument = &kernel->arguments[i];
+        small &= !is_large(argument, launch);
+        if (disjoint && (argument->access & WEFT_ACCESS_WRITE) && buffer_of(argument, launch))
             disjoint = !overlaps_another(kernel, i, launch);
     }
-    return (aligned ? WEFT_ASSUME_ALIGNED : 0) | (disjoint ? WEFT_ASSUME_DISJOINT : 0);
+    return (small ? WEFT_ASSUME_SMALL : 0) | (zero_offset ? WEFT_ASSUME_ZERO_OFFSET : 0) |
+           (uniform ? WEFT_ASSUME_UNIFORM_GROUPS : 0) | (disjoint ? WEFT_ASSUME_DISJOINT : 0);
+}
+
+uint32_t variants_placement(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct weft_buffer_argument *buffer = buffer_of(&kernel->arguments[i], launch);
+        if (buffer && (uintptr_t)buffer->address % ALIGNMENT)
+            return 0;
+    }
+    return WEFT_ASSUME_ALIGNED;
 }
 
 static uint64_t bits_at(const struct weft_launch *launch, uint32_t offset, uint32_t size)
@@ -171,7 +171,8 @@ void variants_first_tier(const struct code_kernel *kernel, const struct weft_lau
     variants_general(kernel, variants_shape(info, launch), variant);
     if (info->uses_groups && (variant->assumptions & WEFT_ASSUME_UNIFORM_GROUPS))
         set_size(variant->local_size, launch->local_size);
-    else
+    // Groups of one column run in gangs if there are enough of them.
+    if (!variant->local_size[0] || (variant->local_size[0] == 1 && variant->local_size[1] > 1))
         for (int i = 0; launch->global_size[0] && i < 3; i++)
             variant->extent_hint[i] = weft_extent_hint(launch->global_size[i]);
     variants_add_formats(info, launch, variant);

@@ -3,10 +3,10 @@
 
 #include "backend/code/product.h"
 
-// SMALL, ZERO_OFFSET and UNIFORM_GROUPS, where they hold.
+// SMALL, ZERO_OFFSET, UNIFORM_GROUPS and DISJOINT, where they hold.
 uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch);
 
-// DISJOINT and ALIGNED, where they hold.
+// ALIGNED, where it holds.
 uint32_t variants_placement(const struct weft_kernel_info *kernel,
                             const struct weft_launch *launch);
 

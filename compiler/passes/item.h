@@ -91,6 +91,8 @@ struct item_kernel {
     bool *is_unaliased;    // for each kernel argument
     struct bounds *bounds; // NULL when accesses are not checked
 
+    unsigned deferred_buffers; // whose atomics carry ITEM_DEFERRED_TAG
+
     struct list locals; // struct item_local
     uint64_t local_bytes;
     uint64_t kept_bytes, scratch_bytes; // for each work-item
@@ -108,6 +110,9 @@ enum { ITEM_FINISHED = -1 };
 
 // Pads the number of work-items in kept arrays, so that they do not share cache sets.
 enum { ITEM_KEPT_PADDING = 16 };
+
+// Metadata on an atomic update that may wait in a table.
+#define ITEM_DEFERRED_TAG "weft.deferred"
 
 // The most work-items that run at once.
 enum { ITEM_MAX_SLOTS = 256 };

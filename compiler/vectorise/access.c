@@ -61,10 +61,9 @@ bool access_can_widen(LLVMValueRef instruction)
            ir_size(element) <= 8 && ir_size(type) <= 128;
 }
 
-bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic)
+bool access_is_associative(LLVMValueRef atomic)
 {
-    if (ir_opcode(atomic) != LLVMAtomicRMW || !ir_is_integer(LLVMTypeOf(atomic)) ||
-        shapes_of(shapes, ir_address(atomic))->stride[AXIS_LANE])
+    if (ir_opcode(atomic) != LLVMAtomicRMW || !ir_is_integer(LLVMTypeOf(atomic)))
         return false;
     switch (LLVMGetAtomicRMWBinOp(atomic)) {
     case LLVMAtomicRMWBinOpAdd:
@@ -80,4 +79,15 @@ bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic)
     default:
         return false;
     }
+}
+
+LLVMAtomicRMWBinOp access_combining(LLVMAtomicRMWBinOp operation)
+{
+    return operation == LLVMAtomicRMWBinOpSub ? LLVMAtomicRMWBinOpAdd : operation;
+}
+
+bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic)
+{
+    return access_is_associative(atomic) &&
+           !shapes_of(shapes, ir_address(atomic))->stride[AXIS_LANE];
 }

@@ -35,3 +35,7 @@ bool access_can_widen(LLVMValueRef instruction);
 
 // Whether the lanes' operands of an atomic operation on one address can be combined first.
 bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic);
+
+// Whether an instruction is an atomic update whose operands can be combined, and by what.
+bool access_is_associative(LLVMValueRef atomic);
+LLVMAtomicRMWBinOp access_combining(LLVMAtomicRMWBinOp operation);

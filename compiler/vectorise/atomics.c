@@ -1,4 +1,5 @@
 // Lanes that update one address combine their operands, and make one atomic operation between them.
+#include "compiler/vectorise/access.h"
 #include "compiler/vectorise/emit.h"
 
 static LLVMValueRef identity(LLVMAtomicRMWBinOp operation, LLVMTypeRef type)
@@ -54,8 +55,7 @@ static LLVMValueRef update_memory(struct emitter *emitter, LLVMValueRef atomic,
 void emit_combined_atomic(struct emitter *emitter, LLVMValueRef atomic)
 {
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
-    LLVMAtomicRMWBinOp combining =
-        operation == LLVMAtomicRMWBinOpSub ? LLVMAtomicRMWBinOpAdd : operation;
+    LLVMAtomicRMWBinOp combining = access_combining(operation);
     LLVMValueRef none = identity(combining, emit_wide_type(emitter, LLVMTypeOf(atomic), 0));
     struct shape shape = sharing(emitter, ir_address(atomic));
     unsigned lanes = emitter->lanes;

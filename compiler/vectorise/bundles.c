@@ -104,6 +104,9 @@ static void close_run(struct finder *finder, struct run *run)
 {
     struct list *members = &run->members;
     int64_t size = (int64_t)element_size(first_of(run));
+    // Members that reach into the next lane's elements would spoil a strided access.
+    int64_t stride = shape_likely(shapes_of(finder->shapes, ir_address(first_of(run))));
+    int64_t most = stride > 0 && stride / size < MAX_COMPONENTS ? stride / size : MAX_COMPONENTS;
     qsort((void *)members->items, members->count, sizeof *members->items, by_offset);
     for (unsigned start = 0, end; start < members->count; start = end) {
         int64_t first = ((const struct member *)members->items[start])->offset, components = 0;
@@ -111,7 +114,7 @@ static void close_run(struct finder *finder, struct run *run)
             const struct member *member = members->items[end];
             unsigned own = ir_component_count(ir_access_type(member->instruction));
             if (end > start &&
-                (member->offset != first + components * size || components + own > MAX_COMPONENTS))
+                (member->offset != first + components * size || components + own > most))
                 break;
             components += own;
         }

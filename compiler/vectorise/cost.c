@@ -120,6 +120,8 @@ static struct price access_price(const struct estimate *estimate, LLVMValueRef i
     case ACCESS_GATHER:
         return (struct price){crowding * components * lanes * (is_load ? 0.9 : 1.6), 26};
     case ACCESS_PIECEWISE:
+        if (is_load && components == 1 && target_get()->has_gather) // within words
+            return (struct price){crowding * (lanes * 0.9 + 2), 30};
         return (struct price){crowding * piecewise_cycles(estimate, access.type), 20};
     }
     return (struct price){issue + (shape_is_varying(address) ? 3 : 0), 8};
@@ -129,7 +131,9 @@ static struct price serial_price(const struct estimate *estimate, LLVMValueRef i
 {
     double each = CALL_CYCLES;
     if (ir_address(instruction))
-        each = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_LOCAL ? 2 : 20;
+        each = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_LOCAL ? 2
+               : LLVMGetMetadata(instruction, ir_metadata_kind(ITEM_DEFERRED_TAG))         ? 4
+                                                                                           : 20;
     if (!is_wide(estimate, instruction))
         return (struct price){each, each};
     if (access_can_combine(estimate->shapes, instruction))
@@ -272,7 +276,7 @@ static double expected_trips(const struct shapes *shapes, const struct cfg_loop 
         EACH_INSTRUCTION (instruction, block->block)
             if (ir_opcode(instruction) == LLVMAtomicCmpXchg) // one lane succeeds at a time
                 return shapes_of(shapes, ir_address(instruction))->stride[AXIS_LANE]
-                           ? 1.5
+                           ? 1 + 0.2 * log2(width)
                            : (1 + width) / 2;
         if (cfg_leaves_loop(block) &&
             is_gathered(shapes, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block)),
@@ -416,6 +420,36 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
     }
 }
 
+// How many iterations at a time LLVM can run of a scalar loop that only counts and sums along
+// arrays.
+static double own_vector_width(const struct cfg *cfg, const struct cfg_loop *loop)
+{
+    struct linear_count count;
+    if (loop->header != loop->latch || !linear_count(cfg, loop, &count))
+        return 1;
+    EACH_INSTRUCTION (instruction, loop->header->block) {
+        LLVMTypeRef type =
+            ir_address(instruction) ? ir_access_type(instruction) : LLVMTypeOf(instruction);
+        int64_t step;
+        bool is_simple = ir_is_arithmetic(instruction) || LLVMIsATerminatorInst(instruction);
+        if (ir_address(instruction)) {
+            is_simple =
+                !ir_is_atomic(instruction) &&
+                linear_step(cfg, loop, ir_address(instruction), &step) &&
+                (step == (int64_t)ir_size(type) || (!step && ir_opcode(instruction) == LLVMLoad));
+        } else if (LLVMIsAPHINode(instruction)) {
+            LLVMValueRef next = ir_incoming(instruction, loop->latch->block);
+            bool is_sum = ir_opcode(next) == LLVMAdd && ir_users(instruction).count == 1 &&
+                          ir_users(instruction).items[0] == next;
+            is_simple = is_sum || linear_step(cfg, loop, instruction, &step);
+        }
+        if (!is_simple || ir_is_vector(type))
+            return 1;
+    }
+    // The loop may be too short to fill many vectors.
+    return target_get()->vector_bits / 96.0;
+}
+
 static double total_cycles(const struct shapes *shapes, bool is_scalar)
 {
     const struct cfg *cfg = shapes->cfg;
@@ -439,7 +473,9 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
         const struct body *body = &estimate.bodies[i];
         double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
         // Waiting never hides all of the issue time.
-        cycles += body->frequency *
+        double width =
+            is_scalar && i < cfg->loops.count ? own_vector_width(cfg, cfg->loops.items[i]) : 1;
+        cycles += body->frequency / width *
                   (0.2 * body->issue + 0.8 * fmax(body->issue, fmax(body->recurrence, exposed)));
     }
     return cycles;
