@@ -12,6 +12,8 @@
 
 struct walk {
     struct table reached;
+    struct table calls;    // through which the walk has entered a function
+    struct table returned; // functions, each with a bit for each depth that it may return
     struct flow flow;
     bool from_global;
 };
@@ -118,10 +120,26 @@ static void follow_into_call(struct walk *walk, LLVMValueRef call, unsigned inde
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", 5);
     if (depth == 0 && LLVMGetCallSiteEnumAttribute(call, index + 1, by_value))
         walk->flow.access |= WEFT_ACCESS_READ;
-    // Deciding this here, not at the return, keeps the function's other callers out of the walk.
-    if (can_hold_address(LLVMTypeOf(call)))
-        for (unsigned i = 0; i <= depth; i++)
+    table_add(&walk->calls, call, 0);
+    const struct table_entry *returned = table_find(&walk->returned, function);
+    for (unsigned i = 0; returned && i <= DEEPEST; i++)
+        if (returned->value & (1U << i))
             reach(walk, call, i);
+}
+
+// An argument returns only to the calls that passed it in, which keeps other kernels out of the
+// walk. A global may return to any caller.
+static void follow_return(struct walk *walk, LLVMValueRef instruction, unsigned depth)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+    table_add(&walk->returned, function, 0);
+    table_find(&walk->returned, function)->value |= 1U << depth;
+    for (size_t i = 0; i < walk->calls.count; i++)
+        if (LLVMGetCalledValue(walk->calls.entries[i].key) == function)
+            reach(walk, walk->calls.entries[i].key, depth);
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use && walk->from_global;
+         use = LLVMGetNextUse(use))
+        reach(walk, LLVMGetUser(use), depth);
 }
 
 static void follow_operand(struct walk *walk, LLVMValueRef user, unsigned index, unsigned depth)
@@ -148,7 +166,7 @@ static void follow_operand(struct walk *walk, LLVMValueRef user, unsigned index,
         follow_into_call(walk, user, index, depth);
         break;
     case LLVMRet:
-        walk->flow.escapes |= walk->from_global;
+        follow_return(walk, user, depth);
         break;
     case LLVMGetElementPtr:
         if (index == 0)
@@ -185,5 +203,7 @@ struct flow flow_follow(LLVMValueRef root)
             follow_use(&walk, LLVMGetUser(use), value, depth);
     }
     table_free(&walk.reached);
+    table_free(&walk.calls);
+    table_free(&walk.returned);
     return walk.flow;
 }

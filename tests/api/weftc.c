@@ -86,6 +86,21 @@ TEST(finds_what_is_read_and_written)
                      "by_number: global float*, written", "whole_part: global float*, written"));
 }
 
+TEST(only_a_pointer_that_is_returned_goes_on)
+{
+    const char *source =
+        "constant ulong table[] = {1, 2};\n"
+        "constant ulong *find(void) { return table; }\n"
+        "ulong sum(global ulong *from) { return from[0] + find()[from[1]]; }\n"
+        "ulong number(global ulong *from) { return (ulong)from; }\n"
+        "ulong relay(global ulong *from) { return number(from); }\n"
+        "kernel void k(global ulong *out, global ulong *summed, global ulong *numbered)\n"
+        "{ relay(numbered); *out = sum(summed) + relay(numbered); }\n";
+    check_weftc(source, LIST("--describe"), 0,
+                LIST("0 bytes private\n", "summed: global ulong*, read\n",
+                     "numbered: global ulong*, read and written"));
+}
+
 TEST(finds_what_each_kernel_reaches)
 {
     const char *source = "constant int table[] = {1, 2}; global int total;\n"
