@@ -5,12 +5,12 @@ import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from bench.report import Line
-from tools.drivers import BUILD, ROOT, Driver
+from tools.drivers import BUILD, Driver
 
 MEASURE = BUILD / "bench/measure"
+SPIRV_FOLDER = BUILD / "bench/spirv"
 ANSWER_SECONDS = 60
 # Lets the last driver's workers stop spinning.
 PAUSE_SECONDS = 0.003
@@ -29,17 +29,6 @@ def case_names(kind: str) -> list[str]:
     return sorted(name for name, its_kind in rows if its_kind == kind)
 
 
-def compile_to_spirv() -> Path:
-    folder = BUILD / "bench/spirv"
-    folder.mkdir(exist_ok=True)
-    for source in (ROOT / "bench/kernels").glob("*.cl"):
-        module = folder / f"{source.stem}.spv"
-        if not module.exists() or module.stat().st_mtime < source.stat().st_mtime:
-            command = ["clang-22", "--target=spirv64", "-cl-std=CL3.0", "-O0", "-c"]
-            subprocess.run([*command, str(source), "-o", str(module)])
-    return folder
-
-
 class Server:
     """A `measure --serve` process, started again if it dies or hangs."""
 
@@ -49,7 +38,7 @@ class Server:
         self.command = [str(MEASURE), "--serve", f"--seconds={effort.seconds}"]
         self.command.append(f"--warm-up={effort.warm_up}")
         if driver.settings.get("input") == "spirv":
-            self.command.append(f"--spirv={compile_to_spirv()}")
+            self.command.append(f"--spirv={SPIRV_FOLDER}")
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: str) -> str:

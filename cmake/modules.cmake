@@ -17,3 +17,19 @@ function(weft_module name)
   add_library(weft_${name} OBJECT ${sources})
   weft_may_include(weft_${name} ${name} ${ARGN})
 endfunction()
+
+# weft_compile_to_spirv(TARGET FOLDER SOURCE...) has clang make FOLDER/NAME.spv of each NAME.cl.
+# Clang 22 turns convert_int4 of signed numbers into a zero extension, so that becomes a cast.
+function(weft_compile_to_spirv target folder)
+  file(MAKE_DIRECTORY "${folder}")
+  foreach(source ${ARGN})
+    get_filename_component(name "${source}" NAME_WE)
+    list(APPEND modules "${folder}/${name}.spv")
+    add_custom_command(OUTPUT "${folder}/${name}.spv" DEPENDS "${source}" VERBATIM
+      COMMAND "${WEFT_LLVM_BINDIR}/clang" --target=spirv64 -cl-std=CL3.0 -O0
+              -mllvm --spirv-ext=+SPV_KHR_no_integer_wrap_decoration
+              "-Dconvert_int4(x)=__builtin_convertvector(x, int4)"
+              -c "${source}" -o "${folder}/${name}.spv")
+  endforeach()
+  add_custom_target(${target} ALL DEPENDS ${modules})
+endfunction()

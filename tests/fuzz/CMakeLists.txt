@@ -34,3 +34,7 @@ weft_fuzzer(reply backend/code/product.c backend/code/variants.c)
 weft_fuzzer(request compiler/weftc/requests.c compiler/program/table.c)
 target_link_libraries(fuzz_options PRIVATE weft_llvm)
 target_link_libraries(fuzz_request PRIVATE weft_llvm)
+
+file(GLOB reader RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
+weft_fuzzer(spirv ${reader} compiler/ir/scratch.c)
+target_link_libraries(fuzz_spirv PRIVATE weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)

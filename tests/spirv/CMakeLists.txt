@@ -1,0 +1,10 @@
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+weft_compile_to_spirv(spirv_test_modules "${CMAKE_CURRENT_BINARY_DIR}" ${kernels})
+
+add_library(weft_test_modules STATIC modules.c)
+target_link_libraries(weft_test_modules PUBLIC weft_harness ${SPIRV_TOOLS_LIBRARY} stdc++)
+foreach(name from_clang instructions programs)
+  weft_test(spirv_${name} ${name}.c)
+  target_link_libraries(test_spirv_${name} PRIVATE weft_test_modules)
+endforeach()
+add_dependencies(test_spirv_from_clang spirv_test_modules measure bench_spirv)
