@@ -132,6 +132,18 @@ static const char *parse_language(const char *value, struct options *options)
     return "this device has no such version of OpenCL C";
 }
 
+static const char *parse_half(const char *value, struct options *options)
+{
+    static const char *const names[] = {"strict", "chain", "accumulate"};
+    for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
+        if (!strcmp(value, names[i])) {
+            options->half = i;
+            return NULL;
+        }
+    }
+    return "expected strict, chain or accumulate";
+}
+
 static void pass_on(struct options *options, const char *word)
 {
     options->front_end[options->front_end_count++] = word;
@@ -154,6 +166,8 @@ static const char *parse_word(const char *word, bool linking, struct options *op
         options->enable_link_options = true;
     } else if (!linking && after(word, "-cl-std=")) {
         return parse_language(after(word, "-cl-std="), options);
+    } else if (!linking && after(word, "-weft-half=")) {
+        return parse_half(after(word, "-weft-half="), options);
     } else if (!linking && after(word, "-W") && word[2] && !strchr(word, ',')) {
         options->warnings_are_errors |= !strcmp(word, "-Werror");
         pass_on(options, word);

@@ -1,6 +1,8 @@
 // The options of clBuildProgram, clCompileProgram and clLinkProgram.
 #pragma once
 
+#include "compiler/program/half.h"
+
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,6 +23,7 @@ struct options {
     const char **front_end; // arguments for clang -cc1
     size_t front_end_count;
     unsigned language; // 100 * major + 10 * minor
+    enum half_mode half;
     bool warnings_are_errors;
     bool create_library;
     bool enable_link_options;

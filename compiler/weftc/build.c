@@ -86,6 +86,8 @@ static LLVMModuleRef load_and_link(struct session *session, const struct build_j
             module = parse_llvm(session, input->name, input->bytes);
             break;
         }
+        if (module && input->form != WEFT_INPUT_BINARY)
+            half_widen(module, options->half);
         if (!module || (linked && !link_into(linked, module)))
             return NULL;
         linked = linked ? linked : module;

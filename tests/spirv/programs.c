@@ -153,7 +153,7 @@ TEST(kernels_keep_their_names_and_modes)
                                   "%out FuncParamAttr NoWrite" MODULE_TYPES START END
                                   "%inner = OpFunction %void None %kernel %in = "
                                   "OpFunctionParameter %uints %body = OpLabel" END);
-    module_build(program, NULL);
+    module_build(program, "-cl-kernel-arg-info");
     char text[64] = "";
     CHECK_CL(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof text, text, NULL));
     CHECK_CONTAINS(text, "test;again");
