@@ -25,6 +25,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("specialise", pass_specialise)                                                            \
     PASS("bounds", pass_check_bounds)                                                              \
     PASS("primitives", pass_lower_primitives)                                                      \
+    PASS("note-variables", pass_note_variables)                                                    \
     PASS("simplify", pass_simplify)                                                                \
     PASS("copies", pass_expand_copies)                                                             \
     PASS("merge-checks", pass_merge_checks)                                                        \
@@ -38,6 +39,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("local-atomics", pass_relax_local_atomics)                                                \
     PASS("defer-atomics", pass_defer_atomics)                                                      \
     PASS("clean-up", pass_clean_up)                                                                \
+    PASS("describe-variables", pass_describe_variables)                                            \
     PASS("widen-masks", pass_widen_masks)
 
 #define PASS_NAME(name, function) name,

@@ -13,7 +13,7 @@ struct pipeline_job {
     LLVMModuleRef module;
     const struct weft_kernel_info *kernel;
     const struct weft_variant *variant;
-    bool optimise;          // false with -cl-opt-disable
+    bool optimise;          // false with -cl-opt-disable or -g
     bool debug;             // keep debug information
     bool verify;            // check the IR after every pass
     const char *stop_after; // a name from pipeline_pass_names, or NULL

@@ -163,7 +163,7 @@ static struct access *postpone(struct access *access)
 // apart. That has to wait for the other checks, since it deletes accesses that are plainly outside.
 static void check_postponed(struct item_kernel *kernel, const struct list *accesses)
 {
-    if (kernel->optimise || !kernel->debug)
+    if (!kernel->debug)
         llvm_passes_run(kernel, kernel->function, "sroa<preserve-cfg>");
     LIST_EACH (struct access *, access, *accesses) {
         access->address = LLVMGetOperand(access->instruction, 0);

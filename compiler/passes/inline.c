@@ -79,14 +79,15 @@ static bool is_whole_builtin(const struct item_kernel *kernel, LLVMValueRef func
 static uint64_t choose(const struct item_kernel *kernel, struct call_graph *graph, uint64_t largest)
 {
     uint64_t size = 0;
-    bool checks_bounds = kernel->variant->bounds != WEFT_BOUNDS_OFF;
+    // Bounds checks and debug information are made for the item function alone.
+    bool inlines_all = kernel->variant->bounds != WEFT_BOUNDS_OFF || kernel->debug;
     LIST_EACH (struct callee *, node, graph->bottom_up) {
         size = node->own_size;
         LIST_EACH (struct callee *, callee, node->calls)
             size += callee->inlined ? callee->size : 0;
         node->size = size = size < SIZE_LIMIT ? size : SIZE_LIMIT;
         bool wanted = !is_whole_builtin(kernel, node->function) &&
-                      (checks_bounds || node->callers <= 1 || size <= largest);
+                      (inlines_all || node->callers <= 1 || size <= largest);
         node->inlined = !node->recursive && (node->needs_item || wanted);
     }
     return size;
@@ -103,7 +104,7 @@ static void mark(const struct callee *node)
 
 void pass_inline(struct item_kernel *kernel)
 {
-    if (kernel->optimise || !kernel->debug)
+    if (!kernel->debug)
         llvm_passes_run(kernel, NULL, "function(lower-expect,mem2reg)");
     struct call_graph graph = {0};
     struct callee *root = visit(&graph, kernel->function);

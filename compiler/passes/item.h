@@ -88,8 +88,9 @@ struct item_kernel {
     bool keeps_vectors;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;
-    bool *is_unaliased;    // for each kernel argument
-    struct bounds *bounds; // NULL when accesses are not checked
+    bool *is_unaliased;          // for each kernel argument
+    struct bounds *bounds;       // NULL when accesses are not checked
+    struct debugging *debugging; // NULL without debug information
 
     unsigned deferred_buffers; // whose atomics carry ITEM_DEFERRED_TAG
 

@@ -105,6 +105,7 @@ LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job
     if (job->stop_after && !strcmp(job->stop_after, LOWER_FRONT_END))
         return print_module(module);
     struct modes modes = options_get_modes(module);
+    modes.unoptimised |= modes.debug; // or a debugger would find few variables
     if (!run_passes(session, job, module, modes))
         return NULL;
     return job->output == LOWER_IR ? print_module(module) : generate(session, job, module, modes);
