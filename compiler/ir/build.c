@@ -291,7 +291,7 @@ LLVMValueRef build_operation(const char *name, LLVMValueRef left, LLVMValueRef r
 LLVMValueRef build_update(LLVMAtomicRMWBinOp operation, LLVMValueRef old, LLVMValueRef operand)
 {
     static const struct {
-        LLVMOpcode opcode;
+        unsigned opcode;
         const char *intrinsic;
     } updates[] = {
         [LLVMAtomicRMWBinOpAdd] = {.opcode = LLVMAdd},

@@ -123,6 +123,12 @@ static inline bool item_assumes(const struct item_kernel *kernel, enum weft_assu
     return kernel->variant->assumptions & assumption;
 }
 
+// A second-tier variant, which repays more compile time.
+static inline bool item_is_hot(const struct item_kernel *kernel)
+{
+    return kernel->variant->global_size[0];
+}
+
 // A parameter of the function under construction, or the constant that the variant gives it.
 LLVMValueRef item_parameter(const struct item_kernel *kernel, unsigned parameter);
 LLVMValueRef item_known_parameter(const struct item_kernel *kernel, unsigned parameter); // or NULL

@@ -97,7 +97,7 @@ void pass_clean_up(struct item_kernel *kernel)
                     "function(sroa,adce,early-cse<memssa>,simplifycfg," COMBINE
                     ",jump-threading," HOIST ")");
     // These take a sixth of the time for a few percent, which only a hot kernel repays.
-    if (kernel->variant->global_size[0])
+    if (item_is_hot(kernel))
         llvm_passes_run(kernel, NULL,
                         "function(loop(indvars,loop-deletion),early-cse<memssa>," COMBINE ")");
     llvm_passes_run(kernel, NULL, "function(early-cse,simplifycfg<no-keep-loops>,div-rem-pairs)");

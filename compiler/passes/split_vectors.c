@@ -45,7 +45,8 @@ void pass_split_vectors(struct item_kernel *kernel)
     split(kernel, apart);
     double apart_cycles = estimate(kernel, apart);
     kernel->keeps_vectors = true;
-    kernel->keeps_vectors = estimate(kernel, whole) < apart_cycles;
+    // Whole vectors are much quicker to compile, so splitting has to gain something.
+    kernel->keeps_vectors = estimate(kernel, whole) < 1.15 * apart_cycles;
     kernel->function = kernel->keeps_vectors ? whole : apart;
     LLVMDeleteFunction(kernel->keeps_vectors ? apart : whole);
 }

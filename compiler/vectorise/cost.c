@@ -492,11 +492,27 @@ double cost_of_scalar(const struct shapes *shapes)
     return total_cycles(shapes, true);
 }
 
+static unsigned instruction_size(const struct shapes *shapes, LLVMValueRef instruction)
+{
+    if (!ir_address(instruction) || !access_can_widen(instruction) ||
+        !shape_is_varying(shapes_of(shapes, instruction)))
+        return 1;
+    unsigned lanes = shapes->tile.extent[AXIS_LANE];
+    const struct shape *address = shapes_of(shapes, ir_address(instruction));
+    struct access access = access_classify(access_of(instruction), lanes, shape_likely(address));
+    // Shuffles take the code generator far longer than other instructions do.
+    unsigned shuffles = 3 * access.type.components * (unsigned)log2(access.type.components);
+    if (access.kind == ACCESS_PIECEWISE)
+        return 3 * lanes + shuffles;
+    return (shape_is_varying(address) ? 8 : 1) +
+           (access.kind == ACCESS_STRIDED ? 2 * access.factor + shuffles : 0);
+}
+
 unsigned cost_code_size(const struct shapes *shapes)
 {
     unsigned size = 0;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (instruction, block->block)
-            size += bounds_is_check(instruction) ? 1 : copies(shapes, instruction);
+            size += copies(shapes, instruction) * instruction_size(shapes, instruction);
     return size;
 }

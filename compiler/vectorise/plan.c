@@ -7,8 +7,8 @@
 
 enum {
     MAX_PARTS = 16,
-    TILE_CODE_BUDGET = 2400,        // instructions, past which a tile gets no more parts
-    TWO_VERSIONS_BUDGET = 1500,     // past which one masked version serves for all tiles
+    TILE_CODE_BUDGET = 1400,        // instructions, past which a tile gets no more parts
+    TWO_VERSIONS_BUDGET = 600,      // past which one masked version serves for all tiles
     PRIVATE_BUDGET = 512 * 1024,    // bytes of private arrays in a tile
     LARGE_PRIVATE_BUDGET = 1 << 24, // the same for one vector, and for a forced width
     UNKNOWN_EXTENT = 1 << 20,
@@ -150,13 +150,14 @@ static bool fits(const struct planner *planner, struct tile tile)
 static void grow(const struct planner *planner, const struct shapes **best, double *best_cycles)
 {
     const struct shapes *current = *best;
+    unsigned budget = TILE_CODE_BUDGET * (item_is_hot(planner->kernel) ? 2 : 1);
     for (unsigned misses = 0; misses < 2;) {
         const struct shapes *next = NULL;
         double next_cycles = INFINITY;
         for (unsigned axis = AXIS_COLUMN; axis < AXIS_COUNT; axis++) {
             struct tile tile = current->tile;
             tile.extent[axis] *= 2;
-            if (!fits(planner, tile) || 2 * cost_code_size(current) > TILE_CODE_BUDGET)
+            if (!fits(planner, tile) || 2 * cost_code_size(current) > budget)
                 continue;
             const struct shapes *shapes = analyse(planner, tile);
             if (tile.extent[AXIS_LANE] == 1 && shapes->has_divergence)
@@ -237,10 +238,12 @@ static struct plan complete(const struct planner *planner, const struct shapes *
         return plan;
     vector.extent[AXIS_COLUMN] = vector.extent[AXIS_ROW] = 1;
     plan.masked = shapes_analyse(planner->kernel, planner->cfg, vector, SHAPE_TILE);
+    double tolerance =
+        item_is_hot(planner->kernel) || !target_get()->has_mask_registers ? 1.02 : 1.3;
     bool never_fills = planner->is_exact[tile.lane_dimension] &&
                        planner->kernel->variant->local_size[tile.lane_dimension] < width;
     if (never_fills || (tile_parts(&tile) == 1 && cost_code_size(full) > TWO_VERSIONS_BUDGET &&
-                        cost_of_tile(plan.masked) < 1.1 * cost_of_tile(full))) {
+                        cost_of_tile(plan.masked) < tolerance * cost_of_tile(full))) {
         plan.tile = vector;
         plan.full = NULL;
     }

@@ -53,3 +53,19 @@ TEST(cases)
         run_case(paths.gl_pathv[i]);
     globfree(&paths);
 }
+
+// A forced width shows that the vectoriser can handle a kernel, whatever it would have chosen.
+TEST(benchmark_kernels_vectorise)
+{
+    glob_t paths;
+    if (glob(WEFT_SOURCE_DIR "/bench/kernels/*.cl", 0, NULL, &paths))
+        harness_abandon("found no kernel");
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        char flags[] = "--options=-cl-std=CL3.0 --width=4 --report";
+        char *report = compile(paths.gl_pathv[i], flags);
+        CHECK_THAT(strstr(report, "lanes along") && !strstr(report, "no lanes"), "%s: %s",
+                   paths.gl_pathv[i], report);
+        free(report);
+    }
+    globfree(&paths);
+}
