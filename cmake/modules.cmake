@@ -21,13 +21,14 @@ endfunction()
 # weft_compile_to_spirv(TARGET FOLDER SOURCE...) has clang make FOLDER/NAME.spv of each NAME.cl.
 # Clang 22 turns convert_int4 of signed numbers into a zero extension, so that becomes a cast.
 function(weft_compile_to_spirv target folder)
+  set(extensions +SPV_KHR_no_integer_wrap_decoration,+SPV_KHR_subgroup_rotate,+SPV_INTEL_subgroups)
   file(MAKE_DIRECTORY "${folder}")
   foreach(source ${ARGN})
     get_filename_component(name "${source}" NAME_WE)
     list(APPEND modules "${folder}/${name}.spv")
     add_custom_command(OUTPUT "${folder}/${name}.spv" DEPENDS "${source}" VERBATIM
       COMMAND "${WEFT_LLVM_BINDIR}/clang" --target=spirv64 -cl-std=CL3.0 -O0
-              -mllvm --spirv-ext=+SPV_KHR_no_integer_wrap_decoration
+              -mllvm "--spirv-ext=${extensions}"
               "-Dconvert_int4(x)=__builtin_convertvector(x, int4)"
               -c "${source}" -o "${folder}/${name}.spv")
   endforeach()

@@ -82,6 +82,11 @@ TEST(groups)
     compare("groups");
 }
 
+TEST(sub_groups)
+{
+    compare("sub_groups");
+}
+
 TEST(images)
 {
     compare("images");
