@@ -1,6 +1,4 @@
 // Reads, writes, copies, fills and maps of images. Each is a box of bytes, as for a buffer.
-#include "icd/image_transfer.h"
-
 #include "backend/transfer.h"
 #include "icd/image.h"
 
@@ -159,6 +157,14 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
 
 // ---- Copies and fills
 
+// One end of a copy: a place in an image, or in a buffer. At most one end is a buffer.
+struct image_end {
+    cl_mem mem;
+    bool is_buffer;
+    const size_t *origin; // in an image
+    size_t offset;        // in a buffer
+};
+
 static cl_int check_end(const struct image_end *end, cl_context context)
 {
     return end->is_buffer ? mem_check_buffer(end->mem, context) : check_image(end->mem, context);
@@ -194,49 +200,22 @@ static cl_int locate_ends(const struct image_end *target, const struct image_end
     return code != CL_SUCCESS ? code : locate(target->mem, target->origin, region, to);
 }
 
-cl_int image_make_copy(cl_context context, struct image_end target, struct image_end source,
-                       const size_t *region, struct command **command)
+static cl_int enqueue_copy(const struct enqueue *enqueue, struct image_end target,
+                           struct image_end source, const size_t *region)
 {
     struct command_use to, from;
-    cl_int code = check_end(&source, context);
+    cl_int code = enqueue_check(enqueue);
     if (code == CL_SUCCESS)
-        code = check_end(&target, context);
+        code = check_end(&source, enqueue->queue->context);
+    if (code == CL_SUCCESS)
+        code = check_end(&target, enqueue->queue->context);
     if (code == CL_SUCCESS)
         code = locate_ends(&target, &source, region, &to, &from);
     if (code != CL_SUCCESS)
         return code;
     if (to.allocation == from.allocation && span_overlaps(&to.span, &from.span))
         return icd_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-    *command = transfer_copy("copy", to, from);
-    return CL_SUCCESS;
-}
-
-cl_int image_make_fill(cl_context context, cl_mem image, const void *colour, const size_t *origin,
-                       const size_t *region, struct command **command)
-{
-    struct command_use pixels;
-    cl_int code = check_image(image, context);
-    if (code == CL_SUCCESS && !colour)
-        return icd_error(CL_INVALID_VALUE, "fill_color is NULL");
-    if (code == CL_SUCCESS)
-        code = locate(image, origin, region, &pixels);
-    if (code != CL_SUCCESS)
-        return code;
-    unsigned format = image_of(image)->layout.format;
-    char pixel[IMAGE_LARGEST_PIXEL];
-    image_format_encode(format, colour, pixel);
-    *command = transfer_fill(pixels, pixel, image_format_pixel_size(format));
-    return CL_SUCCESS;
-}
-
-static cl_int enqueue_copy(const struct enqueue *enqueue, struct image_end target,
-                           struct image_end source, const size_t *region)
-{
-    struct command *command;
-    cl_int code = enqueue_check(enqueue);
-    if (code == CL_SUCCESS)
-        code = image_make_copy(enqueue->queue->context, target, source, region, &command);
-    return code != CL_SUCCESS ? code : enqueue_submit(enqueue, command);
+    return enqueue_submit(enqueue, transfer_copy("copy", to, from));
 }
 
 cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem dst_image,
@@ -273,9 +252,18 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *fill
                           const cl_event *wait_list, cl_event *event)
 {
     struct enqueue enqueue = {queue, CL_COMMAND_FILL_IMAGE, wait_count, wait_list, event, false};
-    struct command *command;
+    struct command_use pixels;
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
-        code = image_make_fill(queue->context, image, fill_color, origin, region, &command);
-    return code != CL_SUCCESS ? code : enqueue_submit(&enqueue, command);
+        code = check_image(image, queue->context);
+    if (code == CL_SUCCESS && !fill_color)
+        return icd_error(CL_INVALID_VALUE, "fill_color is NULL");
+    if (code == CL_SUCCESS)
+        code = locate(image, origin, region, &pixels);
+    if (code != CL_SUCCESS)
+        return code;
+    unsigned format = image_of(image)->layout.format;
+    char pixel[IMAGE_LARGEST_PIXEL];
+    image_format_encode(format, fill_color, pixel);
+    return enqueue_submit(&enqueue, transfer_fill(pixels, pixel, image_format_pixel_size(format)));
 }

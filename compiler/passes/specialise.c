@@ -1,9 +1,11 @@
-// Needs an inlined kernel. Inlines each call to a SPECIALISED built-in whose first argument, an
+// Needs an inlined kernel. Inlines each call to a SPECIALISED built-in whose key, an
 // image's format or a sampler, is a constant. LLVM copies only the blocks that the constant can
-// reach, so a read costs the compiler no more than its own format's code. The other calls stay.
+// reach, so a read costs the compiler no more than its own format's code. Calls with an unknown key
+// stay.
 #include "compiler/passes/specialise.h"
 
 #include "compiler/builtins/expand/site.h"
+#include "compiler/passes/coordinates.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
 
@@ -16,36 +18,32 @@ bool specialise_is_candidate(LLVMValueRef function)
     return !strncmp(ir_name(function), PREFIX, strlen(PREFIX));
 }
 
-// What the candidates call is folded into them first, once for all their uses.
-static bool prepare_candidates(void)
+static bool is_plain_function(LLVMValueRef call)
 {
-    bool found = false;
-    EACH_FUNCTION (function) {
-        if (!specialise_is_candidate(function))
-            continue;
-        found = true;
-        struct list instructions = ir_instructions(function);
-        LIST_EACH (LLVMValueRef, instruction, instructions) {
-            LLVMValueRef callee = ir_callee(instruction);
-            if (callee && !LLVMIsDeclaration(callee) && !specialise_is_candidate(callee))
-                LLVMAddCallSiteAttribute(instruction, IR_FUNCTION, ir_attribute("alwaysinline", 0));
-        }
-    }
-    return found;
+    return !specialise_is_candidate(ir_callee(call));
 }
 
-static bool mark_known_calls(LLVMValueRef function)
+static bool has_known_key(LLVMValueRef call)
 {
+    return !is_plain_function(call) && LLVMIsAConstantInt(LLVMGetOperand(call, 0));
+}
+
+static bool has_no_key(LLVMValueRef call)
+{
+    return !is_plain_function(call) && !ir_is_integer(LLVMTypeOf(LLVMGetOperand(call, 0)));
+}
+
+// Returns whether it marked a call that had no mark yet.
+static bool mark_for_inlining(LLVMValueRef function, bool (*is_wanted)(LLVMValueRef call))
+{
+    LLVMAttributeRef mark = ir_attribute("alwaysinline", 0);
     bool found = false;
     struct list instructions = ir_instructions(function);
-    LIST_EACH (LLVMValueRef, instruction, instructions) {
-        LLVMValueRef callee = ir_callee(instruction);
-        if (!callee || !specialise_is_candidate(callee) ||
-            !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) ||
-            LLVMGetCallSiteEnumAttribute(instruction, IR_FUNCTION,
-                                         LLVMGetEnumAttributeKind(ir_attribute("alwaysinline", 0))))
+    LIST_EACH (LLVMValueRef, call, instructions) {
+        if (!ir_callee(call) || LLVMIsDeclaration(ir_callee(call)) || !is_wanted(call) ||
+            LLVMGetCallSiteEnumAttribute(call, IR_FUNCTION, LLVMGetEnumAttributeKind(mark)))
             continue;
-        LLVMAddCallSiteAttribute(instruction, IR_FUNCTION, ir_attribute("alwaysinline", 0));
+        LLVMAddCallSiteAttribute(call, IR_FUNCTION, mark);
         found = true;
     }
     return found;
@@ -53,10 +51,21 @@ static bool mark_known_calls(LLVMValueRef function)
 
 void pass_specialise(struct item_kernel *kernel)
 {
-    if (!kernel->optimise || !prepare_candidates())
+    struct list candidates = {0};
+    EACH_FUNCTION (function)
+        if (specialise_is_candidate(function))
+            list_add(&candidates, function);
+    if (!kernel->optimise || !candidates.count)
         return;
+    // What the candidates call is folded into them first, once for all their uses.
+    LIST_EACH (LLVMValueRef, function, candidates)
+        mark_for_inlining(function, is_plain_function);
     llvm_passes_run(kernel, NULL, "always-inline");
     llvm_passes_run(kernel, kernel->function, "sroa,early-cse");
-    while (mark_known_calls(kernel->function))
-        llvm_passes_run(kernel, NULL, "always-inline,globaldce");
+    while (mark_for_inlining(kernel->function, has_known_key))
+        llvm_passes_run(kernel, NULL, "always-inline");
+    coordinates_fold(kernel->function);
+    EACH_FUNCTION (function)
+        mark_for_inlining(function, has_no_key);
+    llvm_passes_run(kernel, NULL, "always-inline,globaldce");
 }

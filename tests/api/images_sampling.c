@@ -165,6 +165,44 @@ TEST(integer_coordinates_with_no_addressing_take_the_edge)
     clReleaseKernel(kernel);
 }
 
+// The compiler takes such coordinates apart, unless they have passed through memory.
+static const char made_from_integers[] =
+    "float2 hide(float2 at) { volatile float2 kept = at; return kept; }\n"
+    "#define DIFFERS(at) any(read_imagef(image, how, at) != read_imagef(image, how, hide(at)))\n"
+    "kernel void compare(image2d_t image, sampler_t how, global int *wrong)\n"
+    "{\n"
+    "    size_t id = get_global_id(0);\n"
+    "    int x = (int)id % 64 - 20, y = (int)id / 64 - 12;\n"
+    "    float2 at = convert_float2((int2)(x, y));\n"
+    "    int far = id % 2 ? INT_MAX - (int)id : INT_MIN + (int)id;\n"
+    "    if (DIFFERS(at) | DIFFERS(at.yx + (float2)(0.75f, -3.25f)) | DIFFERS(0.5f + at - 2) |\n"
+    "        DIFFERS(((float2)(id - 3, (char)y))) | DIFFERS(((float2)(far + 9.5f, (uchar)y))) |\n"
+    "        DIFFERS(3 - at) | DIFFERS(at + 0.99999994f))\n"
+    "        atomic_inc(wrong);\n"
+    "}\n";
+
+TEST(coordinates_made_from_integers_sample_alike)
+{
+    cl_kernel kernel = harness_kernel(made_from_integers, "compare", "-weft-width=8");
+    float pixels[WIDTH * HEIGHT * DEPTH];
+    cl_mem image = make_image(&shapes[2], CL_MEM_COPY_HOST_PTR, pixels);
+    cl_int wrong = 0;
+    cl_mem count = harness_buffer(sizeof wrong, NULL);
+    for (size_t i = 0; i < 3; i++) {
+        cl_sampler sampler = make_sampler(&modes[i]);
+        SET_ARGUMENT(kernel, 0, image);
+        SET_ARGUMENT(kernel, 1, sampler);
+        SET_ARGUMENT(kernel, 2, count);
+        harness_run(kernel, 2048, 0);
+        harness_read(count, sizeof wrong, &wrong);
+        CHECK_THAT(!wrong, "mode %zu: %d work-items saw a difference", i, wrong);
+        clReleaseSampler(sampler);
+    }
+    clReleaseMemObject(image);
+    clReleaseMemObject(count);
+    clReleaseKernel(kernel);
+}
+
 TEST(unoptimised_kernels_sample_alike)
 {
     check_sampling(&shapes[4], "-cl-opt-disable");

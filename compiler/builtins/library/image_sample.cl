@@ -12,6 +12,17 @@ struct taps {
     struct tap low, high;
 };
 
+// A position's pixel, and how far into it. passes/coordinates.c knows these two by name.
+SPECIALISED int specialised_index(float position)
+{
+    return to_index(floor(position));
+}
+
+SPECIALISED float specialised_fraction(float position)
+{
+    return position - floor(position);
+}
+
 HELPER uint addressing(uint sampler)
 {
     return sampler & WEFT_SAMPLER_ADDRESSING;
@@ -37,15 +48,14 @@ HELPER struct tap place(uint sampler, int index, int size, float weight)
 
 HELPER struct tap nearest_tap(uint sampler, float coordinate, int size)
 {
-    return place(sampler, to_index(floor(to_pixels(sampler, coordinate, size))), size, 1);
+    return place(sampler, specialised_index(to_pixels(sampler, coordinate, size)), size, 1);
 }
 
 HELPER struct taps linear_taps(uint sampler, float coordinate, int size)
 {
     float position = to_pixels(sampler, coordinate, size) - 0.5f;
-    float whole = floor(position);
-    float fraction = position - whole;
-    int index = to_index(whole);
+    float fraction = specialised_fraction(position);
+    int index = specialised_index(position);
     return (struct taps){place(sampler, index, size, 1 - fraction),
                          place(sampler, index + 1, size, fraction)};
 }

@@ -10,8 +10,8 @@
 // Stays a call in the kernel, and is vectorised once as a whole. For large or rare pure functions.
 #define OUTLINED __attribute__((noinline, const))
 
-// For a function named specialised_*. It is inlined where its first argument is a constant, and
-// stays a call elsewhere.
+// For a function named specialised_*. It is inlined late, by passes/specialise.c. If its first
+// argument is an integer, then only where that is a constant.
 #define SPECIALISED __attribute__((noinline))
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
