@@ -12,7 +12,7 @@ bool offer_has(const char *name);
 
 cl_version offer_version(void);
 
-// "OpenCL 3.0 Weft 0.1.0"
+// "OpenCL 3.1 Weft 0.1.0"
 cl_int offer_version_text(struct icd_info info);
 
 cl_int offer_extension_names(struct icd_info info);

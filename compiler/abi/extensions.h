@@ -85,7 +85,7 @@
     X(__opencl_c_work_group_collective_functions, 3, 0, 0)
 
 // __OPENCL_VERSION__: the device's version, as 100 * major + 10 * minor.
-#define WEFT_OPENCL_VERSION 300
+#define WEFT_OPENCL_VERSION 310
 
 // CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, and the limit on all of a program's variables together.
 #define WEFT_MAX_VARIABLE_BYTES (64ULL << 20)
