@@ -42,7 +42,7 @@ bool seats_has_guest(uint32_t seat);
 // For workers. seats_idle() marks the seat, and seats_await_call() is without the lock.
 void seats_work(uint32_t seat);
 void seats_idle(uint32_t seat);
-void seats_await_call(uint32_t seat);
+void seats_await_call(uint32_t index);
 
 // Moves the workers that must be woken into `sleepers`, and returns whether there are any.
 bool seats_take_wake_ups(struct seat_set *sleepers);

@@ -106,22 +106,22 @@ static cl_int check_region(cl_mem parent, cl_buffer_create_type type,
     return code;
 }
 
-cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,
                          const void *create_info, cl_int *errcode_ret)
 {
-    if (!icd_is(parent, ICD_MEM) || parent->type != CL_MEM_OBJECT_BUFFER || parent->parent)
+    if (!icd_is(buffer, ICD_MEM) || buffer->type != CL_MEM_OBJECT_BUFFER || buffer->parent)
         return icd_null(errcode_ret,
                         icd_error(CL_INVALID_MEM_OBJECT, "%p is not a buffer, or is a sub-buffer",
-                                  (void *)parent));
+                                  (void *)buffer));
     const cl_buffer_region *region = create_info;
-    cl_int code = mem_inherit_flags(parent, &flags);
+    cl_int code = mem_inherit_flags(buffer, &flags);
     if (code == CL_SUCCESS)
-        code = check_region(parent, type, region);
+        code = check_region(buffer, type, region);
     if (code != CL_SUCCESS)
         return icd_null(errcode_ret, code);
-    cl_mem mem = mem_create(parent->context, CL_MEM_OBJECT_BUFFER, flags, sizeof *mem);
+    cl_mem mem = mem_create(buffer->context, CL_MEM_OBJECT_BUFFER, flags, sizeof *mem);
     if (!mem)
         return icd_null(errcode_ret, icd_no_memory());
-    mem_share(mem, parent, region->origin, region->size);
+    mem_share(mem, buffer, region->origin, region->size);
     return icd_return(errcode_ret, CL_SUCCESS, mem);
 }

@@ -188,7 +188,7 @@ static bool clone_all(cl_command_buffer_khr buffer, struct command **batch)
 }
 
 cl_int clEnqueueCommandBufferKHR(cl_uint num_queues, cl_command_queue *queues,
-                                 cl_command_buffer_khr buffer, cl_uint wait_count,
+                                 cl_command_buffer_khr buffer, cl_uint num_events_in_wait_list,
                                  const cl_event *wait_list, cl_event *event)
 {
     cl_int code = check_replay(buffer, num_queues, queues);
@@ -196,7 +196,7 @@ cl_int clEnqueueCommandBufferKHR(cl_uint num_queues, cl_command_queue *queues,
         return code;
     struct enqueue enqueue = {queues ? *queues : buffer->queue,
                               CL_COMMAND_COMMAND_BUFFER_KHR,
-                              wait_count,
+                              num_events_in_wait_list,
                               wait_list,
                               event,
                               false};

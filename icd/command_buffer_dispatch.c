@@ -270,33 +270,33 @@ cl_int command_buffer_update(cl_command_buffer_khr buffer, cl_uint count, const 
     return code;
 }
 
-cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr dispatch,
+cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command,
                                   cl_mutable_command_info_khr param_name, size_t param_value_size,
                                   void *param_value, size_t *param_value_size_ret)
 {
-    if (!icd_is(dispatch, ICD_MUTABLE_COMMAND))
-        return icd_invalid(dispatch, ICD_MUTABLE_COMMAND);
+    if (!icd_is(command, ICD_MUTABLE_COMMAND))
+        return icd_invalid(command, ICD_MUTABLE_COMMAND);
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
-    size_t sizes_size = dispatch->work_dim * sizeof(size_t);
+    size_t sizes_size = command->work_dim * sizeof(size_t);
     switch (param_name) {
     case CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR:
-        return icd_info_pointer(info, dispatch->buffer->queue);
+        return icd_info_pointer(info, command->buffer->queue);
     case CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR:
-        return icd_info_pointer(info, dispatch->buffer);
+        return icd_info_pointer(info, command->buffer);
     case CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR:
         return icd_info_uint(info, CL_COMMAND_NDRANGE_KERNEL);
     case CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR:
-        return icd_info_bytes(info, dispatch->properties.list, dispatch->properties.size);
+        return icd_info_bytes(info, command->properties.list, command->properties.size);
     case CL_MUTABLE_DISPATCH_KERNEL_KHR:
-        return icd_info_pointer(info, dispatch->original);
+        return icd_info_pointer(info, command->original);
     case CL_MUTABLE_DISPATCH_DIMENSIONS_KHR:
-        return icd_info_uint(info, dispatch->work_dim);
+        return icd_info_uint(info, command->work_dim);
     case CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR:
-        return icd_info_bytes(info, dispatch->state.global_offset, sizes_size);
+        return icd_info_bytes(info, command->state.global_offset, sizes_size);
     case CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR:
-        return icd_info_bytes(info, dispatch->state.global_size, sizes_size);
+        return icd_info_bytes(info, command->state.global_size, sizes_size);
     case CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR:
-        return icd_info_bytes(info, dispatch->state.local_size, sizes_size);
+        return icd_info_bytes(info, command->state.local_size, sizes_size);
     default:
         return icd_info_unknown("mutable command", param_name);
     }

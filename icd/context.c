@@ -106,16 +106,16 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
     return icd_return(errcode_ret, CL_SUCCESS, context);
 }
 
-cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type types,
-                                   context_notify_function *pfn_notify, void *user_data,
-                                   cl_int *errcode_ret)
+cl_context clCreateContextFromType(const cl_context_properties *properties,
+                                   cl_device_type device_type, context_notify_function *pfn_notify,
+                                   void *user_data, cl_int *errcode_ret)
 {
     size_t properties_size;
     cl_int code = check_properties(properties, &properties_size);
     if (code == CL_SUCCESS && user_data && !pfn_notify)
         code = icd_error(CL_INVALID_VALUE, "user_data is given without pfn_notify");
     if (code == CL_SUCCESS)
-        code = device_match_type(types);
+        code = device_match_type(device_type);
     if (code != CL_SUCCESS)
         return icd_null(errcode_ret, code);
     cl_device_id device = device_root();

@@ -59,14 +59,14 @@ cl_int device_match_type(cl_device_type types)
     return CL_SUCCESS;
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type types, cl_uint num_entries,
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
                       cl_device_id *devices, cl_uint *num_devices)
 {
     if (platform && !icd_is(platform, ICD_PLATFORM))
         return icd_invalid(platform, ICD_PLATFORM);
     if (devices ? num_entries == 0 : !num_devices)
         return icd_error(CL_INVALID_VALUE, "there is no room for the devices or their number");
-    cl_int code = device_match_type(types);
+    cl_int code = device_match_type(device_type);
     if (devices && code == CL_SUCCESS)
         *devices = device_root();
     if (num_devices && code != CL_INVALID_DEVICE_TYPE)

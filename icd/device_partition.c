@@ -35,10 +35,11 @@ static cl_int cut_equally(struct seat_range seats, struct partition *partition)
     cl_device_partition_property size = partition->properties[1];
     if (size <= 0)
         return icd_error(CL_INVALID_VALUE, "a sub-device cannot have %ld compute units", size);
-    if (size >= seats.count)
-        return icd_error(CL_DEVICE_PARTITION_FAILED,
-                         "parts of %ld do not divide a device of %u compute units", size,
+    if (size > seats.count)
+        return icd_error(CL_INVALID_DEVICE_PARTITION_COUNT, "the device has only %u compute units",
                          seats.count);
+    if (size == seats.count)
+        return icd_error(CL_DEVICE_PARTITION_FAILED, "a part would be the whole device");
     partition->count = seats.count / (uint32_t)size;
     for (uint32_t i = 0; i < partition->count; i++)
         partition->parts[i] = (struct seat_range){seats.first + i * (uint32_t)size, (uint32_t)size};
@@ -138,18 +139,18 @@ static cl_int create_all(cl_device_id parent, const struct partition *partition,
     return CL_SUCCESS;
 }
 
-cl_int clCreateSubDevices(cl_device_id parent, const cl_device_partition_property *properties,
+cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *devices, cl_uint *num_devices_ret)
 {
-    if (!icd_is(parent, ICD_DEVICE))
-        return icd_invalid(parent, ICD_DEVICE);
-    struct partition partition = {.parts = calloc(parent->seats.count, sizeof *partition.parts),
+    if (!icd_is(in_device, ICD_DEVICE))
+        return icd_invalid(in_device, ICD_DEVICE);
+    struct partition partition = {.parts = calloc(in_device->seats.count, sizeof *partition.parts),
                                   .properties = properties};
     if (!partition.parts)
         return icd_no_memory();
-    cl_int code = cut(parent->seats, &partition);
+    cl_int code = cut(in_device->seats, &partition);
     if (code == CL_SUCCESS && devices)
-        code = create_all(parent, &partition, num_devices, devices);
+        code = create_all(in_device, &partition, num_devices, devices);
     if (code == CL_SUCCESS && num_devices_ret)
         *num_devices_ret = partition.count;
     free(partition.parts);

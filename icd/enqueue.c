@@ -111,17 +111,19 @@ static cl_int enqueue_empty(const struct enqueue *enqueue, const char *name)
     return code != CL_SUCCESS ? code : enqueue_submit(enqueue, command_create_empty(name, 0));
 }
 
-cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint num_events_in_wait_list,
                                    const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MARKER, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {queue, CL_COMMAND_MARKER, num_events_in_wait_list, wait_list, event,
+                              false};
     return enqueue_empty(&enqueue, "marker");
 }
 
-cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count,
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint num_events_in_wait_list,
                                     const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_BARRIER, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {queue, CL_COMMAND_BARRIER, num_events_in_wait_list, wait_list, event,
+                              false};
     return enqueue_empty(&enqueue, "barrier");
 }
 
@@ -137,11 +139,12 @@ cl_int clEnqueueBarrier(cl_command_queue queue)
     return clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL);
 }
 
-cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint num_events, const cl_event *events)
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint num_events,
+                              const cl_event *event_list)
 {
     cl_int code = icd_check(queue, ICD_QUEUE);
     if (code == CL_SUCCESS)
-        code = event_check_list(num_events, events);
+        code = event_check_list(num_events, event_list);
     return code != CL_SUCCESS ? code
-                              : clEnqueueBarrierWithWaitList(queue, num_events, events, NULL);
+                              : clEnqueueBarrierWithWaitList(queue, num_events, event_list, NULL);
 }

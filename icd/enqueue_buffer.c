@@ -115,20 +115,20 @@ static cl_int enqueue_host_box(const struct enqueue *enqueue, const struct side 
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                           size_t size, void *ptr, cl_uint wait_count, const cl_event *wait_list,
-                           cl_event *event)
+                           size_t size, void *ptr, cl_uint num_events_in_wait_list,
+                           const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_READ_BUFFER, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_READ_BUFFER, num_events_in_wait_list, wait_list, event, blocking};
     return enqueue_host_range(&enqueue, buffer, offset, span_linear(ptr, size), WEFT_ACCESS_READ);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                            size_t size, const void *ptr, cl_uint wait_count,
+                            size_t size, const void *ptr, cl_uint num_events_in_wait_list,
                             const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_WRITE_BUFFER, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, wait_list, event, blocking};
     return enqueue_host_range(&enqueue, buffer, offset, span_linear(ptr, size), WEFT_ACCESS_WRITE);
 }
 
@@ -136,11 +136,11 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                const size_t *buffer_origin, const size_t *host_origin,
                                const size_t *region, size_t buffer_row_pitch,
                                size_t buffer_slice_pitch, size_t host_row_pitch,
-                               size_t host_slice_pitch, void *ptr, cl_uint wait_count,
+                               size_t host_slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                                const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_READ_BUFFER_RECT, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, wait_list, event, blocking};
     struct side source = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct side target = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
     return enqueue_host_box(&enqueue, &source, &target, region, WEFT_ACCESS_READ);
@@ -150,11 +150,12 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const size_t *buffer_origin, const size_t *host_origin,
                                 const size_t *region, size_t buffer_row_pitch,
                                 size_t buffer_slice_pitch, size_t host_row_pitch,
-                                size_t host_slice_pitch, const void *ptr, cl_uint wait_count,
-                                const cl_event *wait_list, cl_event *event)
+                                size_t host_slice_pitch, const void *ptr,
+                                cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                                cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_WRITE_BUFFER_RECT, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_WRITE_BUFFER_RECT, num_events_in_wait_list, wait_list, event, blocking};
     struct side target = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct side source = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
     return enqueue_host_box(&enqueue, &target, &source, region, WEFT_ACCESS_WRITE);
@@ -175,10 +176,12 @@ static cl_int check_copy_call(const struct enqueue *enqueue, cl_mem source, cl_m
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer,
-                           size_t src_offset, size_t dst_offset, size_t size, cl_uint wait_count,
-                           const cl_event *wait_list, cl_event *event)
+                           size_t src_offset, size_t dst_offset, size_t size,
+                           cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                           cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_COPY_BUFFER, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, wait_list, event, false};
     struct command_use source;
     struct command_use target;
     cl_int code = check_copy_call(&enqueue, src_buffer, dst_buffer);
@@ -192,11 +195,12 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst
 cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer,
                                const size_t *src_origin, const size_t *dst_origin,
                                const size_t *region, size_t src_row_pitch, size_t src_slice_pitch,
-                               size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint wait_count,
-                               const cl_event *wait_list, cl_event *event)
+                               size_t dst_row_pitch, size_t dst_slice_pitch,
+                               cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                               cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, wait_list, event, false};
     struct side from = {src_buffer, NULL, src_origin, src_row_pitch, src_slice_pitch};
     struct side to = {dst_buffer, NULL, dst_origin, dst_row_pitch, dst_slice_pitch};
     struct command_use source;
@@ -228,10 +232,12 @@ cl_int mem_check_pattern(const void *pattern, size_t pattern_size, size_t start,
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
-                           size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
-                           const cl_event *wait_list, cl_event *event)
+                           size_t pattern_size, size_t offset, size_t size,
+                           cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                           cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_FILL_BUFFER, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, wait_list, event, false};
     struct command_use target;
     cl_int code = check_call(&enqueue, buffer);
     if (code == CL_SUCCESS)
@@ -252,16 +258,17 @@ cl_int mem_check_migration(cl_mem_migration_flags flags)
 }
 
 // The host and every device share one memory, so nothing moves.
-cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
-                                  cl_mem_migration_flags flags, cl_uint wait_count,
-                                  const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint num_mem_objects,
+                                  const cl_mem *objects, cl_mem_migration_flags flags,
+                                  cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                                  cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
-    if (code == CL_SUCCESS && (!count || !objects))
+    if (code == CL_SUCCESS && (!num_mem_objects || !objects))
         return icd_error(CL_INVALID_VALUE, "the list of memory objects is empty");
-    for (cl_uint i = 0; code == CL_SUCCESS && i < count; i++)
+    for (cl_uint i = 0; code == CL_SUCCESS && i < num_mem_objects; i++)
         code = mem_check_object(objects[i], queue->context);
     if (code == CL_SUCCESS)
         code = mem_check_migration(flags);

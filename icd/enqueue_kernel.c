@@ -109,37 +109,38 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel,
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
-                              const size_t *local_work_size, cl_uint wait_count,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_NDRANGE_KERNEL, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, wait_list, event, false};
     struct range range = {work_dim, global_work_offset, global_work_size, local_work_size};
     return enqueue_launch(&enqueue, kernel, &range);
 }
 
-cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
                      const cl_event *wait_list, cl_event *event)
 {
     static const size_t one = 1;
-    struct enqueue enqueue = {queue, CL_COMMAND_TASK, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {queue,     CL_COMMAND_TASK, num_events_in_wait_list,
+                              wait_list, event,           false};
     return enqueue_launch(&enqueue, kernel, &(struct range){1, NULL, &one, &one});
 }
 
-cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel handle,
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel,
                                             cl_uint work_dim, const size_t *global_work_offset,
                                             const size_t *global_work_size, size_t *suggested)
 {
-    const struct kernel_binding *kernel;
+    const struct kernel_binding *binding;
     struct weft_launch shape;
     struct range range = {work_dim, global_work_offset, global_work_size, NULL};
     cl_int code = icd_check(queue, ICD_QUEUE);
     if (code == CL_SUCCESS)
-        code = enqueue_check_kernel(queue, handle, &kernel);
+        code = enqueue_check_kernel(queue, kernel, &binding);
     if (code == CL_SUCCESS)
-        code = check_arguments(handle, kernel);
+        code = check_arguments(kernel, binding);
     if (code == CL_SUCCESS)
-        code = range_resolve(&range, kernel, queue->device->seats.count, &shape);
+        code = range_resolve(&range, binding, queue->device->seats.count, &shape);
     if (code != CL_SUCCESS)
         return code;
     if (!shape.global_size[0] || !shape.global_size[1] || !shape.global_size[2])

@@ -73,10 +73,11 @@ static struct command *create(const struct native_call *call)
 
 cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*user_func)(void *), void *args,
                              size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
-                             const void **args_mem_loc, cl_uint wait_count,
+                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
                              const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_NATIVE_KERNEL, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list, wait_list, event, false};
     struct native_call call = {user_func, args, cb_args, num_mem_objects, mem_list, args_mem_loc};
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)

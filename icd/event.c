@@ -105,13 +105,13 @@ static cl_int wait_for(cl_event event, cl_uint index)
                      failure ? failure->message : "");
 }
 
-cl_int clWaitForEvents(cl_uint num_events, const cl_event *events)
+cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
-    cl_int code = event_check_list(num_events, events);
+    cl_int code = event_check_list(num_events, event_list);
     if (code != CL_SUCCESS)
         return code;
     for (cl_uint i = 0; i < num_events; i++) {
-        cl_event event = icd_hold(events[i]);
+        cl_event event = icd_hold(event_list[i]);
         cl_int result = wait_for(event, i);
         icd_drop(event);
         if (code == CL_SUCCESS)
@@ -135,20 +135,22 @@ static void notify(struct command_callback *callback, int status)
     free(notification);
 }
 
-cl_int clSetEventCallback(cl_event event, cl_int trigger,
+cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
                           void (*pfn_notify)(cl_event, cl_int, void *), void *user_data)
 {
     if (!icd_is(event, ICD_EVENT))
         return icd_invalid(event, ICD_EVENT);
     if (!pfn_notify)
         return icd_error(CL_INVALID_VALUE, "pfn_notify is NULL");
-    if (trigger != CL_SUBMITTED && trigger != CL_RUNNING && trigger != CL_COMPLETE)
-        return icd_error(CL_INVALID_VALUE, "status %d can have no callback", trigger);
+    if (command_exec_callback_type != CL_SUBMITTED && command_exec_callback_type != CL_RUNNING &&
+        command_exec_callback_type != CL_COMPLETE)
+        return icd_error(CL_INVALID_VALUE, "status %d can have no callback",
+                         command_exec_callback_type);
     struct notification *notification = malloc(sizeof *notification);
     if (!notification)
         return icd_no_memory();
-    *notification =
-        (struct notification){{NULL, trigger, notify}, icd_hold(event), pfn_notify, user_data};
+    *notification = (struct notification){
+        {NULL, command_exec_callback_type, notify}, icd_hold(event), pfn_notify, user_data};
     event_add_callback(event->command, &notification->callback);
     return CL_SUCCESS;
 }

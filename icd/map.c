@@ -94,10 +94,12 @@ cl_int mem_enqueue_map(const struct enqueue *enqueue, cl_mem mem, struct span sp
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                         cl_map_flags flags, size_t offset, size_t size, cl_uint wait_count,
-                         const cl_event *wait_list, cl_event *event, cl_int *errcode_ret)
+                         cl_map_flags flags, size_t offset, size_t size,
+                         cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                         cl_event *event, cl_int *errcode_ret)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MAP_BUFFER, wait_count, wait_list, event, blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MAP_BUFFER, num_events_in_wait_list, wait_list, event, blocking};
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
         code = mem_check_buffer(buffer, queue->context);
@@ -111,10 +113,11 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *mapped_ptr,
-                               cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                               cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                               cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
         code = mem_check_object(mem, queue->context);

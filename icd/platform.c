@@ -35,12 +35,12 @@ DISPATCH_EXPORT cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_i
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
-DISPATCH_EXPORT cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info param_name,
+DISPATCH_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
                                          size_t param_value_size, void *param_value,
                                          size_t *param_value_size_ret)
 {
-    if (handle && !icd_is(handle, ICD_PLATFORM))
-        return icd_invalid(handle, ICD_PLATFORM);
+    if (platform && !icd_is(platform, ICD_PLATFORM))
+        return icd_invalid(platform, ICD_PLATFORM);
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
     case CL_PLATFORM_PROFILE:

@@ -66,27 +66,28 @@ static void run_free(struct command *command, uint64_t first, uint64_t end)
         clSVMFree(payload->queue->context, payload->pointers[i]);
 }
 
-cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[],
-                        free_function *pfn_free_func, void *user_data, cl_uint wait_count,
-                        const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint num_svm_pointers, void *pointers[],
+                        free_function *pfn_free_func, void *user_data,
+                        cl_uint num_events_in_wait_list, const cl_event *wait_list, cl_event *event)
 {
     static const struct command_type type = {.name = "free", .run = run_free, .unbounded = true};
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_FREE, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {queue, CL_COMMAND_SVM_FREE, num_events_in_wait_list, wait_list, event,
+                              false};
     cl_int code = enqueue_check(&enqueue);
     if (code != CL_SUCCESS)
         return code;
-    if (!count != !pointers)
+    if (!num_svm_pointers != !pointers)
         return icd_error(CL_INVALID_VALUE, "svm_pointers is %p, with %u pointers", (void *)pointers,
-                         count);
-    struct command *command =
-        command_create(&type, 1, sizeof(struct deferred_free) + count * sizeof *pointers);
+                         num_svm_pointers);
+    struct command *command = command_create(
+        &type, 1, sizeof(struct deferred_free) + num_svm_pointers * sizeof *pointers);
     if (!command)
         return icd_no_memory();
     command_keep(command, icd_counted(queue));
     struct deferred_free *payload = command->payload;
-    *payload = (struct deferred_free){queue, pfn_free_func, user_data, count};
-    if (count)
-        memcpy((void *)payload->pointers, (void *)pointers, count * sizeof *pointers);
+    *payload = (struct deferred_free){queue, pfn_free_func, user_data, num_svm_pointers};
+    if (num_svm_pointers)
+        memcpy((void *)payload->pointers, (void *)pointers, num_svm_pointers * sizeof *pointers);
     return enqueue_submit(&enqueue, command);
 }
 
@@ -142,32 +143,36 @@ cl_int svm_enqueue_fill(const struct enqueue *enqueue, void *target, const void 
 }
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *dst_ptr,
-                          const void *src_ptr, size_t size, cl_uint wait_count,
+                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
                           const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_MEMCPY, wait_count, wait_list, event, blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_SVM_MEMCPY, num_events_in_wait_list, wait_list, event, blocking};
     return svm_enqueue_copy(&enqueue, dst_ptr, src_ptr, size);
 }
 
-cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pattern,
-                           size_t pattern_size, size_t size, cl_uint wait_count,
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *svm_ptr, const void *pattern,
+                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
                            const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_MEMFILL, wait_count, wait_list, event, false};
-    return svm_enqueue_fill(&enqueue, pointer, pattern, pattern_size, size);
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_SVM_MEMFILL, num_events_in_wait_list, wait_list, event, false};
+    return svm_enqueue_fill(&enqueue, svm_ptr, pattern, pattern_size, size);
 }
 
-cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
-                       size_t size, cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *svm_ptr,
+                       size_t size, cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                       cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_MAP, wait_count, wait_list, event, blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_SVM_MAP, num_events_in_wait_list, wait_list, event, blocking};
     unsigned access;
     struct command_use use;
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
         code = size ? mem_map_access(flags, &access) : icd_error(CL_INVALID_VALUE, "size is 0");
     if (code == CL_SUCCESS)
-        code = locate(&enqueue, pointer, size, &use);
+        code = locate(&enqueue, svm_ptr, size, &use);
     if (code != CL_SUCCESS)
         return code;
     use.access = access;
@@ -178,28 +183,30 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     return enqueue_submit(&enqueue, command);
 }
 
-cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint wait_count,
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_events_in_wait_list,
                          const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_UNMAP, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
-    if (code == CL_SUCCESS && !pointer)
+    if (code == CL_SUCCESS && !svm_ptr)
         return icd_error(CL_INVALID_VALUE, "svm_ptr is NULL");
     return code != CL_SUCCESS ? code : enqueue_submit(&enqueue, command_create_empty("unmap", 0));
 }
 
-cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **pointers,
-                              const size_t *sizes, cl_mem_migration_flags flags, cl_uint wait_count,
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers,
+                              const void **pointers, const size_t *sizes,
+                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
                               const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_SVM_MIGRATE_MEM, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
     if (code != CL_SUCCESS)
         return code;
-    if (!count || !pointers)
+    if (!num_svm_pointers || !pointers)
         return icd_error(CL_INVALID_VALUE, "the list of pointers is empty");
-    for (cl_uint i = 0; i < count; i++) {
+    for (cl_uint i = 0; i < num_svm_pointers; i++) {
         if (!pointers[i] || (sizes && sizes[i] > svm_bytes_from(queue->context, pointers[i])))
             return icd_error(CL_INVALID_VALUE,
                              "range %u is NULL or passes the end of its allocation", i);

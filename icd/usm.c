@@ -73,21 +73,21 @@ void *clSharedMemAllocINTEL(cl_context context, cl_device_id device,
     return allocate(record, properties, alignment, errcode_ret);
 }
 
-cl_int clMemFreeINTEL(cl_context context, void *pointer)
+cl_int clMemFreeINTEL(cl_context context, void *ptr)
 {
     if (!icd_is(context, ICD_CONTEXT))
         return icd_invalid(context, ICD_CONTEXT);
-    if (pointer && !svm_free(context, pointer))
-        return icd_error(CL_INVALID_VALUE, "%p is not the start of an allocation", pointer);
+    if (ptr && !svm_free(context, ptr))
+        return icd_error(CL_INVALID_VALUE, "%p is not the start of an allocation", ptr);
     return CL_SUCCESS;
 }
 
 // Any kernel may reach the memory through a stored pointer, so this waits for all of them.
-cl_int clMemBlockingFreeINTEL(cl_context context, void *pointer)
+cl_int clMemBlockingFreeINTEL(cl_context context, void *ptr)
 {
-    if (pointer && icd_is(context, ICD_CONTEXT))
+    if (ptr && icd_is(context, ICD_CONTEXT))
         stream_family_finish(&context->streams);
-    return clMemFreeINTEL(context, pointer);
+    return clMemFreeINTEL(context, ptr);
 }
 
 static cl_int describe(struct icd_info info, const struct svm_record *record,
@@ -118,13 +118,13 @@ static cl_int describe(struct icd_info info, const struct svm_record *record,
     }
 }
 
-cl_int clGetMemAllocInfoINTEL(cl_context context, const void *pointer, cl_mem_info_intel param_name,
+cl_int clGetMemAllocInfoINTEL(cl_context context, const void *ptr, cl_mem_info_intel param_name,
                               size_t param_value_size, void *param_value,
                               size_t *param_value_size_ret)
 {
     if (!icd_is(context, ICD_CONTEXT))
         return icd_invalid(context, ICD_CONTEXT);
-    struct svm_record *record = svm_find(context, pointer);
+    struct svm_record *record = svm_find(context, ptr);
     cl_int code = describe((struct icd_info){param_value_size, param_value, param_value_size_ret},
                            record, param_name);
     svm_release(record);
@@ -132,37 +132,40 @@ cl_int clGetMemAllocInfoINTEL(cl_context context, const void *pointer, cl_mem_in
 }
 
 cl_int clEnqueueMemFillINTEL(cl_command_queue queue, void *dst_ptr, const void *pattern,
-                             size_t pattern_size, size_t size, cl_uint wait_count,
+                             size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
                              const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MEMFILL_INTEL, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MEMFILL_INTEL, num_events_in_wait_list, wait_list, event, false};
     return svm_enqueue_fill(&enqueue, dst_ptr, pattern, pattern_size, size);
 }
 
 cl_int clEnqueueMemsetINTEL(cl_command_queue queue, void *dst_ptr, cl_int value, size_t size,
-                            cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                            cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                            cl_event *event)
 {
     cl_uchar byte = (cl_uchar)value;
-    return clEnqueueMemFillINTEL(queue, dst_ptr, &byte, 1, size, wait_count, wait_list, event);
+    return clEnqueueMemFillINTEL(queue, dst_ptr, &byte, 1, size, num_events_in_wait_list, wait_list,
+                                 event);
 }
 
 cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void *dst_ptr,
-                            const void *src_ptr, size_t size, cl_uint wait_count,
+                            const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
                             const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_MEMCPY_INTEL, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MEMCPY_INTEL, num_events_in_wait_list, wait_list, event, blocking};
     return svm_enqueue_copy(&enqueue, dst_ptr, src_ptr, size);
 }
 
-cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *pointer, size_t size,
-                                cl_mem_migration_flags flags, cl_uint wait_count,
+cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *ptr, size_t size,
+                                cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
                                 const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MIGRATEMEM_INTEL, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MIGRATEMEM_INTEL, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
-    if (code == CL_SUCCESS && size > svm_bytes_from(queue->context, pointer))
+    if (code == CL_SUCCESS && size > svm_bytes_from(queue->context, ptr))
         return icd_error(CL_INVALID_VALUE, "the range passes the end of its allocation");
     if (code == CL_SUCCESS)
         code = mem_check_migration(flags);
@@ -170,14 +173,14 @@ cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *pointer, siz
                               : enqueue_submit(&enqueue, command_create_empty("migration", 0));
 }
 
-cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *pointer, size_t size,
-                               cl_mem_advice_intel advice, cl_uint wait_count,
+cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *ptr, size_t size,
+                               cl_mem_advice_intel advice, cl_uint num_events_in_wait_list,
                                const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MEMADVISE_INTEL, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MEMADVISE_INTEL, num_events_in_wait_list, wait_list, event, false};
     cl_int code = enqueue_check(&enqueue);
-    if (code == CL_SUCCESS && (advice || size > svm_bytes_from(queue->context, pointer)))
+    if (code == CL_SUCCESS && (advice || size > svm_bytes_from(queue->context, ptr)))
         return icd_error(CL_INVALID_VALUE,
                          "advice is not 0, or the range passes the end of its allocation");
     return code != CL_SUCCESS ? code : enqueue_submit(&enqueue, command_create_empty("advice", 0));

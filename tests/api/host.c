@@ -264,6 +264,10 @@ CHILD_TEST(partition_a_large_machine)
                    core, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 2, 0}, 0,
                    NULL, NULL),
                CL_DEVICE_PARTITION_FAILED);
+    CHECK_CODE(clCreateSubDevices(
+                   core, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 3, 0}, 0,
+                   NULL, NULL),
+               CL_INVALID_DEVICE_PARTITION_COUNT);
     CHECK_CL(clReleaseDevice(node) | clReleaseDevice(cache));
     run_on(core);
     CHECK_EQUAL(count_workers(false), 2);
