@@ -110,31 +110,34 @@ static cl_int enqueue_host_transfer(const struct enqueue *enqueue, cl_mem image,
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                           const size_t *origin, const size_t *region, size_t row_pitch,
-                          size_t slice_pitch, void *ptr, cl_uint wait_count,
+                          size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                           const cl_event *wait_list, cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_READ_IMAGE, wait_count, wait_list, event, blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_READ_IMAGE, num_events_in_wait_list, wait_list, event, blocking};
     struct host_side host = {ptr, row_pitch, slice_pitch, WEFT_ACCESS_READ};
     return enqueue_host_transfer(&enqueue, image, origin, region, &host);
 }
 
 cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                            const size_t *origin, const size_t *region, size_t input_row_pitch,
-                           size_t input_slice_pitch, const void *ptr, cl_uint wait_count,
-                           const cl_event *wait_list, cl_event *event)
+                           size_t input_slice_pitch, const void *ptr,
+                           cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                           cl_event *event)
 {
-    struct enqueue enqueue = {queue,   CL_COMMAND_WRITE_IMAGE, wait_count, wait_list, event,
-                              blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, wait_list, event, blocking};
     struct host_side host = {ptr, input_row_pitch, input_slice_pitch, WEFT_ACCESS_WRITE};
     return enqueue_host_transfer(&enqueue, image, origin, region, &host);
 }
 
 void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
                         const size_t *origin, const size_t *region, size_t *image_row_pitch,
-                        size_t *image_slice_pitch, cl_uint wait_count, const cl_event *wait_list,
-                        cl_event *event, cl_int *errcode_ret)
+                        size_t *image_slice_pitch, cl_uint num_events_in_wait_list,
+                        const cl_event *wait_list, cl_event *event, cl_int *errcode_ret)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_MAP_IMAGE, wait_count, wait_list, event, blocking};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_MAP_IMAGE, num_events_in_wait_list, wait_list, event, blocking};
     struct command_use pixels;
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
@@ -220,38 +223,44 @@ static cl_int enqueue_copy(const struct enqueue *enqueue, struct image_end targe
 
 cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem dst_image,
                           const size_t *src_origin, const size_t *dst_origin, const size_t *region,
-                          cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                          cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                          cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_COPY_IMAGE, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, wait_list, event, false};
     return enqueue_copy(&enqueue, (struct image_end){dst_image, .origin = dst_origin},
                         (struct image_end){src_image, .origin = src_origin}, region);
 }
 
 cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem src_image, cl_mem dst_buffer,
                                   const size_t *src_origin, const size_t *region, size_t dst_offset,
-                                  cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                                  cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                                  cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_events_in_wait_list, wait_list, event, false};
     return enqueue_copy(&enqueue, (struct image_end){dst_buffer, true, .offset = dst_offset},
                         (struct image_end){src_image, .origin = src_origin}, region);
 }
 
 cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_image,
                                   size_t src_offset, const size_t *dst_origin, const size_t *region,
-                                  cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                                  cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                                  cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, wait_count, wait_list, event,
-                              false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_events_in_wait_list, wait_list, event, false};
     return enqueue_copy(&enqueue, (struct image_end){dst_image, .origin = dst_origin},
                         (struct image_end){src_buffer, true, .offset = src_offset}, region);
 }
 
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *fill_color,
-                          const size_t *origin, const size_t *region, cl_uint wait_count,
-                          const cl_event *wait_list, cl_event *event)
+                          const size_t *origin, const size_t *region,
+                          cl_uint num_events_in_wait_list, const cl_event *wait_list,
+                          cl_event *event)
 {
-    struct enqueue enqueue = {queue, CL_COMMAND_FILL_IMAGE, wait_count, wait_list, event, false};
+    struct enqueue enqueue = {
+        queue, CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, wait_list, event, false};
     struct command_use pixels;
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
