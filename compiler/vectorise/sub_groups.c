@@ -34,7 +34,24 @@ static LLVMValueRef build_ballot(struct emitter *emitter, LLVMValueRef call, uns
     return build_resize(emit_mask_bits(votes), ir.i32, false);
 }
 
-// Code generation turns this pattern into one permutation, where the CPU has it.
+// Code generation turns this pattern into one permutation, where the CPU has it. LLVM 22 can crash
+// on it where the values are narrower than the indices, so those are widened.
+static LLVMValueRef permute(LLVMValueRef values, LLVMValueRef lanes)
+{
+    LLVMTypeRef type = LLVMTypeOf(values);
+    unsigned count = LLVMGetVectorSize(type), bits = ir_bits(ir_element_type(type));
+    LLVMTypeRef integers = LLVMVectorType(LLVMIntTypeInContext(ir.context, bits), count);
+    LLVMTypeRef words = bits < 32 ? LLVMTypeOf(lanes) : integers;
+    values = build_resize(build_cast(LLVMBitCast, values, integers), words, false);
+    values = LLVMBuildFreeze(ir.builder, values, "");
+    LLVMValueRef picked[count];
+    for (unsigned lane = 0; lane < count; lane++)
+        picked[lane] =
+            LLVMBuildExtractElement(ir.builder, values, build_component(lanes, lane), "");
+    return build_cast(LLVMBitCast,
+                      build_resize(build_from_components(words, picked), integers, false), type);
+}
+
 static LLVMValueRef build_permutation(struct emitter *emitter, LLVMValueRef call, unsigned part)
 {
     bool is_broadcast = !shape_is_varying(emit_shape(emitter, call));
@@ -43,13 +60,8 @@ static LLVMValueRef build_permutation(struct emitter *emitter, LLVMValueRef call
                                       : operand_vector(emitter, call, 1, part);
     lanes =
         build_binary_constant(LLVMAnd, LLVMBuildFreeze(ir.builder, lanes, ""), emitter->lanes - 1);
-    if (is_broadcast)
-        return LLVMBuildExtractElement(ir.builder, values, lanes, "");
-    LLVMValueRef picked[emitter->lanes];
-    for (unsigned lane = 0; lane < emitter->lanes; lane++)
-        picked[lane] =
-            LLVMBuildExtractElement(ir.builder, values, build_component(lanes, lane), "");
-    return build_from_components(LLVMTypeOf(values), picked);
+    return is_broadcast ? LLVMBuildExtractElement(ir.builder, values, lanes, "")
+                        : permute(values, lanes);
 }
 
 static LLVMValueRef combine(unsigned operation, LLVMValueRef left, LLVMValueRef right)

@@ -295,3 +295,32 @@ TEST(blocks_of_buffers_and_images)
         CHECK_CL(clReleaseMemObject(memory[i]));
     CHECK_CL(clReleaseKernel(kernel));
 }
+
+// Components of 16 bits, with an index that the compiler cannot tell is the same in every lane.
+TEST(broadcast_of_short_vectors)
+{
+    enum { COUNT = 200, FROM = 3 };
+    cl_kernel kernel =
+        harness_kernel("__attribute__((intel_reqd_sub_group_size(16)))\n"
+                       "kernel void spread(global ushort3 *data, global int4 *from) {\n"
+                       "  int i = get_global_id(0);\n"
+                       "  data[i] = sub_group_broadcast(data[i], from[i].z);\n"
+                       "}",
+                       "spread", "-cl-std=CL3.0");
+    cl_ushort3 data[COUNT];
+    cl_int4 from[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        data[i] = (cl_ushort3){{i, 1000 + i, 2000 + i}};
+        from[i] = (cl_int4){{0, 0, FROM}};
+    }
+    cl_mem buffers[] = {harness_buffer(sizeof data, data), harness_buffer(sizeof from, from)};
+    SET_ARGUMENT(kernel, 0, buffers[0]);
+    SET_ARGUMENT(kernel, 1, buffers[1]);
+    harness_run(kernel, COUNT, COUNT);
+    harness_read(buffers[0], sizeof data, data);
+    for (int i = 0; i < 3 * COUNT; i++)
+        CHECK_EQUAL(data[i / 3].s[i % 3], 1000 * (i % 3) + i / 3 / 16 * 16 + FROM);
+    CHECK_CL(clReleaseMemObject(buffers[0]));
+    CHECK_CL(clReleaseMemObject(buffers[1]));
+    CHECK_CL(clReleaseKernel(kernel));
+}
