@@ -84,7 +84,7 @@ struct item_kernel {
     unsigned sub_group_lanes;
     // Rows are no multiple of those, so there is one position: the linear local id.
     bool is_flat;
-    // Short vectors stay whole, and no lanes are used.
+    // Short vectors stay whole: a register holds those of a few work-items, end to end.
     bool keeps_vectors;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;

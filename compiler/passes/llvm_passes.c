@@ -94,7 +94,7 @@ void pass_clean_up(struct item_kernel *kernel)
     }
     llvm_passes_run(kernel, NULL,
                     "always-inline,globaldce,deadargelim,"
-                    "function(sroa,adce,early-cse<memssa>,simplifycfg," COMBINE
+                    "function(sroa<preserve-cfg>,adce,early-cse<memssa>,simplifycfg," COMBINE
                     ",jump-threading," HOIST ")");
     // These take a sixth of the time for a few percent, which only a hot kernel repays.
     if (item_is_hot(kernel))

@@ -35,6 +35,11 @@ void pass_split_vectors(struct item_kernel *kernel)
             llvm_passes_canonicalise(kernel, function);
     if (!computes_with_vectors(kernel->function))
         return;
+    // A narrow forced width leaves room in a register for whole vectors.
+    if (kernel->variant->width && kernel->variant->width <= 4 && !kernel->sub_group_lanes) {
+        kernel->keeps_vectors = true;
+        return;
+    }
     if (kernel->variant->width || kernel->sub_group_lanes) {
         split(kernel, kernel->function);
         return;

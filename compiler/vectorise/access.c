@@ -91,3 +91,15 @@ bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic)
     return access_is_associative(atomic) &&
            !shapes_of(shapes, ir_address(atomic))->stride[AXIS_LANE];
 }
+
+bool access_is_flat(const struct shapes *shapes, LLVMValueRef instruction)
+{
+    return shapes_is_flat(shapes, ir_access_type(instruction)) &&
+           shape_likely(shapes_of(shapes, ir_address(instruction)));
+}
+
+struct access access_classify_flat(struct access_type type, int64_t stride)
+{
+    bool is_dense = stride == (int64_t)type.components * type.element_size;
+    return (struct access){is_dense ? ACCESS_CONSECUTIVE : ACCESS_PIECEWISE, type, 0};
+}

@@ -39,3 +39,7 @@ bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic);
 // Whether an instruction is an atomic update whose operands can be combined, and by what.
 bool access_is_associative(LLVMValueRef atomic);
 LLVMAtomicRMWBinOp access_combining(LLVMAtomicRMWBinOp operation);
+
+// Whether a load or store moves a flat vector, and how it then does so.
+bool access_is_flat(const struct shapes *shapes, LLVMValueRef instruction);
+struct access access_classify_flat(struct access_type type, int64_t stride);

@@ -264,6 +264,18 @@ static LLVMValueRef copy_scalar(struct emitter *emitter, LLVMValueRef instructio
     return result ? build_read(result) : NULL;
 }
 
+static void emit_varying(struct emitter *emitter, LLVMValueRef instruction, unsigned part)
+{
+    LLVMValueRef flat = emit_is_flat(emitter, instruction)
+                            ? emit_flat_instruction(emitter, instruction, part)
+                            : NULL;
+    if (flat)
+        *emit_flat_slot(emitter, instruction, part) = flat;
+    for (unsigned i = 0; !flat && i < emit_slot_count(emitter, instruction); i++)
+        emit_slots(emitter, instruction, part)[i] =
+            varying_component(emitter, instruction, part, i);
+}
+
 void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
 {
     const struct shape *shape = emit_shape(emitter, instruction);
@@ -283,9 +295,7 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
         }
     } else if (vectorise_can_widen(instruction)) {
         EACH_PART (part, emitter, shape)
-            for (unsigned i = 0; i < emit_slot_count(emitter, instruction); i++)
-                emit_slots(emitter, instruction, part)[i] =
-                    varying_component(emitter, instruction, part, i);
+            emit_varying(emitter, instruction, part);
     } else if (access_can_combine(emitter->shapes, instruction)) {
         emit_combined_atomic(emitter, instruction);
     } else if (vectorise_can_widen_call(instruction)) {

@@ -241,7 +241,8 @@ static void consider_streaming(const struct shapes *shapes, const struct cfg_blo
 struct map bundles_find(const struct shapes *shapes)
 {
     struct finder finder = {.shapes = shapes};
-    if (shapes->tile.extent[AXIS_LANE] == 1 || !item_assumes(shapes->kernel, WEFT_ASSUME_SMALL))
+    if (shapes->tile.extent[AXIS_LANE] == 1 || shapes->kernel->keeps_vectors ||
+        !item_assumes(shapes->kernel, WEFT_ASSUME_SMALL))
         return finder.bundles;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks) {
         unsigned position = 0;

@@ -81,10 +81,35 @@ static LLVMValueRef part_mask(const struct emitter *emitter, const struct mask *
     return mask->parts ? mask->parts[part] : emit_all_lanes(emitter);
 }
 
+// The variables that a phi needs in each part.
+static unsigned phi_width(const struct emitter *emitter, LLVMValueRef phi)
+{
+    return emit_is_flat(emitter, phi) ? 1 : emit_slot_count(emitter, phi);
+}
+
+static LLVMTypeRef phi_type(const struct emitter *emitter, LLVMValueRef phi, unsigned component)
+{
+    if (emit_is_flat(emitter, phi))
+        return emit_flat_type(emitter, LLVMTypeOf(phi));
+    return shape_is_varying(emit_shape(emitter, phi))
+               ? emit_wide_type(emitter, LLVMTypeOf(phi), component)
+               : LLVMTypeOf(phi);
+}
+
+static LLVMValueRef phi_input(struct emitter *emitter, LLVMValueRef phi, LLVMValueRef incoming,
+                              unsigned part, unsigned component)
+{
+    if (emit_is_flat(emitter, phi))
+        return emit_flat(emitter, incoming, part);
+    return shape_is_varying(emit_shape(emitter, phi))
+               ? emit_vector(emitter, incoming, part, component)
+               : emit_scalar(emitter, incoming, part, NULL);
+}
+
 static LLVMValueRef *phi_variables(struct layout *layout, LLVMValueRef phi, unsigned part)
 {
     struct emitter *emitter = layout->emitter;
-    size_t count = emit_slot_count(emitter, phi);
+    size_t count = phi_width(emitter, phi);
     LLVMValueRef *variables = map_get(&layout->phi_variables, phi);
     if (!variables) {
         const struct shape *shape = emit_shape(emitter, phi);
@@ -92,9 +117,7 @@ static LLVMValueRef *phi_variables(struct layout *layout, LLVMValueRef phi, unsi
         map_put(&layout->phi_variables, phi, (void *)variables);
         EACH_PART (home, emitter, shape)
             for (unsigned i = 0; i < count; i++)
-                variables[home * count + i] = build_variable(
-                    shape_is_varying(shape) ? emit_wide_type(emitter, LLVMTypeOf(phi), i)
-                                            : LLVMTypeOf(phi));
+                variables[home * count + i] = build_variable(phi_type(emitter, phi, i));
     }
     return variables + part * count;
 }
@@ -111,14 +134,14 @@ static void assign_phis(struct layout *layout, const struct cfg_block *from,
         const struct shape *shape = emit_shape(emitter, phi);
         LLVMValueRef incoming = ir_incoming(phi, from->block);
         EACH_PART (part, emitter, shape)
-            for (unsigned i = 0; i < emit_slot_count(emitter, phi); i++) {
+            for (unsigned i = 0; i < phi_width(emitter, phi); i++) {
                 LLVMValueRef variable = phi_variables(layout, phi, part)[i];
-                LLVMValueRef value = shape_is_varying(shape)
-                                         ? emit_vector(emitter, incoming, part, i)
-                                         : emit_scalar(emitter, incoming, part, NULL);
-                if (blends || is_taken)
-                    value = build_select(blends ? edge->parts[part] : is_taken, value,
-                                         build_read(variable));
+                LLVMValueRef value = phi_input(emitter, phi, incoming, part, i);
+                LLVMValueRef where = blends ? edge->parts[part] : is_taken;
+                if (blends && emit_is_flat(emitter, phi))
+                    where = emit_repeat_lanes(where, LLVMGetVectorSize(LLVMTypeOf(phi)));
+                if (where)
+                    value = build_select(where, value, build_read(variable));
                 build_write(variable, value);
             }
     }
@@ -210,6 +233,15 @@ static void return_value(struct emitter *emitter, LLVMValueRef value)
                                                       build_read(emitter->results[i])));
 }
 
+static void read_phi(struct layout *layout, LLVMValueRef phi, unsigned part)
+{
+    struct emitter *emitter = layout->emitter;
+    LLVMValueRef *slots = emit_is_flat(emitter, phi) ? emit_flat_slot(emitter, phi, part)
+                                                     : emit_slots(emitter, phi, part);
+    for (unsigned i = 0; i < phi_width(emitter, phi); i++)
+        slots[i] = build_read(phi_variables(layout, phi, part)[i]);
+}
+
 static void emit_block(struct layout *layout, const struct cfg_block *block)
 {
     struct emitter *emitter = layout->emitter;
@@ -217,9 +249,7 @@ static void emit_block(struct layout *layout, const struct cfg_block *block)
     EACH_INSTRUCTION (instruction, block->block) {
         if (LLVMIsAPHINode(instruction)) {
             EACH_PART (part, emitter, emit_shape(emitter, instruction))
-                for (unsigned i = 0; i < emit_slot_count(emitter, instruction); i++)
-                    emit_slots(emitter, instruction, part)[i] =
-                        build_read(phi_variables(layout, instruction, part)[i]);
+                read_phi(layout, instruction, part);
         } else if (instruction != terminator) {
             emit_instruction(emitter, instruction);
         }
@@ -270,7 +300,7 @@ static void reset(struct layout *layout, const struct list *blocks)
         }
         EACH_PHI (phi, block->block)
             EACH_PART (part, emitter, emit_shape(emitter, phi))
-                for (unsigned i = 0; i < emit_slot_count(emitter, phi); i++) {
+                for (unsigned i = 0; i < phi_width(emitter, phi); i++) {
                     LLVMValueRef variable = phi_variables(layout, phi, part)[i];
                     build_write(variable, LLVMGetPoison(LLVMGetAllocatedType(variable)));
                 }

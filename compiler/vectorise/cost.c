@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#define LINE_BYTES 64.0
 #define LOOP_TRIPS 24.0
 #define CALL_CYCLES 40.0
 #define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
@@ -63,8 +64,8 @@ static double registers_of(const struct estimate *estimate, LLVMTypeRef type, bo
     double bits = target_get()->vector_bits;
     if (type == ir.none)
         return 0;
-    if (!wide)
-        return ceil(ir_bits(type) / bits);
+    if (!wide || shapes_is_flat(estimate->shapes, type))
+        return ceil((wide ? estimate->lanes : 1) * ir_bits(type) / bits);
     return ir_component_count(type) *
            ceil(estimate->lanes * ir_bits(ir_component_type(type, 0)) / bits);
 }
@@ -77,12 +78,51 @@ static double piecewise_cycles(const struct estimate *estimate, struct access_ty
     return lanes * (1.5 + bytes / 32) + registers * log2(type.components);
 }
 
+// The cost of moving one register's worth of consecutive memory.
+static double register_cycles(const struct estimate *estimate, LLVMValueRef instruction)
+{
+    const struct shapes *shapes = estimate->shapes;
+    const struct cfg_block *block = cfg_block_of(shapes->cfg, instruction);
+    bool is_load = ir_opcode(instruction) == LLVMLoad;
+    double cycles = is_load ? 0.6 : 1;
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_GLOBAL) {
+        // Beyond the arena, a vector usually comes from a farther cache, and a whole line comes.
+        double row_bytes = (double)ir_size(ir_access_type(instruction)) * estimate->lanes *
+                           shapes->tile.extent[AXIS_COLUMN];
+        int64_t step;
+        bool jumps = block->loop && shapes->divergent_loops[block->loop->index] &&
+                     !linear_step(shapes->cfg, block->loop, ir_address(instruction), &step);
+        cycles = jumps ? 2 + 16 * fmax(0, LINE_BYTES / row_bytes - 1) : 2;
+    }
+    return cycles + (shapes->blocks[block->index].influence && !target_get()->has_mask_registers
+                         ? (is_load ? 0.7 : 2)
+                         : 0);
+}
+
+static struct price flat_price(const struct estimate *estimate, LLVMValueRef instruction)
+{
+    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
+    double registers = registers_of(estimate, ir_access_type(instruction), true);
+    if (access_classify_flat(access_of(instruction), shape_likely(address)).kind ==
+        ACCESS_PIECEWISE)
+        return (struct price){fmax(registers, 1.5 * estimate->lanes), 15};
+    return (struct price){registers * register_cycles(estimate, instruction) +
+                              (shape_is_varying(address) ? 3 : 0),
+                          8};
+}
+
 static struct price access_price(const struct estimate *estimate, LLVMValueRef instruction)
 {
     bool is_load = ir_opcode(instruction) == LLVMLoad;
-    if (!is_wide(estimate, instruction))
-        return (struct price){
-            (is_load ? 0.5 : 1) * registers_of(estimate, ir_access_type(instruction), false), 5};
+    if (!is_wide(estimate, instruction)) {
+        double registers = registers_of(estimate, ir_access_type(instruction), false);
+        const struct cfg_block *block = cfg_block_of(estimate->shapes->cfg, instruction);
+        bool is_masked = !estimate->is_scalar && estimate->shapes->blocks[block->index].influence &&
+                         copies(estimate->shapes, instruction) > 1;
+        return (struct price){(is_load ? 0.5 : 1) * registers + (is_masked ? 0.5 : 0), 5};
+    }
+    if (access_is_flat(estimate->shapes, instruction))
+        return flat_price(estimate, instruction);
     const struct bundle *bundle = bundle_of(&estimate->bundles, instruction);
     if (bundle->leader != instruction)
         return (struct price){0, 8};
@@ -103,9 +143,7 @@ static struct price access_price(const struct estimate *estimate, LLVMValueRef i
         return (struct price){
             crowding * (2 + piecewise_cycles(estimate, all) / bundle->iterations / 2), 8};
     }
-    // Beyond the arena, a vector usually comes from a farther cache.
-    bool is_near = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) != IR_GLOBAL;
-    double each = is_near ? (is_load ? 0.6 : 1) : 2;
+    double each = register_cycles(estimate, instruction);
     switch (access.kind) {
     case ACCESS_SCALAR:
         issue = 2 * components;
@@ -169,7 +207,9 @@ static struct price arithmetic_price(const struct estimate *estimate, LLVMValueR
     case LLVMExtractElement:
     case LLVMInsertElement:
     case LLVMShuffleVector:
-        return (struct price){wide ? 0 : registers_of(estimate, type, false), !wide};
+        if (wide && !estimate->shapes->kernel->keeps_vectors)
+            return (struct price){0, 0};
+        return (struct price){registers, wide ? 3 : 1};
     case LLVMZExt:
     case LLVMSExt:
     case LLVMTrunc:
@@ -361,7 +401,8 @@ static double track_pressure(struct estimate *estimate, struct body *body, LLVMV
     bool is_fleeting =
         ir_opcode(instruction) == LLVMGetElementPtr ||
         (ir_opcode(instruction) == LLVMLoad && count == tile_parts(&estimate->shapes->tile)) ||
-        (wide && ir_is_vector(type) && !LLVMIsAPHINode(instruction) && estimate->lanes > 1);
+        (wide && ir_is_vector(type) && !LLVMIsAPHINode(instruction) &&
+         !estimate->shapes->kernel->keeps_vectors);
     if ((wide || ir_is_floating(type) || ir_is_vector(type)) && !is_mask && !is_fleeting)
         timing->registers = count * registers_of(estimate, type, wide);
     body->pressure += timing->registers;

@@ -18,6 +18,7 @@ struct emitter {
     const struct shapes *shapes;
     unsigned lanes, parts;
     struct map values; // to an array, by part and then by component
+    struct map flats;  // to an array by part, where a value was made flat
     struct map bundles;
 
     struct mask mask;
@@ -71,6 +72,18 @@ void emit_note(const struct emitter *emitter, LLVMValueRef instruction, const ch
 void emit_instruction(struct emitter *emitter, LLVMValueRef instruction);
 // The same operation as a scalar instruction, on vectors.
 LLVMValueRef emit_elementwise(LLVMValueRef instruction, LLVMValueRef *operands, LLVMTypeRef type);
+
+// flat.c
+
+bool emit_is_flat(const struct emitter *emitter, LLVMValueRef value);
+LLVMTypeRef emit_flat_type(const struct emitter *emitter, LLVMTypeRef type);
+LLVMValueRef *emit_flat_slot(struct emitter *emitter, LLVMValueRef value, unsigned part);
+// Any value of a vector type, flat.
+LLVMValueRef emit_flat(struct emitter *emitter, LLVMValueRef value, unsigned part);
+// NULL when the instruction has no flat form.
+LLVMValueRef emit_flat_instruction(struct emitter *emitter, LLVMValueRef instruction,
+                                   unsigned part);
+LLVMValueRef emit_repeat_lanes(LLVMValueRef vector, unsigned times);
 
 // division.c
 

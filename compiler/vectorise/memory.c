@@ -67,6 +67,8 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
     const struct shape *shape = emit_shape(transfer->emitter, ir_address(transfer->instruction));
     struct access access =
         access_classify(transfer_type(transfer), transfer->lanes, shape_likely(shape));
+    if (transfer->is_flat)
+        access = access_classify_flat(transfer_type(transfer), shape_likely(shape));
     if (access.kind >= ACCESS_GATHER) {
         struct addresses addresses = lane_addresses(transfer);
         if (bundle->iterations)
@@ -86,6 +88,8 @@ static void note_scattering(const struct emitter *emitter, const struct bundle *
     struct access access =
         access_classify(bundle_type(bundle), emitter->lanes, shape_likely(shape));
     const char *why = NULL;
+    if (access_is_flat(emitter->shapes, bundle->leader))
+        access = access_classify_flat(bundle_type(bundle), shape_likely(shape));
     if (bundle->iterations)
         why = scratch_format("each work-item has its own row, moved %u steps at a time",
                              bundle->iterations);
@@ -102,11 +106,29 @@ static void note_scattering(const struct emitter *emitter, const struct bundle *
         emit_note(emitter, bundle->leader, access.type.is_load ? "gather" : "scatter", why);
 }
 
+static void exchange_flat(struct transfer *transfer)
+{
+    struct emitter *emitter = transfer->emitter;
+    if (transfer->is_load) {
+        *emit_flat_slot(emitter, transfer->instruction, transfer->part) =
+            build_concatenation(transfer->vectors, transfer->components);
+        return;
+    }
+    LLVMValueRef flat =
+        emit_flat(emitter, LLVMGetOperand(transfer->instruction, 0), transfer->part);
+    for (unsigned i = 0; i < transfer->components; i++)
+        transfer->vectors[i] = build_slice(flat, transfer->lanes, (int)(i * transfer->lanes), 1);
+}
+
 // Takes the vectors that the members store, or gives them those that were loaded.
 static void exchange_vectors(struct transfer *transfer, const struct bundle *bundle)
 {
     struct emitter *emitter = transfer->emitter;
     LLVMValueRef *vector = transfer->vectors;
+    if (transfer->is_flat) {
+        exchange_flat(transfer);
+        return;
+    }
     LIST_EACH (LLVMValueRef, member, bundle->members)
         for (unsigned i = 0; i < access_of(member).components; i++, vector++) {
             if (transfer->is_load)
@@ -130,6 +152,7 @@ static struct transfer start_transfer(struct emitter *emitter, const struct bund
         .alias_tag =
             bundle->members.count > 1 ? NULL : LLVMGetMetadata(leader, ir_metadata_kind("tbaa")),
         .is_load = type.is_load,
+        .is_flat = access_is_flat(emitter->shapes, leader),
         .part = part,
         .lanes = emitter->lanes,
         .components = type.components,

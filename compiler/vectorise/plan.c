@@ -24,6 +24,7 @@ struct planner {
     const struct item_kernel *kernel;
     const struct cfg *cfg;
     enum shape_scope scope;
+    unsigned lanes;       // that fill a register
     double vector_cycles; // of one vector, as the remainder runs
     unsigned ranges[3];   // the global size, or a guess
     unsigned extents[3];
@@ -89,17 +90,21 @@ static const struct shapes *analyse(const struct planner *planner, struct tile t
     return shapes_analyse(planner->kernel, planner->cfg, tile, planner->scope);
 }
 
-static bool is_checked_along(const struct shapes *shapes, enum axis axis)
+static unsigned checks_along(const struct shapes *shapes, enum axis axis)
 {
-    LIST_EACH (const struct speculation *, speculation, shapes->speculations)
+    unsigned count = 0;
+    LIST_EACH (const struct speculation *, speculation, shapes->speculations) {
+        bool moves = false;
         for (unsigned i = 0; i < ir_operand_count(speculation->instruction); i++)
-            if (shapes_of(shapes, LLVMGetOperand(speculation->instruction, i))->stride[axis])
-                return true;
-    return false;
+            moves |=
+                shapes_of(shapes, LLVMGetOperand(speculation->instruction, i))->stride[axis] != 0;
+        count += moves;
+    }
+    return count;
 }
 
 // The share of the work-items along one side of the tile that are in full tiles. Checks are taken
-// to fail at both edges of the range.
+// to fail at the edges of the range.
 static double covered_share(const struct planner *planner, const struct shapes *shapes,
                             enum axis axis)
 {
@@ -110,7 +115,8 @@ static double covered_share(const struct planner *planner, const struct shapes *
     bool is_known = planner->is_exact[dimension] || planner->kernel->variant->global_size[0];
     double left_over =
         is_known ? extent % length : fmin(extent, length) / 2 * (length > step || axis == AXIS_ROW);
-    double at_edges = is_checked_along(shapes, axis) ? step + length : 0;
+    unsigned checks = checks_along(shapes, axis);
+    double at_edges = checks > 1 ? step + length : checks * length / 2.0;
     return fmax(0, 1 - left_over / extent - at_edges / planner->ranges[dimension]);
 }
 
@@ -263,12 +269,30 @@ static struct plan forced_plan(const struct planner *planner, unsigned width)
     return complete(planner, analyse(planner, tile), 0);
 }
 
+// How many of the function's commonest short vectors fill a register.
+static unsigned flat_lanes(const struct cfg *cfg)
+{
+    unsigned votes[5] = {0}, best = 0;
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks)
+        EACH_INSTRUCTION (instruction, block->block) {
+            if (!ir_is_vector(LLVMTypeOf(instruction)))
+                continue;
+            unsigned shift = 0;
+            while ((2U << shift) <= native_lanes() &&
+                   (ir_bits(LLVMTypeOf(instruction)) << (shift + 1)) <= target_get()->vector_bits)
+                shift++;
+            votes[shift] += block->loop ? 8 : 1;
+            best = votes[shift] > votes[best] ? shift : best;
+        }
+    return votes[best] ? 1U << best : native_lanes();
+}
+
 // The best single vector: along any dimension that has work-items, and as wide as they allow.
 static const struct shapes *choose_lanes(const struct planner *planner, double *best_cycles)
 {
     const struct shapes *best = NULL;
     for (unsigned dimension = 0; dimension < 3; dimension++) {
-        unsigned lanes = native_lanes(), extent = planner->extents[dimension];
+        unsigned lanes = planner->lanes, extent = planner->extents[dimension];
         while (lanes > 2 && lanes >= 2 * extent)
             lanes /= 2;
         if (extent == 1 || (dimension && !is_used(planner, dimension)))
@@ -346,8 +370,8 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
     cycles += UNAVOIDABLE_CYCLES;
     grow(&planner, &best, &cycles);
     double vector_cycles = INFINITY;
-    const struct shapes *vector =
-        kernel->keeps_vectors ? NULL : choose_lanes(&planner, &vector_cycles);
+    planner.lanes = kernel->keeps_vectors ? flat_lanes(cfg) : native_lanes();
+    const struct shapes *vector = planner.lanes > 1 ? choose_lanes(&planner, &vector_cycles) : NULL;
     if (vector)
         vector = choose_parts(&planner, vector, &vector_cycles);
     if (vector && vector_cycles < cycles)

@@ -103,6 +103,13 @@ static inline int64_t shape_likely(const struct shape *shape)
     return shape_is_varying(shape) ? shape->likely : shape->stride[AXIS_LANE];
 }
 
+// Whether varying values of this type are kept whole, lane after lane, rather than by component.
+static inline bool shapes_is_flat(const struct shapes *shapes, LLVMTypeRef type)
+{
+    return shapes->kernel->keeps_vectors && shapes->scope != SHAPE_CALLEE && ir_is_vector(type) &&
+           !ir_is_pointer(LLVMGetElementType(type));
+}
+
 // Whether only some of the lanes that run its parent in the nesting tree may run this block.
 static inline bool shapes_is_masked(const struct shapes *shapes, const struct cfg_block *block)
 {

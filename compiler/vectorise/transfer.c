@@ -141,6 +141,19 @@ static void move_strided(struct transfer *transfer, LLVMValueRef address, unsign
         transfer->vectors[i] = span[i];
 }
 
+// The lanes' vectors are already in the order of memory.
+static void move_flat(struct transfer *transfer, LLVMValueRef address)
+{
+    unsigned lanes = transfer->lanes, count = transfer->components;
+    struct transfer whole = *transfer;
+    whole.wide_type = LLVMVectorType(LLVMGetElementType(transfer->wide_type), lanes * count);
+    LLVMValueRef moved = move_masked(
+        &whole, address, transfer->mask ? emit_repeat_lanes(transfer->mask, count) : NULL,
+        transfer->is_load ? NULL : build_concatenation(transfer->vectors, count));
+    for (unsigned i = 0; transfer->is_load && i < count; i++)
+        transfer->vectors[i] = build_slice(moved, lanes, (int)(i * lanes), 1);
+}
+
 static void move_piecewise(struct transfer *transfer, struct addresses addresses)
 {
     unsigned lanes = transfer->lanes, count = transfer->components;
@@ -153,7 +166,8 @@ static void move_piecewise(struct transfer *transfer, struct addresses addresses
     if (!transfer->is_load) {
         for (unsigned i = 0; i < count; i++)
             span[i] = transfer->vectors[i];
-        transpose(span, count, lanes, false);
+        if (!transfer->is_flat)
+            transpose(span, count, lanes, false);
         all = build_concatenation(span, count);
     }
     for (unsigned lane = 0; lane < lanes; lane++) {
@@ -169,7 +183,8 @@ static void move_piecewise(struct transfer *transfer, struct addresses addresses
                     : build_from_components(transfer->wide_type, pieces);
     for (unsigned i = 0; i < count; i++)
         transfer->vectors[i] = build_slice(all, lanes, (int)(i * lanes), 1);
-    transpose(transfer->vectors, count, lanes, true);
+    if (!transfer->is_flat)
+        transpose(transfer->vectors, count, lanes, true);
 }
 
 // Where lanes store to one address, the last one wins, as it would one at a time.
@@ -281,6 +296,10 @@ static bool gather_within_words(struct transfer *transfer, struct addresses addr
 
 void transfer_scattered(struct transfer *transfer, const struct addresses *addresses)
 {
+    if (transfer->is_flat) {
+        move_piecewise(transfer, *addresses);
+        return;
+    }
     struct access access =
         access_classify(transfer_type(transfer), transfer->lanes, SHAPE_IRREGULAR);
     struct transfer packed = transfer_pack(transfer, access.type);
@@ -297,6 +316,10 @@ void transfer_scattered(struct transfer *transfer, const struct addresses *addre
 
 void transfer_regular(struct transfer *transfer, LLVMValueRef address, int64_t stride)
 {
+    if (transfer->is_flat) {
+        move_flat(transfer, address);
+        return;
+    }
     struct access access = access_classify(transfer_type(transfer), transfer->lanes, stride);
     struct transfer packed = transfer_pack(transfer, access.type);
     if (access.kind == ACCESS_CONSECUTIVE) {

@@ -11,6 +11,8 @@ struct transfer {
     LLVMValueRef instruction;
     LLVMValueRef alias_tag;
     bool is_load;
+    bool is_flat; // `vectors` are pieces of a flat vector, not components
+
     unsigned part, lanes, components, alignment;
     LLVMTypeRef wide_type;
     int64_t element_size;
