@@ -244,3 +244,8 @@ void cfg_live_ranges(struct cfg_liveness *liveness, LLVMValueRef value)
                               cfg_find(liveness->cfg, LLVMGetIncomingBlock(user, i)));
     }
 }
+
+bool cfg_is_invariant(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef value)
+{
+    return !LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(cfg, value));
+}

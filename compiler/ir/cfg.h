@@ -47,6 +47,8 @@ bool cfg_is_header(const struct cfg_block *block);
 bool cfg_leaves_loop(const struct cfg_block *block); // its innermost one
 bool cfg_is_back_edge(const struct cfg_block *from, const struct cfg_block *to);
 
+bool cfg_is_invariant(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef value);
+
 // What a header phi of a simplified loop starts with.
 LLVMValueRef cfg_initial_value(const struct cfg_loop *loop, LLVMValueRef phi);
 

@@ -86,16 +86,16 @@ bool linear_same_terms(const struct linear *left, const struct linear *right)
     return matches == left->count && matches == right->count;
 }
 
-static bool is_invariant(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef value)
+static bool is_carried(const struct cfg_loop *loop, LLVMValueRef value)
 {
-    return !LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(cfg, value));
+    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->header->block;
 }
 
 static bool counter_step(const struct cfg_loop *loop, LLVMValueRef phi, int64_t *step)
 {
     struct linear next;
-    if (!LLVMIsAPHINode(phi) || LLVMGetInstructionParent(phi) != loop->header->block ||
-        ir_bits(LLVMTypeOf(phi)) < 32 || !linear_of(ir_incoming(phi, loop->latch->block), &next))
+    if (!is_carried(loop, phi) || ir_bits(LLVMTypeOf(phi)) < 32 ||
+        !linear_of(ir_incoming(phi, loop->latch->block), &next))
         return false;
     *step = next.constant;
     return next.count == 1 && next.terms[0].index == phi && next.terms[0].scale == 1;
@@ -110,7 +110,7 @@ bool linear_step(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRe
     *step = 0;
     for (unsigned i = 0; i < linear.count; i++) {
         int64_t own = 0;
-        if (!is_invariant(cfg, loop, linear.terms[i].index) &&
+        if (!cfg_is_invariant(cfg, loop, linear.terms[i].index) &&
             !counter_step(loop, linear.terms[i].index, &own))
             return false;
         *step = sum(*step, product(own, linear.terms[i].scale));
@@ -134,19 +134,27 @@ bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct lin
     LLVMValueRef test = LLVMGetCondition(branch);
     if (ir_opcode(test) != LLVMICmp || !ir_is_integer(LLVMTypeOf(LLVMGetOperand(test, 0))))
         return false;
-    unsigned side = is_invariant(cfg, loop, LLVMGetOperand(test, 0));
-    LLVMValueRef tested = LLVMGetOperand(test, side), counter = tested;
-    int64_t added = 0;
-    if (ir_opcode(tested) == LLVMAdd && ir_constant(LLVMGetOperand(tested, 1), &added))
-        counter = LLVMGetOperand(tested, 0);
-    *count = (struct linear_count){.counter = counter, .bound = LLVMGetOperand(test, !side)};
-    if (!is_invariant(cfg, loop, count->bound) || !counter_step(loop, counter, &count->step) ||
-        count->step <= 0 || (added && added != count->step))
+    unsigned side = cfg_is_invariant(cfg, loop, LLVMGetOperand(test, 0));
+    LLVMValueRef tested = LLVMGetOperand(test, side), next = tested;
+    if (is_carried(loop, tested))
+        next = ir_incoming(tested, loop->latch->block);
+    if (ir_opcode(next) != LLVMAdd)
+        return false;
+    unsigned carried = is_carried(loop, LLVMGetOperand(next, 1));
+    *count = (struct linear_count){.counter = LLVMGetOperand(next, carried),
+                                   .increment = LLVMGetOperand(next, !carried),
+                                   .bound = LLVMGetOperand(test, !side)};
+    if (!is_carried(loop, count->counter) ||
+        ir_incoming(count->counter, loop->latch->block) != next ||
+        (tested != next && tested != count->counter) || ir_bits(LLVMTypeOf(next)) < 32 ||
+        !cfg_is_invariant(cfg, loop, count->increment) ||
+        !cfg_is_invariant(cfg, loop, count->bound) ||
+        (ir_constant(count->increment, &count->step) && count->step <= 0))
         return false;
     struct ir_order order =
         ir_order_of(test, side, LLVMGetSuccessor(branch, 0) == loop->header->block);
     count->is_signed = order.is_signed;
-    count->bias = added - count->step - (order.relation == IR_AT_MOST);
+    count->bias = (tested == next ? 0 : -count->step) - (order.relation == IR_AT_MOST);
     return order.relation == IR_BELOW || order.relation == IR_AT_MOST ||
            order.relation == IR_UNEQUAL;
 }

@@ -22,10 +22,12 @@ bool linear_same_terms(const struct linear *left, const struct linear *right);
 bool linear_step(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef value,
                  int64_t *step);
 
-// A loop that leaves only from its latch, and repeats while counter + step + bias < bound.
+// A loop that leaves only from its latch, adds an invariant to its counter, and repeats while
+// counter + increment + bias < bound. The bias is known only for a constant increment.
 struct linear_count {
-    LLVMValueRef counter, bound;
-    int64_t step, bias;
+    LLVMValueRef counter, increment, bound;
+    int64_t step; // the increment if it is a positive constant, else 0
+    int64_t bias;
     bool is_signed;
 };
 bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct linear_count *count);

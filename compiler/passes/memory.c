@@ -83,8 +83,7 @@ static void replace_locals_by_parameters(struct item_kernel *kernel)
 
 static void place_locals(struct item_kernel *kernel)
 {
-    // A masked load that reaches into the guard page before the arena is very slow.
-    kernel->local_bytes = kernel->locals.count ? WEFT_ARENA_ALIGNMENT / 2 : 0;
+
     LIST_EACH (struct item_local *, local, kernel->locals) {
         unsigned alignment = LLVMGetAlignment(local->variable);
         uint64_t size = ir_round_up(ir_size(LLVMGlobalGetValueType(local->variable)), 8);

@@ -294,7 +294,7 @@ static double odds_of(const struct shapes *shapes, const struct cfg_block *block
 static bool is_gathered(const struct shapes *shapes, const struct cfg_loop *loop,
                         LLVMValueRef value, unsigned depth)
 {
-    if (!LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(shapes->cfg, value)))
+    if (cfg_is_invariant(shapes->cfg, loop, value))
         return false;
     if (ir_opcode(value) == LLVMLoad)
         return shape_likely(shapes_of(shapes, ir_address(value))) == SHAPE_IRREGULAR;
@@ -466,7 +466,7 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
 static double own_vector_width(const struct cfg *cfg, const struct cfg_loop *loop)
 {
     struct linear_count count;
-    if (loop->header != loop->latch || !linear_count(cfg, loop, &count))
+    if (loop->header != loop->latch || !linear_count(cfg, loop, &count) || !count.step)
         return 1;
     EACH_INSTRUCTION (instruction, loop->header->block) {
         LLVMTypeRef type =

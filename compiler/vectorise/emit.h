@@ -20,6 +20,8 @@ struct emitter {
     struct map values; // to an array, by part and then by component
     struct map flats;  // to an array by part, where a value was made flat
     struct map bundles;
+    struct list prefetched;
+    LLVMValueRef prefetch_distance; // of the access under way
 
     struct mask mask;
     LLVMValueRef sink;     // memory for lanes that are off to access

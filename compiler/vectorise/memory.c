@@ -69,6 +69,8 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
         access_classify(transfer_type(transfer), transfer->lanes, shape_likely(shape));
     if (transfer->is_flat)
         access = access_classify_flat(transfer_type(transfer), shape_likely(shape));
+    if (access.kind < ACCESS_GATHER && !shape_is_varying(shape))
+        transfer_prefetch(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
     if (access.kind >= ACCESS_GATHER) {
         struct addresses addresses = lane_addresses(transfer);
         if (bundle->iterations)

@@ -187,12 +187,6 @@ static void grow(const struct planner *planner, const struct shapes **best, doub
     }
 }
 
-static bool is_fixed_in(const struct shapes *shapes, const struct cfg_loop *loop,
-                        LLVMValueRef value)
-{
-    return !LLVMIsAInstruction(value) || !cfg_loop_has(loop, cfg_block_of(shapes->cfg, value));
-}
-
 // A lane that waits for a lock would wait for ever on one in its own vector that holds it. A loop
 // that retries an update with the value that it found does not wait.
 static bool may_spin(const struct shapes *shapes)
@@ -203,10 +197,10 @@ static bool may_spin(const struct shapes *shapes)
             const struct cfg_block *block = shapes->cfg->blocks.items[i];
             EACH_INSTRUCTION (access, block->block) {
                 if (!ir_address(access) || !LLVMGetFirstUse(access) ||
-                    !is_fixed_in(shapes, loop, ir_address(access)))
+                    !cfg_is_invariant(shapes->cfg, loop, ir_address(access)))
                     continue;
                 if (ir_opcode(access) == LLVMAtomicCmpXchg &&
-                    !is_fixed_in(shapes, loop, LLVMGetOperand(access, 1)))
+                    !cfg_is_invariant(shapes->cfg, loop, LLVMGetOperand(access, 1)))
                     retries = true;
                 else
                     polls |= ir_is_atomic(access) || LLVMGetVolatile(access);

@@ -41,3 +41,6 @@ void transfer_fetch(struct transfer *transfer, const LLVMValueRef *variables);
 // streams.c: for a bundle that moves several iterations' worth at once.
 void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
                        const struct addresses *addresses);
+
+// prefetch.c: for a linear access whose first lane is at `first`. Parts must come in order.
+void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
