@@ -17,7 +17,7 @@
 #define STACK_SIZE ((size_t)64 << 20)
 #define SIGNAL_STACK_SIZE ((size_t)256 << 10)
 #define LEAST_ARENA_SIZE ((size_t)256 << 10)
-// A masked load whose idle lanes reach an unmapped page is very slow, so the arena has margins.
+// A masked load whose idle lanes reach an absent page is very slow, so the arena has margins.
 #define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
 #define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
 #define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
@@ -27,6 +27,7 @@ struct runner {
     struct pages stack;
     struct pages signal_stack; // not mapped if the thread had its own
     struct pages arena;
+    size_t arena_present; // bytes at its start that have been touched
     pthread_t thread;
     struct list in_all;
 
@@ -269,13 +270,17 @@ static bool provide_arena(struct runner *runner, uint64_t size)
     if (size > SIZE_MAX / 2)
         return false;
     size += 2 * ARENA_MARGIN;
-    if (size <= runner->arena.size)
-        return true;
-    pages_unmap(&runner->arena);
-    if (!pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
-                   size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))
-        return false;
-    runner->worker.arena = runner->arena.address + ARENA_MARGIN;
+    if (size > runner->arena.size) {
+        pages_unmap(&runner->arena);
+        if (!pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
+                       size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))
+            return false;
+        runner->worker.arena = runner->arena.address + ARENA_MARGIN;
+        runner->arena_present = 0;
+    }
+    for (; runner->arena_present < size && runner->arena_present < LEAST_ARENA_SIZE;
+         runner->arena_present += ARENA_MARGIN)
+        runner->arena.address[runner->arena_present] = 0;
     return true;
 }
 

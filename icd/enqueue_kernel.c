@@ -85,7 +85,7 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
         code = range_resolve(range, kernel, queue->device->seats.count, &shape);
     if (code != CL_SUCCESS)
         return code;
-    shape.local_argument_bytes = WEFT_ARENA_MARGIN + kernel->local_argument_bytes;
+    shape.local_argument_bytes = kernel->local_argument_bytes;
     shape.arguments = kernel->arguments;
     shape.variables = NULL;
     shape.variables_size = 0;

@@ -122,7 +122,7 @@ static void place_local_arguments(cl_kernel kernel)
         if (info->arguments[i].kind != WEFT_ARGUMENT_LOCAL)
             continue;
         struct weft_local_argument *local = slot_of(kernel, &info->arguments[i]);
-        local->offset = WEFT_ARENA_MARGIN + offset;
+        local->offset = offset;
         offset += (local->size + WEFT_LOCAL_ALIGNMENT - 1) & -(uint64_t)WEFT_LOCAL_ALIGNMENT;
     }
     kernel->binding.local_argument_bytes = offset;

@@ -5,8 +5,6 @@
 
 #define WEFT_MAX_GROUP_SIZE 4096
 #define WEFT_ARENA_ALIGNMENT 4096
-// Unused bytes at the arena's start. A masked load whose idle lanes reach an unmapped page is slow.
-#define WEFT_ARENA_MARGIN 2048
 #define WEFT_LOCAL_ALIGNMENT 128
 #define WEFT_ARGUMENTS_ALIGNMENT 128
 
@@ -29,7 +27,7 @@ struct weft_launch {
     uint64_t local_size[3];  // as enqueued: the last group of a non-uniform range is smaller
     uint64_t group_count[3]; // rounded up
     uint64_t work_dim;
-    uint64_t local_argument_bytes; // with the margin; a multiple of WEFT_LOCAL_ALIGNMENT
+    uint64_t local_argument_bytes; // a multiple of WEFT_LOCAL_ALIGNMENT
     const void *arguments;         // the argument block, laid out by weft_argument_info
     void *variables;               // the program's block of program-scope variables
     uint64_t variables_size;
