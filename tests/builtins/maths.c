@@ -321,6 +321,9 @@ static void check_fma(const struct format *format)
         double addend = (double)load(format, inputs[2], i);
         double expected = format == &float_format ? fmaf((float)left, (float)right, (float)addend)
                                                   : fma(left, right, addend);
+        // The sum of a product of halves and a half is exact in 64 bits, or far from any tie.
+        if (format == &half_format)
+            expected = (_Float16)((real)left * right + addend);
         if (!CHECK_THAT(ulp_error(format, load(format, results, i), expected) == 0,
                         "%s fma(%a, %a, %a) gives %La", format->name, left, right, addend,
                         load(format, results, i)))
@@ -329,6 +332,11 @@ static void check_fma(const struct format *format)
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         free(inputs[i]);
     free(results);
+}
+
+TEST(half_fma_rounds_once)
+{
+    check_fma(&half_format);
 }
 
 CHILD_TEST(without_fma)

@@ -3,14 +3,18 @@
 
 // The sum, rounded to odd: exact, or else the neighbour whose last bit is set. Rounding that again
 // to a type with at least two fewer bits is the same as rounding once.
-HELPER double add_to_odd(double left, double right)
-{
-    double sum = left + right;
-    double right_part = sum - left;
-    double error = (left - (sum - right_part)) + (right - right_part);
-    long is_outside = (ulong)(as_long(error) ^ as_long(sum)) >> 63;
-    return fabs(error) > 0 ? as_double((as_long(sum) - is_outside) | 1) : sum;
-}
+#define ADD_TO_ODD(type, bits)                                                                     \
+    HELPER type add_to_odd(type left, type right)                                                  \
+    {                                                                                              \
+        type sum = left + right;                                                                   \
+        type right_part = sum - left;                                                              \
+        type error = (left - (sum - right_part)) + (right - right_part);                           \
+        bits is_outside = (as_##bits(error) ^ as_##bits(sum)) >> (8 * sizeof(bits) - 1);           \
+        return fabs(error) > 0 ? as_##type((as_##bits(sum) - is_outside) | 1) : sum;               \
+    }
+
+ADD_TO_ODD(float, uint)
+ADD_TO_ODD(double, ulong)
 
 BUILTIN half software_fma(half left, half right, half addend)
 {
@@ -19,7 +23,7 @@ BUILTIN half software_fma(half left, half right, half addend)
 
 BUILTIN float software_fma(float left, float right, float addend)
 {
-    return (float)add_to_odd((double)left * right, addend);
+    return (float)add_to_odd((double)left * right, (double)addend);
 }
 
 // A 128-bit integer, low word first.
