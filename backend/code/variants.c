@@ -24,7 +24,7 @@ static bool is_large(const struct weft_argument_info *argument, const struct wef
         return image->size >= SMALL_BUFFER;
     }
     const struct weft_buffer_argument *buffer = buffer_of(argument, launch);
-    return buffer && buffer->size >= SMALL_BUFFER && buffer->size != UINT64_MAX;
+    return buffer && buffer->address && buffer->size >= SMALL_BUFFER;
 }
 
 static bool may_overlap(const struct weft_buffer_argument *left,

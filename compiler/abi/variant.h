@@ -6,7 +6,8 @@
 enum weft_bounds_mode { WEFT_BOUNDS_OFF, WEFT_BOUNDS_DROP, WEFT_BOUNDS_FAIL };
 
 enum weft_assumption {
-    // In each dimension offset + size < 2^31 - 2^16, and no buffer is known to reach 4 GiB - 64 KiB.
+    // In each dimension offset + size < 2^31 - 2^16, and every buffer is known to be under 4 GiB -
+    // 64 KiB.
     WEFT_ASSUME_SMALL = 1 << 0,
     WEFT_ASSUME_ZERO_OFFSET = 1 << 1,
     // No buffer argument that may be written overlaps another buffer argument.
