@@ -17,6 +17,7 @@
 #define STACK_SIZE ((size_t)64 << 20)
 #define SIGNAL_STACK_SIZE ((size_t)256 << 10)
 #define LEAST_ARENA_SIZE ((size_t)256 << 10)
+#define LARGEST_SPARE_ARENA ((size_t)64 << 20) // more than this is not kept for a smaller need
 // A masked load whose idle lanes reach an absent page is very slow, so the arena has margins.
 #define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
 #define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
@@ -270,7 +271,7 @@ static bool provide_arena(struct runner *runner, uint64_t size)
     if (size > SIZE_MAX / 2)
         return false;
     size += 2 * ARENA_MARGIN;
-    if (size > runner->arena.size) {
+    if (size > runner->arena.size || runner->arena.size - size > LARGEST_SPARE_ARENA) {
         pages_unmap(&runner->arena);
         if (!pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
                        size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))

@@ -20,6 +20,9 @@
 #define BACKLOG_COST (40 * CLOCK_MICROSECOND) // what may gather unannounced
 #define WAKE_COST (60 * CLOCK_MICROSECOND)    // what is worth waking a worker for
 
+// A thread that waits looks at this many ready commands, so deep queues cost it no more than short.
+#define WAITER_SEARCH 32
+
 static struct {
     _Alignas(128) struct lock lock; // guards the rest
     struct list ready;              // commands that have not started, or whose crew has units left
@@ -417,16 +420,23 @@ struct wait {
 };
 
 // Other commands could take any time, or wait for what this thread does after its wait.
+static bool may_help(const struct wait *wait, const struct command *command)
+{
+    bool needed = command == wait->target ||
+                  (command->stream == wait->target->stream && command->sequence < wait->help_below);
+    return self.is_worker || (needed && serves(command, self.seat));
+}
+
 static struct command *next_for_waiter(const struct wait *wait)
 {
-    for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
+    struct list *link = scheduler.ready.next;
+    for (int i = 0; i < WAITER_SEARCH && link != &scheduler.ready; i++, link = link->next) {
         struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        bool needed = command == wait->target || (command->stream == wait->target->stream &&
-                                                  command->sequence < wait->help_below);
-        if (self.is_worker || (needed && serves(command, self.seat)))
+        if (may_help(wait, command))
             return command;
     }
-    return NULL;
+    return !list_empty(&wait->target->in_ready) && may_help(wait, wait->target) ? wait->target
+                                                                                : NULL;
 }
 
 static bool take_seat(void)

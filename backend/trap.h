@@ -13,7 +13,7 @@ struct trap_hooks {
 };
 
 // Call once. Does nothing under WEFT_TRAP_FAULTS=0.
-void trap_install(const struct trap_hooks *hooks);
+void trap_install(const struct trap_hooks *given);
 
 bool trap_enabled(void);
 

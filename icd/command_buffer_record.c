@@ -50,6 +50,7 @@ cl_int command_buffer_copy(RECORDING_HEAD, cl_mem source, cl_mem target, size_t 
     return end(&recording, &stand_in, code);
 }
 
+// NOLINTNEXTLINE(readability-function-size): the specification gives it these parameters
 cl_int command_buffer_copy_rect(RECORDING_HEAD, cl_mem source, cl_mem target,
                                 const size_t *source_origin, const size_t *target_origin,
                                 const size_t *region, size_t source_row_pitch,

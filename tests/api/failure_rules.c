@@ -2,6 +2,7 @@
 #include "tests/api/rig.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 static cl_mem failed_buffer(struct rig *rig)
 {
@@ -83,6 +84,54 @@ TEST(rule_2_an_abandoned_command_fails)
     CHECK_CONTAINS(rig->last_report, "released unset");
     RELEASE(in, out);
     rig_close(rig);
+}
+
+TEST(rule_2_a_launch_without_memory_fails)
+{
+    struct rig *rig =
+        rig_open_with("kernel void increment(global int *out, global int *in, long unused) {\n"
+                      "    int table[1L << 34];\n"
+                      "    table[in[0]] = 1; barrier(CLK_LOCAL_MEM_FENCE); *out = table[in[1]];\n"
+                      "}",
+                      NULL);
+    cl_mem in = rig_buffer(rig, 0), out = rig_buffer(rig, 0);
+    cl_kernel kernel = rig_kernel(rig, "increment", out, in, 0);
+    size_t items = 4096; // 256 TiB in all, which is more than an address space
+    CHECK_CL(clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL));
+    CHECK_EQUAL(rig_peek(rig, out, 0), CL_OUT_OF_RESOURCES);
+    CHECK_EQUAL(rig_failure_number(rig_range_failure(out, 0, BYTES), CL_FAILURE_KIND_WEFT),
+                CL_FAILURE_NO_MEMORY_WEFT);
+    CHECK_CL(clReleaseKernel(kernel));
+    RELEASE(in, out);
+    rig_close(rig);
+}
+
+// So large an offset needs code that was not made ahead, and loading that needs a descriptor.
+CHILD_TEST(launch_without_descriptors)
+{
+    struct rig *rig = rig_open_with(
+        "kernel void increment(global int *out, global int *in, long unused) { *out = 5; }", NULL);
+    cl_mem out = rig_buffer(rig, 0);
+    cl_kernel kernel = rig_kernel(rig, "increment", out, NULL, 0);
+    size_t offset = (size_t)1 << 40, one = 1;
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    CHECK_CL(clEnqueueNDRangeKernel(rig->queue, kernel, 1, &offset, &one, NULL, 0, NULL, NULL));
+    setrlimit(RLIMIT_NOFILE, &limit);
+    CHECK_EQUAL(rig_peek(rig, out, 0), CL_OUT_OF_RESOURCES);
+    CHECK_EQUAL(rig_failure_number(rig_range_failure(out, 0, BYTES), CL_FAILURE_KIND_WEFT),
+                CL_FAILURE_CODE_GENERATION_WEFT);
+    CHECK_CL(clEnqueueNDRangeKernel(rig->queue, kernel, 1, &offset, &one, NULL, 0, NULL, NULL));
+    CHECK_EQUAL(rig_peek(rig, out, 0), 5);
+    CHECK_CL(clReleaseKernel(kernel));
+    RELEASE(out);
+    rig_close(rig);
+}
+
+TEST(rule_2_a_launch_without_code_fails)
+{
+    harness_check_child("launch_without_descriptors", NULL);
 }
 
 TEST(rule_3_readers_are_skipped_with_the_same_root)

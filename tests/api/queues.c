@@ -139,6 +139,31 @@ TEST(out_of_order_commands_pass_a_blocked_one_but_not_a_barrier)
     rig_close(rig);
 }
 
+TEST(deep_queues_drain_beside_each_other)
+{
+    enum { DEPTH = 100000 };
+    struct rig *rig = rig_open();
+    cl_event gate = clCreateUserEvent(rig->context, NULL);
+    cl_command_queue queues[2];
+    cl_mem buffers[2];
+    for (int side = 0; side < 2; side++) {
+        queues[side] = rig_queue(rig, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        buffers[side] = clCreateBuffer(rig->context, 0, DEPTH * sizeof(int), NULL, NULL);
+        for (int i = 0; i < DEPTH; i++)
+            CHECK_CL(clEnqueueFillBuffer(queues[side], buffers[side], &i, sizeof i, i * sizeof i,
+                                         sizeof i, 1, &gate, NULL));
+    }
+    CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    for (int side = 1; side >= 0; side--) {
+        CHECK_CL(clFinish(queues[side]));
+        CHECK_EQUAL(rig_peek(rig, buffers[side], DEPTH - 1), DEPTH - 1);
+        CHECK_CL(clReleaseCommandQueue(queues[side]));
+    }
+    CHECK_EQUAL(rig_end(gate), CL_COMPLETE);
+    rig_release(buffers, 2);
+    rig_close(rig);
+}
+
 struct belongings {
     cl_command_queue queue;
     cl_mem buffer;
