@@ -21,7 +21,8 @@ endfunction()
 # weft_compile_to_spirv(TARGET FOLDER SOURCE...) has clang make FOLDER/NAME.spv of each NAME.cl.
 # Clang 22 turns convert_int4 of signed numbers into a zero extension, so that becomes a cast.
 function(weft_compile_to_spirv target folder)
-  set(extensions +SPV_KHR_no_integer_wrap_decoration,+SPV_KHR_subgroup_rotate,+SPV_INTEL_subgroups)
+  string(JOIN , extensions +SPV_KHR_no_integer_wrap_decoration +SPV_KHR_expect_assume
+                           +SPV_KHR_subgroup_rotate +SPV_INTEL_subgroups)
   file(MAKE_DIRECTORY "${folder}")
   foreach(source ${ARGN})
     get_filename_component(name "${source}" NAME_WE)

@@ -29,4 +29,8 @@ kernel void test(global const uint *in, global uint *out)
     PUT(convert_uchar_sat((int)WORD(0) >> 22));
     PUT(convert_int_rtn((int)WORD(0) / 65536.0f));
     PUT_REAL(convert_float_rtp(WORD(0)));
+    if (__builtin_expect(WORD(0) > WORD(1), 0)) {
+        __builtin_assume(WORD(0) != 0);
+        PUT(WORD(1) / WORD(0) + 1);
+    }
 }
