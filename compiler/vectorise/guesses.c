@@ -1,5 +1,6 @@
 #include "compiler/vectorise/guesses.h"
 
+#include "compiler/ir/linear.h"
 #include "compiler/vectorise/ranges.h"
 
 // A larger factor is a hash, not a row length.
@@ -16,6 +17,11 @@ void guesses_find_indices(struct shapes *shapes)
         EACH_INSTRUCTION (instruction, block->block)
             if (ir_address(instruction))
                 list_add(&work, ir_address(instruction));
+    LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
+        struct linear_count count;
+        if (linear_count(shapes->cfg, loop, &count) && ir_calls_any_intrinsic(count.bound, clamps))
+            list_add(&work, count.bound);
+    }
     LIST_EACH (LLVMValueRef, value, work) {
         int64_t factor;
         if (!(ir_is_arithmetic(value) || LLVMIsAPHINode(value)) ||
@@ -37,6 +43,16 @@ static void speculate(struct shapes *shapes, struct speculation speculation)
     struct speculation *kept = SCRATCH_NEW(struct speculation, 1);
     *kept = speculation;
     list_add(&shapes->speculations, kept);
+}
+
+bool guesses_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value)
+{
+    if (!ir_calls_intrinsic(value, "llvm.smin") && !ir_calls_intrinsic(value, "llvm.smax"))
+        return false;
+    LIST_EACH (const struct speculation *, speculation, shapes->speculations)
+        if (speculation->instruction == value)
+            return true;
+    return false;
 }
 
 static bool is_checkable(const struct shapes *shapes, LLVMValueRef value)
@@ -179,7 +195,8 @@ static void refine_piecewise(struct shapes *shapes, LLVMValueRef instruction, st
                      (moving->is_far && feeds_only_comparisons(instruction));
     bool is_rare = piece.period ? piece.period % span == 0 || piece.period >= 16 * span
                                 : moving->is_far || piece.is_harmless;
-    if (!shape->is_early || !is_wanted || !is_rare || fixed->stride[AXIS_LANE] || !is_checkable(shapes, index))
+    if (!shape->is_early || !is_wanted || !is_rare || fixed->stride[AXIS_LANE] ||
+        !is_checkable(shapes, index))
         return;
     bool spans_columns = moving->stride[AXIS_COLUMN] == (int64_t)span &&
                          !fixed->stride[AXIS_COLUMN] &&

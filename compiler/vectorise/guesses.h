@@ -12,6 +12,9 @@ void guesses_find_indices(struct shapes *shapes);
 // Improves the shape of an integer instruction, and records the speculation if it takes one.
 void guesses_refine(struct shapes *shapes, LLVMValueRef instruction, struct shape *shape);
 
+// Whether the value is a signed clamp that is checked to leave its index as it is, unwrapped.
+bool guesses_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value);
+
 // Builds the test that all speculations hold for the tile that starts at these parameter values.
 // NULL when there are none.
 LLVMValueRef guesses_build_check(const struct shapes *shapes, const LLVMValueRef *parameters);

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MAX_PROOF_STEPS = 12 };
+
 static const struct shape uniform = {.likely = SHAPE_IRREGULAR, .exact_bits = 64, .is_early = true};
 
 const struct shape *shapes_of(const struct shapes *shapes, LLVMValueRef value)
@@ -241,19 +243,63 @@ static struct shape index_shape(const struct shapes *shapes, LLVMValueRef instru
     return opaque(shapes, instruction);
 }
 
-// Equal strides make `==` uniform, whatever wraps.
-static struct shape comparison_shape(const struct shapes *shapes, LLVMValueRef comparison)
+static bool runs_every_lane(const struct shapes *shapes, const struct cfg_block *block)
 {
-    struct shape shape = opaque(shapes, comparison);
+    for (const struct cfg_loop *loop = block->loop; loop; loop = loop->parent)
+        if (shapes->divergent_loops[loop->index])
+            return false;
+    return shapes->scope == SHAPE_FULL_TILE && !shapes->blocks[block->index].influence;
+}
+
+// Whether a linear value is a true signed progression, if every lane goes on to use it. `assumed`
+// holds the phis on the way, for which that is being proved by induction.
+static bool is_progression(const struct shapes *shapes, LLVMValueRef value, struct list *assumed)
+{
+    if (LLVMIsAPHINode(value) && list_has(assumed, value))
+        return true;
+    bool is_known = !LLVMIsAInstruction(value) || map_get(&shapes->values, value);
+    if ((is_known && shape_is_uniform(shapes_of(shapes, value))) ||
+        range_cannot_wrap(shapes, value, true) || guesses_is_signed_clamp(shapes, value))
+        return true;
+    LLVMOpcode opcode = ir_opcode(value);
+    bool is_exact_sum = (opcode == LLVMAdd || opcode == LLVMSub) && LLVMGetNSW(value);
+    if (assumed->count > MAX_PROOF_STEPS || !(is_exact_sum || opcode == LLVMPHI))
+        return false;
+    list_add(assumed, value);
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        if (!is_progression(shapes, LLVMGetOperand(value, i), assumed))
+            return false;
+    return true;
+}
+
+// Equal strides make `==` uniform whatever wraps, and `<` where nothing does. That is how a loop
+// from x - r to x + r stays uniform.
+static struct shape comparison_shape(const struct shapes *shapes, const struct cfg_block *block,
+                                     LLVMValueRef comparison)
+{
+    struct shape shape = opaque(shapes, comparison), cancelled = shape;
     const struct shape *left = operand_shape(shapes, comparison, 0);
     const struct shape *right = operand_shape(shapes, comparison, 1);
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
-    if ((predicate == LLVMIntEQ || predicate == LLVMIntNE) && shape_is_exact(left) &&
-        shape_is_exact(right))
-        for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
-            if (left->stride[axis] == right->stride[axis] && left->stride[axis] != SHAPE_IRREGULAR)
-                shape.stride[axis] = 0;
-    return shape;
+    for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
+        if (left->stride[axis] == right->stride[axis] && left->stride[axis] != SHAPE_IRREGULAR)
+            cancelled.stride[axis] = 0;
+    if (!shape_is_exact(left) || !shape_is_exact(right) ||
+        !memcmp(shape.stride, cancelled.stride, sizeof shape.stride))
+        return shape;
+    struct ir_order order = ir_order_of(comparison, 0, true);
+    if (order.relation == IR_EQUAL || order.relation == IR_UNEQUAL)
+        return cancelled;
+    // With `samesign`, an unsigned comparison is also a signed one. Only a branch makes overflow
+    // undefined.
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
+    bool holds = (order.is_signed || LLVMGetICmpSameSign(comparison)) &&
+                 block->successors.count == 2 && LLVMGetCondition(branch) == comparison &&
+                 runs_every_lane(shapes, block);
+    // An early value is not visited again when divergence spreads.
+    holds &= !left->is_early || !right->is_early;
+    for (unsigned i = 0; holds && i < 2; i++)
+        holds = is_progression(shapes, LLVMGetOperand(comparison, i), &(struct list){0});
+    return holds ? cancelled : shape;
 }
 
 struct list shapes_uniform_steps(const struct shapes *shapes, LLVMValueRef phi)
@@ -363,7 +409,7 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
     else if (opcode != LLVMStore && ir_has_effects(instruction))
         shape = irregular(shapes);
     else if (opcode == LLVMICmp)
-        shape = comparison_shape(shapes, instruction);
+        shape = comparison_shape(shapes, block, instruction);
     else if (is_index_type(type) && ir_is_arithmetic(instruction) && ir_operand_count(instruction))
         shape = index_shape(shapes, instruction);
     else

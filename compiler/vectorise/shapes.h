@@ -70,7 +70,7 @@ struct shapes {
     struct block_shape *blocks; // by index
     bool *divergent_loops;      // by index
     bool has_divergence;
-    struct map indices; // the values that addresses are made of
+    struct map indices; // the values that addresses and clamped loop bounds are made of
     struct list speculations;
 };
 
