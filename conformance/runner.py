@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import sys
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from conformance import cts, piglit
 from conformance.applications import catalogue
-from conformance.testing import BAD, Result, Test, run_test
+from conformance.testing import BAD, Result, Test, run_test, stop_tests
 from tools.drivers import BUILD, Driver, build, parse_driver
 
 KNOWN_FAILURES = Path(__file__).with_name("known_failures.txt")
@@ -101,6 +102,7 @@ def run_tests(
             return None
         return run_test(test, environment, journal.log_of(test.identity), time_limit)
 
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     pool = ThreadPoolExecutor(arguments.jobs)
     try:
         futures = as_completed([pool.submit(run, test) for test in tests])
@@ -109,7 +111,8 @@ def run_tests(
             progress = f"[{count}/{len(tests)}] {result.outcome} {result.identity}"
             print(f"{progress} ({result.seconds} s)", flush=True)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop_tests()
 
 
 def report(tests: list[Test], journal: Journal, known: set[str]) -> bool:

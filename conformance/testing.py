@@ -47,6 +47,20 @@ class Result:
     seconds: float
 
 
+running: set[int] = set()
+
+
+def kill_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def stop_tests() -> None:
+    """A test has its own process group, so a signal that stops the runner does not reach it."""
+    for leader in list(running):
+        kill_group(leader)
+
+
 def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: float) -> Result:
     start = time.monotonic()
     log.parent.mkdir(parents=True, exist_ok=True)
@@ -61,6 +75,7 @@ def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: flo
             stderr=file,
             process_group=0,
         )
+        running.add(process.pid)
         try:
             code = process.wait(time_limit)
             finished = Finished(code, log.read_text(errors="replace"), Path(scratch))
@@ -68,7 +83,7 @@ def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: flo
         except subprocess.TimeoutExpired:
             outcome = "timeout"
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            running.remove(process.pid)
+            kill_group(process.pid)
             process.wait()
     return Result(test.identity, outcome, round(time.monotonic() - start, 2))
