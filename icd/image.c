@@ -30,7 +30,8 @@ static const struct image_type *type_of(cl_mem_object_type type)
 bool image_suits(cl_mem mem, const char *type_name)
 {
     const struct image_type *type = type_of(mem->type);
-    return !strcmp(type_name, type->name) || !strcmp(type_name, type->depth_name);
+    bool holds_depths = image_of(mem)->format.image_channel_order == CL_DEPTH;
+    return !strcmp(type_name, type->name) || (holds_depths && !strcmp(type_name, type->depth_name));
 }
 
 struct span image_span(cl_mem mem)

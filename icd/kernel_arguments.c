@@ -88,8 +88,6 @@ static cl_int set_image(cl_kernel kernel, cl_uint index, size_t size, const void
     const struct weft_argument_info *argument = &kernel->binding.info->arguments[index];
     if (size != sizeof(cl_mem))
         return reject_size(kernel, index, size, sizeof(cl_mem));
-    if (!value)
-        return reject(kernel, index, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
     cl_mem image = handle_in(value);
     if (!image_is(image) || !image_suits(image, argument->base_type_name))
         return reject(kernel, index, CL_INVALID_MEM_OBJECT, "needs an image of that type");
@@ -108,8 +106,10 @@ static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const vo
     if (size != sizeof(cl_sampler))
         return reject_size(kernel, index, size, sizeof(cl_sampler));
     cl_sampler sampler = handle_in(value);
-    if (!icd_is(sampler, ICD_SAMPLER) || sampler->context != kernel->binding.context)
-        return reject(kernel, index, CL_INVALID_SAMPLER, "needs a sampler of its context");
+    if (!icd_is(sampler, ICD_SAMPLER))
+        return reject(kernel, index, CL_INVALID_SAMPLER, "needs a sampler");
+    if (sampler->context != kernel->binding.context)
+        return reject(kernel, index, CL_INVALID_CONTEXT, "was given a sampler of another context");
     uint32_t bits = sampler_bits(sampler);
     return set_value(kernel, index, sizeof bits, &bits);
 }

@@ -238,7 +238,8 @@ TEST(samplers_keep_their_properties)
 TEST(arguments_must_suit_their_parameters)
 {
     cl_kernel kernel = harness_kernel(
-        "kernel void take(read_only image2d_t flat, write_only image3d_t solid, sampler_t how) {}",
+        "kernel void take(read_only image2d_t flat, write_only image3d_t solid, sampler_t how,"
+        "                 image2d_depth_t depths) {}",
         "take", NULL);
     cl_mem image = make(CL_MEM_READ_ONLY, WORDS, FLAT(4, 4), NULL);
     cl_mem hidden = make(CL_MEM_WRITE_ONLY, WORDS, FLAT(4, 4), NULL);
@@ -248,6 +249,9 @@ TEST(arguments_must_suit_their_parameters)
     CHECK_CODE(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), CL_INVALID_MEM_OBJECT);
     CHECK_CODE(clSetKernelArg(kernel, 1, sizeof(cl_mem), &hidden), CL_INVALID_MEM_OBJECT);
     CHECK_CODE(clSetKernelArg(kernel, 2, sizeof(cl_mem), &image), CL_INVALID_SAMPLER);
+    CHECK_CODE(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL), CL_INVALID_MEM_OBJECT);
+    CHECK_CODE(clSetKernelArg(kernel, 2, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
+    CHECK_CODE(clSetKernelArg(kernel, 3, sizeof(cl_mem), &image), CL_INVALID_MEM_OBJECT);
     CHECK_CODE(clSetKernelArg(kernel, 2, sizeof(cl_uint), &image), CL_INVALID_ARG_SIZE);
     clReleaseMemObject(image);
     clReleaseMemObject(hidden);
