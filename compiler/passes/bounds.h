@@ -6,6 +6,7 @@
 #pragma once
 
 #include "compiler/abi/launch.h"
+#include "compiler/ir/cfg.h"
 #include "compiler/passes/item.h"
 
 #define BOUNDS_UNKNOWN_SIZE UINT64_MAX
@@ -69,6 +70,13 @@ struct bounds_span bounds_span_of(const struct bounds_check *check);
 struct bounds_values bounds_build_values(const struct item_kernel *kernel,
                                          const struct bounds_check *check,
                                          const LLVMValueRef *operands, LLVMValueRef argument_block);
+
+// bounds_loops.c
+
+// Builds checks before the loop of `block` that cover one in that block, if it can.
+bool bounds_check_before_loop(const struct item_kernel *kernel, const struct cfg *cfg,
+                              const struct cfg_block *block, struct bounds_check *check,
+                              LLVMValueRef index);
 
 // bounds_report.c
 

@@ -1,6 +1,6 @@
 // Needs a simplified kernel. Leaves fewer checks: none that the range of its index proves or that
 // an earlier one covers, one for indices in a block that differ by a constant, and none in a loop
-// that does not change it.
+// that does not change it or that moves it evenly.
 #include "compiler/ir/build.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/passes/bounds.h"
@@ -8,7 +8,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/vectorise/ranges.h"
 
-enum { MAX_TERMS = 8, MAX_DEPTH = 8, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
+enum { MAX_TERMS = 8, MAX_DEPTH = 8, MAX_CHOICES = 32, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
 
 enum widening { AS_IS, SIGNED, UNSIGNED };
 
@@ -115,15 +115,31 @@ static bool absorb(struct cluster *earlier, const struct cluster *later)
     return true;
 }
 
+// Whether a value lies between 0 and `highest`.
+static bool is_within(const struct item_kernel *kernel, LLVMValueRef value, uint64_t highest,
+                      unsigned *budget)
+{
+    // With no tile, a range is that of the real work-items.
+    struct range range = range_of(&(struct shapes){.kernel = kernel, .scope = SHAPE_GROUP}, value);
+    if (range.low >= 0 && (uint64_t)range.high <= highest)
+        return true;
+    LLVMOpcode opcode = *budget ? ir_opcode(value) : 0;
+    *budget -= opcode != 0;
+    if (opcode == LLVMSelect)
+        return is_within(kernel, LLVMGetOperand(value, 1), highest, budget) &&
+               is_within(kernel, LLVMGetOperand(value, 2), highest, budget);
+    return (opcode == LLVMSExt || opcode == LLVMZExt) &&
+           LLVMTypeOf(LLVMGetOperand(value, 0)) == ir.i32 &&
+           is_within(kernel, LLVMGetOperand(value, 0), highest, budget);
+}
+
 static bool is_proven(const struct item_kernel *kernel, const struct bounds_check *check,
                       LLVMValueRef index)
 {
     uint64_t bytes = (uint64_t)bounds_span_of(check).end, size = check->object->size;
     if (check->object->kind == WEFT_OBJECT_ARGUMENT || size < bytes)
         return false;
-    // With no tile, a range is that of the real work-items.
-    struct range range = range_of(&(struct shapes){.kernel = kernel, .scope = SHAPE_GROUP}, index);
-    return range.low >= 0 && (uint64_t)range.high <= (size - bytes) >> check->shift;
+    return is_within(kernel, index, (size - bytes) >> check->shift, &(unsigned){MAX_CHOICES});
 }
 
 static void gather(const struct item_kernel *kernel, struct list *clusters, struct cluster own)
@@ -167,6 +183,18 @@ static const struct cfg_block *find_preheader(const struct cfg *cfg, const struc
     return block == cluster->block ? NULL : block;
 }
 
+static void place(const struct item_kernel *kernel, const struct cfg *cfg, struct cluster *cluster)
+{
+    LLVMValueRef index = LLVMGetOperand(cluster->call, 0);
+    const struct cfg_block *preheader = find_preheader(cfg, cluster);
+    if (!bounds_check_before_loop(kernel, cfg, preheader ? preheader : cluster->block,
+                                  &cluster->check, index)) {
+        build_before(preheader ? LLVMGetBasicBlockTerminator(preheader->block) : cluster->call);
+        bounds_build_check(kernel, &cluster->check, &(struct bounds_values){.index = index});
+    }
+    LLVMInstructionEraseFromParent(cluster->call);
+}
+
 void pass_merge_checks(struct item_kernel *kernel)
 {
     if (kernel->variant->bounds != WEFT_BOUNDS_FAIL || !kernel->optimise)
@@ -184,12 +212,7 @@ void pass_merge_checks(struct item_kernel *kernel)
             else
                 stretch += !next || (LLVMIsACallInst(call) && ir_has_effects(call));
         }
-    LIST_EACH (struct cluster *, cluster, clusters) {
-        const struct cfg_block *preheader = find_preheader(cfg, cluster);
-        build_before(preheader ? LLVMGetBasicBlockTerminator(preheader->block) : cluster->call);
-        bounds_build_check(kernel, &cluster->check,
-                           &(struct bounds_values){.index = LLVMGetOperand(cluster->call, 0)});
-        LLVMInstructionEraseFromParent(cluster->call);
-    }
-    llvm_passes_run(kernel, kernel->function, "adce");
+    LIST_EACH (struct cluster *, cluster, clusters)
+        place(kernel, cfg, cluster);
+    llvm_passes_tidy(kernel, kernel->function);
 }

@@ -74,11 +74,18 @@ void pass_simplify(struct item_kernel *kernel)
 {
     if (!kernel->optimise)
         return;
-    llvm_passes_run(kernel, NULL,
-                    "function(" COMBINE ",simplifycfg,"
-                    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
-                    "simplifycfg,loop(loop-deletion,loop-unroll-full),sroa,gvn," COMBINE ",dse,"
-                    "simplifycfg<hoist-common-insts>,adce),globaldce");
+    // Bounds checks make loops look larger, and get twice the threshold for unrolling.
+    const char *unroll = kernel->bounds ? ",loop-unroll<O3;no-partial;no-peeling;no-runtime;no-"
+                                          "upperbound>,instsimplify,loop(loop-unroll-full)"
+                                        : "";
+    llvm_passes_run(
+        kernel, NULL,
+        scratch_format("function(" COMBINE ",simplifycfg,"
+                       "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
+                       "simplifycfg,loop(loop-deletion,loop-unroll-full)%s,sroa,gvn," COMBINE
+                       ",dse,"
+                       "simplifycfg<hoist-common-insts>,adce),globaldce",
+                       unroll));
 }
 
 void pass_clean_up(struct item_kernel *kernel)

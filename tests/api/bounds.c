@@ -50,6 +50,12 @@ static const struct mistake mistakes[] = {
      OUTSIDE_IN("read of 4 bytes"), IN_BUFFER(384, 95), 95, 96},
     {"int sum = 0; for (global int *p = in + i; p <= in + i + n; p++) sum += *p; out[i] = sum;",
      OUTSIDE_IN("read of 4 bytes"), IN_BUFFER(384, 95), 95, 96},
+    {"int sum = 0; for (int k = 0; k < 9 * n; k += 2) sum += in[k * n + (i == 5 ? 88 : 87)]; "
+     "out[i] = sum;",
+     OUTSIDE_IN("read of 4 bytes"), IN_BUFFER(384, 5), 5, 89 + 91 + 93 + 95},
+    {"int sum = 0; for (uint k = 0; k <= 3 * n; k++) sum += (in + 9)[(i == 5 ? 2 : 3) - k]; out[i] "
+     "= sum;",
+     OUTSIDE_IN("read of 4 bytes"), IN_BUFFER(17179869216, 5), 5, 12 + 11 + 10},
     {"for (int k = 0; k < n; k++) out[i] += in[i + 1] + 5;", OUTSIDE_IN("read of 4 bytes"),
      IN_BUFFER(384, 95), 95, 4},
     {"out[i] = ((global struct pair *)in)[i == 50 ? 11 + n : 0].second[1];",
@@ -113,6 +119,9 @@ static const char *const near_misses[] = {
     "global int *end = in + 96 * n; out[i] = end[i - 96];",
     "global int *ends[2] = {out + 96, in + 96}; out[i] = ends[n][i - 96];",
     "out[i] = i + 1; for (int k = 1; k < n; k++) out[i] += in[1000];",
+    "int sum = 0; for (int k = 0; k < 96 * n; k += 5) sum += in[k]; out[i] = sum - 970 + i + 1;",
+    "int sum = 0; for (uint k = 0; k <= i; k++) sum += in[95 - k] > 0; out[i] = sum;",
+    "int k = 95, sum = 0; do sum += in[k]; while (++k < n); out[i] = sum - 95 + i;",
     "out[i] = in[i]; __builtin_memset(out + 1000, 0, n - 1);",
     "out[i] = i < 94 ? vload3(0, in + i).x : in[i];",
     "if (n > 1 && lid > 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = in[i];",
