@@ -2,7 +2,6 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/passes/passes.h"
-#include "compiler/target/target.h"
 
 #include <llvm-c/Analysis.h>
 #include <stdlib.h>
@@ -57,7 +56,7 @@ static void verify(struct item_kernel *kernel, const char *pass)
 
 bool pipeline_run(const struct pipeline_job *job, char **error)
 {
-    ir_begin(job->module, target_get()->layout);
+    ir_begin(job->module);
     struct item_kernel kernel = {
         .info = job->kernel,
         .variant = job->variant,

@@ -4,13 +4,13 @@
 
 struct ir_state ir;
 
-void ir_begin(LLVMModuleRef module, LLVMTargetDataRef layout)
+void ir_begin(LLVMModuleRef module)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     ir = (struct ir_state){
         .module = module,
         .context = context,
-        .layout = layout,
+        .layout = LLVMGetModuleDataLayout(module),
         .builder = LLVMCreateBuilderInContext(context),
         .none = LLVMVoidTypeInContext(context),
         .i1 = LLVMInt1TypeInContext(context),

@@ -17,7 +17,7 @@ struct ir_state {
 };
 extern struct ir_state ir;
 
-void ir_begin(LLVMModuleRef module, LLVMTargetDataRef layout);
+void ir_begin(LLVMModuleRef module);
 // Also releases all scratch memory.
 void ir_end(void);
 

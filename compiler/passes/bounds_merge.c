@@ -151,8 +151,8 @@ static void gather(const struct item_kernel *kernel, struct list *clusters, stru
     list_add(&own.check.sites, check->sites.items[0]);
     add_term(&own.sum, (struct term){LLVMGetOperand(own.call, 0), AS_IS, 1}, 0);
     bool is_needless = is_proven(kernel, check, LLVMGetOperand(own.call, 0));
-    for (unsigned i = clusters->count; !is_needless && i-- > 0 && clusters->count - i <= LOOK_BACK;)
-        is_needless = absorb(clusters->items[i], &own);
+    for (unsigned back = 1; !is_needless && back <= clusters->count && back <= LOOK_BACK; back++)
+        is_needless = absorb(clusters->items[clusters->count - back], &own);
     if (is_needless) {
         LLVMInstructionEraseFromParent(own.call);
         return;

@@ -98,7 +98,7 @@ void pass_normalise(struct item_kernel *kernel)
 {
     (void)kernel;
     LLVMSetTarget(ir.module, target_get()->triple);
-    LLVMSetModuleDataLayout(ir.module, target_get()->layout);
+    LLVMSetDataLayout(ir.module, target_get()->layout);
     EACH_FUNCTION (function)
         normalise_function(function);
     for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module), next; global; global = next) {

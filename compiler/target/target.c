@@ -31,9 +31,10 @@ const struct target *target_get(void)
     LLVMInitializeNativeAsmPrinter();
     const struct cpu *cpu = cpu_get();
     LLVMTargetMachineRef machine = create_machine(LLVMCodeGenLevelDefault);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
     target = (struct target){
         .machine = machine,
-        .layout = LLVMCreateTargetDataLayout(machine),
+        .layout = LLVMCopyStringRepOfTargetData(layout),
         .triple = cpu->triple,
         .vector_bits = cpu->vector_bits,
         .vector_registers = cpu->vector_registers,
@@ -44,6 +45,7 @@ const struct target *target_get(void)
         .has_gather = cpu->has_gather,
         .has_scatter = cpu->has_scatter,
     };
+    LLVMDisposeTargetData(layout);
     return &target;
 }
 

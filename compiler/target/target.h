@@ -6,7 +6,8 @@
 
 struct target {
     LLVMTargetMachineRef machine;
-    LLVMTargetDataRef layout;
+    // As text, since a parsed layout remembers struct types, and they go with their module.
+    const char *layout;
     const char *triple;
     unsigned vector_bits;
     unsigned vector_registers;

@@ -409,3 +409,24 @@ TEST(functions_may_have_the_c_librarys_names)
     CHECK_EQUAL(result_of(harness_program(source, NULL)), 42);
     CHECK_EQUAL(result_of(harness_program(source, "-cl-opt-disable")), 42);
 }
+
+// One compiler process makes them all, and must remember nothing of an earlier program's types.
+TEST(structs_of_successive_programs_keep_their_own_layout)
+{
+    static const char source[] = "typedef struct { int values[N]; } record;\n"
+                                 "kernel void k(global int *out) {\n"
+                                 "    local record first, second;\n"
+                                 "    for (int i = out[0]; i < N; i++)\n"
+                                 "        first.values[i] = 1, second.values[i] = 0;\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    int sum = 0;\n"
+                                 "    for (int i = out[0]; i < N; i++)\n"
+                                 "        sum += first.values[i] + 2 * second.values[i];\n"
+                                 "    out[0] = sum;\n"
+                                 "}\n";
+    for (int size = 100; size < 1000; size += 20) {
+        char options[32];
+        snprintf(options, sizeof options, "-DN=%d", size);
+        CHECK_EQUAL(result_of(harness_program(source, options)), size);
+    }
+}

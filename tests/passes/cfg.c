@@ -1,7 +1,6 @@
 // Dominators, loops, the nesting order, liveness and divergence, on small functions in LLVM's text.
 #include "compiler/ir/cfg.h"
 
-#include "compiler/target/target.h"
 #include "compiler/vectorise/shapes.h"
 #include "tests/harness/harness.h"
 
@@ -20,7 +19,7 @@ static void parse(const char *body)
     if (LLVMParseIRInContext2(LLVMContextCreate(), buffer, &module, &message))
         harness_abandon("%s", message);
     LLVMDisposeMemoryBuffer(buffer);
-    ir_begin(module, target_get()->layout);
+    ir_begin(module);
     cfg = cfg_build(LLVMGetFirstFunction(module));
 }
 
