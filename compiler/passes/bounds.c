@@ -138,7 +138,7 @@ static void drop_outside(const struct access *access)
     if (LLVMTypeOf(instruction) == ir.none)
         return;
     LLVMValueRef results[] = {dropped_result(instruction), instruction};
-    build_before(next);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(ir.builder, next);
     LLVMValueRef result = LLVMBuildPhi(ir.builder, LLVMTypeOf(instruction), "");
     LLVMReplaceAllUsesWith(instruction, result);
     LLVMAddIncoming(result, results, blocks, 2);

@@ -74,10 +74,12 @@ void pass_simplify(struct item_kernel *kernel)
 {
     if (!kernel->optimise)
         return;
-    // Bounds checks make loops look larger, and get twice the threshold for unrolling.
-    const char *unroll = kernel->bounds ? ",loop-unroll<O3;no-partial;no-peeling;no-runtime;no-"
-                                          "upperbound>,instsimplify,loop(loop-unroll-full)"
-                                        : "";
+    // Bounds checks make loops look larger, and get twice the threshold for unrolling. Copies of a
+    // barrier would multiply the regions.
+    const char *unroll = kernel->bounds && !kernel->has_barriers
+                             ? ",loop-unroll<O3;no-partial;no-peeling;no-runtime;no-"
+                               "upperbound>,instsimplify,loop(loop-unroll-full)"
+                             : "";
     llvm_passes_run(
         kernel, NULL,
         scratch_format("function(" COMBINE ",simplifycfg,"

@@ -273,6 +273,21 @@ TEST(drop_reads_zero_and_writes_nothing)
     }
 }
 
+// Every pointer is then in memory, and found by a look-up.
+TEST(both_modes_work_with_debug_information)
+{
+    static const char *const bodies[] = {"int x = in[i + n]; out[i] = x;"};
+    struct fixture fixture;
+    start_bodies(&fixture, bodies, COUNT_OF(bodies), "fail -g", 0);
+    CHECK(!run(&fixture, 0));
+    CHECK_CONTAINS(report, OUTSIDE_IN("read of 4 bytes") "\n  at " IN_BUFFER(384, 95));
+    finish(&fixture);
+    start_bodies(&fixture, bodies, COUNT_OF(bodies), "drop -g", 0);
+    CHECK(run(&fixture, 0));
+    CHECK(fixture.out[94] == 96 && fixture.out[95] == 0);
+    finish(&fixture);
+}
+
 TEST(right_kernels_are_left_alone)
 {
     for (size_t trial = 0; trial < 2 * COUNT_OF(few_widths); trial++) {
