@@ -24,19 +24,24 @@ class Suite:
     slow_tests: tuple[str, ...] = ()
     # The full set runs each test again with each of these.
     variants: tuple[str, ...] = ()
+    # Like quick_arguments, for a program that looks for them after the test's name.
+    quick_suffix: tuple[str, ...] = ()
 
 
 def image_suite(name: str, *variants: str) -> Suite:
     return Suite(f"images/{name}", ("small_images",), variants=variants)
 
 
-PLAIN_SUITES = """computeinfo api basic compiler buffers events profiling printf atomics c11_atomics
+PLAIN_SUITES = """computeinfo api basic compiler buffers events profiling printf atomics
     commonfns geometrics relationals select vectors contractions mem_host_flags device_partition
     multiple_device_context device_timer generic_address_space non_uniform_work_group workgroups
     spirv_new subgroups SVM"""
 
 SUITES = {name: Suite(name) for name in PLAIN_SUITES.split()} | {
     "integer_ops": Suite("integer_ops", slow_tests=("*_math", "*_logic", "*_shift", "*_compare")),
+    "c11_atomics": Suite(
+        "c11_atomics", quick_suffix=("-internalIterations", "20", "-maxDeviceThreads", "256")
+    ),
     "conversions": Suite("conversions", ("-[4096]",)),
     "half": Suite("half", ("-[4096]",)),
     "math_brute_force": Suite("math_brute_force", ("-[1024]",)),
@@ -94,4 +99,5 @@ def tests(build: Path, quick: bool) -> Iterator[Test]:
             sys.exit(f"{folder} has no test program: expected the folder of a built CTS")
         for name, arguments in selections(program, suite, quick):
             command = [str(program), *(suite.quick_arguments if quick else ()), *arguments]
+            command += suite.quick_suffix if quick else ()
             yield Test(title, name, command, judge, folder, settings)

@@ -535,6 +535,8 @@ double cost_of_scalar(const struct shapes *shapes)
 
 static unsigned instruction_size(const struct shapes *shapes, LLVMValueRef instruction)
 {
+    if (ir_is_atomic(instruction) && shape_is_varying(shapes_of(shapes, instruction)))
+        return access_can_combine(shapes, instruction) && !LLVMGetFirstUse(instruction) ? 2 : 80;
     if (!ir_address(instruction) || !access_can_widen(instruction) ||
         !shape_is_varying(shapes_of(shapes, instruction)))
         return 1;

@@ -15,7 +15,7 @@ enum {
     TYPICAL_SIDE = 512, // of a range with several dimensions
 };
 
-// More parts mean more code and longer remainders, so each doubling has to gain this much.
+// What each doubling of a tile has to gain.
 #define DOUBLING_PENALTY 1.06
 // Cycles for each work-item that no plan can save. They keep trivial regions small.
 #define UNAVOIDABLE_CYCLES 0.15
@@ -152,6 +152,14 @@ static bool fits(const struct planner *planner, struct tile tile)
                           fits_axis(planner, tile.row_dimension, tile.extent[AXIS_ROW])));
 }
 
+// More parts mean more code, which a first variant has to wait for, and longer remainders.
+static double growth_penalty(const struct planner *planner, const struct shapes *shapes)
+{
+    unsigned parts = tile_parts(&shapes->tile);
+    double added = item_is_hot(planner->kernel) ? 0 : cost_code_size(shapes) * (1 - 1.0 / parts);
+    return pow(DOUBLING_PENALTY, log2(parts)) * (1 + added / TILE_CODE_BUDGET / 2);
+}
+
 // Doubles the columns or the rows for as long as that helps, and looks one step past a plateau.
 static void grow(const struct planner *planner, const struct shapes **best, double *best_cycles)
 {
@@ -168,8 +176,7 @@ static void grow(const struct planner *planner, const struct shapes **best, doub
             const struct shapes *shapes = analyse(planner, tile);
             if (tile.extent[AXIS_LANE] == 1 && shapes->has_divergence)
                 continue;
-            double cycles =
-                cycles_of(planner, shapes) * pow(DOUBLING_PENALTY, log2(tile_parts(&tile)));
+            double cycles = cycles_of(planner, shapes) * growth_penalty(planner, shapes);
             if (cycles < next_cycles) {
                 next = shapes;
                 next_cycles = cycles;
@@ -228,9 +235,8 @@ static struct plan complete(const struct planner *planner, const struct shapes *
 {
     struct tile tile = full->tile, vector = full->tile;
     unsigned width = tile.extent[AXIS_LANE] * tile.extent[AXIS_COLUMN];
-    struct plan plan = {.tile = tile,
-                        .full = full,
-                        .cycles = cycles / pow(DOUBLING_PENALTY, log2(tile_parts(&tile)))};
+    struct plan plan = {
+        .tile = tile, .full = full, .cycles = cycles / growth_penalty(planner, full)};
     plan.has_remainder = full->speculations.count ||
                          !divides(planner, tile.lane_dimension, width) ||
                          !divides(planner, tile.row_dimension, tile.extent[AXIS_ROW]);
