@@ -461,13 +461,11 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
     }
 }
 
-// How many iterations at a time LLVM can run of a scalar loop that only counts and sums along
-// arrays.
-static double own_vector_width(const struct cfg *cfg, const struct cfg_loop *loop)
+bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
 {
     struct linear_count count;
     if (loop->header != loop->latch || !linear_count(cfg, loop, &count) || !count.step)
-        return 1;
+        return false;
     EACH_INSTRUCTION (instruction, loop->header->block) {
         LLVMTypeRef type =
             ir_address(instruction) ? ir_access_type(instruction) : LLVMTypeOf(instruction);
@@ -485,10 +483,9 @@ static double own_vector_width(const struct cfg *cfg, const struct cfg_loop *loo
             is_simple = is_sum || linear_step(cfg, loop, instruction, &step);
         }
         if (!is_simple || ir_is_vector(type))
-            return 1;
+            return false;
     }
-    // The loop may be too short to fill many vectors.
-    return target_get()->vector_bits / 96.0;
+    return true;
 }
 
 static double total_cycles(const struct shapes *shapes, bool is_scalar)
@@ -514,8 +511,10 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
         const struct body *body = &estimate.bodies[i];
         double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
         // Waiting never hides all of the issue time.
-        double width =
-            is_scalar && i < cfg->loops.count ? own_vector_width(cfg, cfg->loops.items[i]) : 1;
+        bool is_widened =
+            is_scalar && i < cfg->loops.count && cost_loop_fills_vectors(cfg, cfg->loops.items[i]);
+        // The loop may be too short to fill many vectors.
+        double width = is_widened ? target_get()->vector_bits / 96.0 : 1;
         cycles += body->frequency / width *
                   (0.2 * body->issue + 0.8 * fmax(body->issue, fmax(body->recurrence, exposed)));
     }

@@ -10,3 +10,6 @@ double cost_of_scalar(const struct shapes *shapes);
 
 // The instructions that a tile needs, roughly.
 unsigned cost_code_size(const struct shapes *shapes);
+
+// Whether a loop only counts and sums along arrays, so that LLVM can vectorise it in scalar code.
+bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop);

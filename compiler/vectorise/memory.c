@@ -62,6 +62,38 @@ static bool has_cheap_mask(const struct transfer *transfer, struct access access
            (target->has_masked_memory && transfer->is_load && access.type.element_size >= 4);
 }
 
+// Whether idle lanes have valid memory of their own at the address, which no other thread uses.
+static bool is_own_memory(const struct transfer *transfer, const struct shape *shape)
+{
+    const struct emitter *emitter = transfer->emitter;
+    LLVMValueRef root = ir_pointer_root(ir_address(transfer->instruction));
+    if (emitter->shapes->scope == SHAPE_CALLEE || emitter->mask.may_be_empty ||
+        !LLVMIsAArgument(root) || shape->stride[AXIS_LANE] != transfer->element_size ||
+        transfer->components > 1 || emit_home(emitter, shape, emitter->parts - 1))
+        return false;
+    return item_parameter_index(root) == PARAMETER_SCRATCH ||
+           item_parameter_index(root) == PARAMETER_KEPT;
+}
+
+// A load cannot take its value from a masked store that is still under way, so this blends instead.
+static void move_unmasked(struct transfer *transfer)
+{
+    struct transfer whole = *transfer;
+    LLVMValueRef address = first_address(transfer);
+    whole.mask = NULL;
+    whole.is_load = true;
+    transfer_regular(&whole, address, whole.element_size);
+    if (transfer->is_load) {
+        transfer->vectors[0] = whole.vectors[0];
+        return;
+    }
+    // Frozen, so that the code generator does not make a masked store of it again.
+    whole.vectors[0] = LLVMBuildFreeze(
+        ir.builder, build_select(transfer->mask, transfer->vectors[0], whole.vectors[0]), "");
+    whole.is_load = false;
+    transfer_regular(&whole, address, whole.element_size);
+}
+
 static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
 {
     const struct shape *shape = emit_shape(transfer->emitter, ir_address(transfer->instruction));
@@ -71,7 +103,9 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
         access = access_classify_flat(transfer_type(transfer), shape_likely(shape));
     if (access.kind < ACCESS_GATHER && !shape_is_varying(shape))
         transfer_prefetch(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
-    if (access.kind >= ACCESS_GATHER) {
+    if (transfer->mask && is_own_memory(transfer, shape)) {
+        move_unmasked(transfer);
+    } else if (access.kind >= ACCESS_GATHER) {
         struct addresses addresses = lane_addresses(transfer);
         if (bundle->iterations)
             transfer_streamed(transfer, bundle, &addresses);
