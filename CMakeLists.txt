@@ -25,9 +25,7 @@ include(cmake/modules.cmake)
 enable_testing()
 
 foreach(folder support compiler memory backend icd examples bench tests)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(WEFT_SANITIZE MATCHES undefined)

@@ -33,9 +33,8 @@ function(weft_test_each folder)
   endforeach()
 endfunction()
 
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/api/CMakeLists.txt")
-  weft_test_each(api)
-endif()
+weft_test_each(api)
+add_dependencies(test_api_bounds measure)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list_file ${folders})

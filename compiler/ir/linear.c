@@ -126,7 +126,8 @@ static bool leaves_only_from_latch(const struct cfg_loop *loop)
     return exit->predecessors.count == 1 && exit->predecessors.items[0] == loop->latch;
 }
 
-bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct linear_count *count)
+bool linear_count_any_step(const struct cfg *cfg, const struct cfg_loop *loop,
+                           struct linear_count *count)
 {
     if (!leaves_only_from_latch(loop))
         return false;
@@ -157,4 +158,9 @@ bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct lin
     count->bias = (tested == next ? 0 : -count->step) - (order.relation == IR_AT_MOST);
     return order.relation == IR_BELOW || order.relation == IR_AT_MOST ||
            order.relation == IR_UNEQUAL;
+}
+
+bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct linear_count *count)
+{
+    return linear_count_any_step(cfg, loop, count) && count->step;
 }

@@ -30,4 +30,7 @@ struct linear_count {
     int64_t bias;
     bool is_signed;
 };
+// False unless the increment is a constant.
 bool linear_count(const struct cfg *cfg, const struct cfg_loop *loop, struct linear_count *count);
+bool linear_count_any_step(const struct cfg *cfg, const struct cfg_loop *loop,
+                           struct linear_count *count);

@@ -229,7 +229,7 @@ static void consider_streaming(const struct shapes *shapes, const struct cfg_blo
             ACCESS_GATHER ||
         !linear_step(shapes->cfg, loop, address, &step) ||
         step != (int64_t)type.components * type.element_size ||
-        !linear_count(shapes->cfg, loop, &bundle->count) || !bundle->count.step ||
+        !linear_count(shapes->cfg, loop, &bundle->count) ||
         !shape_is_uniform(shapes_of(shapes, bundle->count.counter)) ||
         !shape_is_uniform(shapes_of(shapes, bundle->count.bound)) ||
         !is_independent(shapes, bundle, loop))

@@ -464,7 +464,7 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
 bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
 {
     struct linear_count count;
-    if (loop->header != loop->latch || !linear_count(cfg, loop, &count) || !count.step)
+    if (loop->header != loop->latch || !linear_count(cfg, loop, &count))
         return false;
     EACH_INSTRUCTION (instruction, loop->header->block) {
         LLVMTypeRef type =

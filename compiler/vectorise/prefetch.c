@@ -39,7 +39,7 @@ static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loo
     if (is_constant ? step < FAR_STEP
                     : !advances_evenly(shapes, loop, address, &moves, 0) || !moves)
         return NULL;
-    if (!linear_count(shapes->cfg, loop, &count) ||
+    if (!linear_count_any_step(shapes->cfg, loop, &count) ||
         shape_is_varying(emit_shape(emitter, count.counter)) ||
         shape_is_varying(emit_shape(emitter, count.bound)) ||
         shape_is_varying(emit_shape(emitter, count.increment)))

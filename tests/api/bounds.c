@@ -351,3 +351,16 @@ TEST(fail_names_an_included_file)
     CHECK_CONTAINS(report, "line 2 of /");
     finish(&fixture);
 }
+
+// Real kernels have loops that the checks are moved out of, some with strides known only at run
+// time.
+TEST(the_benchmark_is_right_and_unreported)
+{
+    const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", NULL};
+    struct harness_outcome outcome =
+        harness_command(command, (const char *[]){"WEFT_BOUNDS=fail", NULL});
+    CHECK_THAT(outcome.status == 0 && !strstr(outcome.output, "weft:"), "it exits with %d:\n%s",
+               outcome.status, outcome.output);
+    CHECK_CONTAINS(outcome.output, "right");
+    free(outcome.output);
+}
