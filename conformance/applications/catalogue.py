@@ -100,7 +100,7 @@ def judge_pytest(finished: Finished) -> str:
 
 def pyopencl_tests(folder: Path) -> Iterator[Test]:
     """One test for each function, with all of its parameters."""
-    install_from_pypi(PYOPENCL, "mako", "pytest")
+    install_from_pypi(PYOPENCL, "mako", "pytest", "scipy")
     pytest = [python(), "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     settings = SETTINGS | {"PYOPENCL_TEST": "0"}
     for file in sorted(folder.resolve().glob("test_*.py")):
