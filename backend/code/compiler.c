@@ -170,7 +170,9 @@ static void ask_server(struct server *server, const struct bytes *parts, size_t 
     pthread_mutex_lock(&lock);
     int error = server_start(server, program_path);
     pthread_mutex_unlock(&lock);
-    if (error)
+    if (error == ENOMEM)
+        reply->failed = true;
+    else if (error)
         write_failure(reply, "could not be started", strerrordesc_np(error));
     else if (!exchange(server, parts, count, reply))
         write_failure(reply, "stopped without an answer", server_stop(server));
@@ -196,5 +198,6 @@ void compiler_dismiss(void)
     pthread_mutex_lock(&lock);
     for (struct list *link = idle.next; link != &idle; link = link->next)
         server_stop(&CONTAINER_OF(link, struct slot, link)->server);
+    forget_all(&idle);
     pthread_mutex_unlock(&lock);
 }
