@@ -370,11 +370,12 @@ static void work_as_worker(uint32_t seat)
     }
 }
 
-// Without the lock. When the system refuses a thread, the caller is all there is.
+// Without the lock. When the system refuses a thread, the caller stands in for it. So does a worker,
+// since the commands may be those of a sub-device that has no other.
 static void run_without_workers(void)
 {
     static THREAD_LOCAL bool running;
-    if (running || self.is_worker)
+    if (running)
         return;
     running = true;
     scheduler_lock();
