@@ -101,7 +101,7 @@ struct command {
     struct stream *stream; // NULL for a user event; valid until the command ends
     uint64_t sequence;     // within the stream's family
     struct list in_stream;
-    struct list in_ready;
+    struct list in_ready; // the scheduler's list, or its stream's reserve
     struct command *next_ended;
     struct command_edge *waiters;
     struct command_edge *edges; // its own, for its wait list
@@ -113,6 +113,7 @@ struct command {
     uint32_t generation; // of the process that it was made in
     bool timed;
     bool awaits_all; // it still waits to become the oldest of its stream
+    bool in_reserve;
     bool cancelled;
     bool abandoned; // it is, or waits for, a user event that was released unset
     bool has_sleepers;

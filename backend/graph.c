@@ -53,7 +53,27 @@ void graph_make_ready(struct command *command, struct list *ready)
     if (command->timed)
         command->times[COMMAND_TIME_SUBMITTED] = clock_now();
     atomic_store_explicit(&command->status, COMMAND_SUBMITTED, memory_order_release);
-    list_append(ready, &command->in_ready);
+    struct stream *stream = command->stream;
+    command->in_reserve = stream->offered == stream->seats.count;
+    stream->offered += !command->in_reserve;
+    list_append(command->in_reserve ? &stream->reserve : ready, &command->in_ready);
+}
+
+void graph_start(struct command *command, struct list *ready)
+{
+    struct stream *stream = command->stream;
+    list_remove(&command->in_ready);
+    atomic_store_explicit(&command->status, COMMAND_RUNNING, memory_order_release);
+    if (command->in_reserve)
+        return;
+    if (list_empty(&stream->reserve)) {
+        stream->offered--;
+        return;
+    }
+    struct command *next = CONTAINER_OF(stream->reserve.next, struct command, in_ready);
+    next->in_reserve = false;
+    list_remove(&next->in_ready);
+    list_append(ready, &next->in_ready);
 }
 
 static void unblock(struct command *command, struct list *ready)

@@ -10,8 +10,13 @@ void graph_insert(struct stream *stream, struct command *command, const struct s
 // Makes a command that was just inserted wait for `earlier` too, without taking its failure.
 void graph_follow(struct command *command, struct command *earlier);
 
-// Marks a command that nothing blocks as submitted, and appends it to `ready`.
+// Marks a command that nothing blocks as submitted, and offers it by appending it to `ready`. A
+// stream offers one command for each of its seats, and keeps the rest in reserve. So a thread that
+// looks for work never walks along a deep queue that it does not serve.
 void graph_make_ready(struct command *command, struct list *ready);
+
+// Marks a ready command as running, and offers the next of its stream in its place.
+void graph_start(struct command *command, struct list *ready);
 
 // Ends a command with its outcome, and appends those that it unblocks to `ready`. Returns its
 // stream if that is closed and now empty.

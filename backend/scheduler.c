@@ -25,7 +25,7 @@
 
 static struct {
     _Alignas(128) struct lock lock; // guards the rest
-    struct list ready;              // commands that have not started, or whose crew has units left
+    struct list ready;              // commands that are on offer, or whose crew has units left
     struct command *ended;          // to release after unlocking
     uint64_t backlog;               // cost enqueued since the last announcement
     uint64_t unshared;              // cost that ran short-handed rather than wake a worker
@@ -319,8 +319,7 @@ static void execute(struct command *command)
 
 static void start(struct command *command, bool announce_others)
 {
-    list_remove(&command->in_ready);
-    atomic_store_explicit(&command->status, COMMAND_RUNNING, memory_order_release);
+    graph_start(command, &scheduler.ready);
     if (command->callbacks)
         run_callbacks(command, NULL);
     if (announce_others)
@@ -370,8 +369,8 @@ static void work_as_worker(uint32_t seat)
     }
 }
 
-// Without the lock. When the system refuses a thread, the caller stands in for it. So does a worker,
-// since the commands may be those of a sub-device that has no other.
+// Without the lock. When the system refuses a thread, the caller stands in for it. So does a
+// worker, since the commands may be those of a sub-device that has no other.
 static void run_without_workers(void)
 {
     static THREAD_LOCAL bool running;

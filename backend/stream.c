@@ -18,6 +18,7 @@ void stream_init(struct stream *stream, struct stream_family *family,
 {
     *stream = (struct stream){.family = family, .hooks = hooks, .seats = seats, .in_order = true};
     list_init(&stream->commands);
+    list_init(&stream->reserve);
     scheduler_lock();
     list_append(&family->streams, &stream->in_family);
     scheduler_unlock();

@@ -30,6 +30,8 @@ struct stream {
     // Guarded by the scheduler's lock.
     struct list commands;    // those that have not ended, oldest first
     struct command *barrier; // the newest one that has not ended, when out of order
+    struct list reserve;     // ready commands that are not on offer yet, oldest first
+    uint32_t offered;        // how many are on offer, and have not started
     struct list in_family;
     uint32_t generation;
     bool closed;
