@@ -2,11 +2,14 @@
 #include "icd/mem.h"
 #include "support/lock.h"
 
+#include <search.h>
 #include <stdlib.h>
 
-struct mem_mapping {
-    struct mem_mapping *next;
-    void *pointer;
+// The maps of one object that gave the same pointer.
+struct mapping {
+    const void *pointer;
+    size_t count;
+    size_t claimed; // how many of them a call is unmapping, which may yet fail
 };
 
 static struct lock lock;
@@ -16,28 +19,58 @@ __attribute__((constructor)) static void initialise(void)
     lock_guard_fork(&lock);
 }
 
-static void add_mapping(cl_mem mem, struct mem_mapping *mapping)
+static int compare(const void *left_mapping, const void *right_mapping)
 {
-    lock_acquire(&lock);
-    mapping->next = mem->mappings;
-    mem->mappings = mapping;
-    mem->mapping_count++;
-    lock_release(&lock);
+    uintptr_t left = (uintptr_t)((const struct mapping *)left_mapping)->pointer;
+    uintptr_t right = (uintptr_t)((const struct mapping *)right_mapping)->pointer;
+    return (left > right) - (left < right);
 }
 
-static struct mem_mapping *take_mapping(cl_mem mem, const void *pointer)
+// Returns false when there is no memory.
+static bool add_mapping(cl_mem mem, const void *pointer)
 {
+    struct mapping *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return false;
+    *fresh = (struct mapping){.pointer = pointer};
     lock_acquire(&lock);
-    struct mem_mapping **link = &mem->mappings;
-    while (*link && (*link)->pointer != pointer)
-        link = &(*link)->next;
-    struct mem_mapping *mapping = *link;
-    if (mapping) {
-        *link = mapping->next;
-        mem->mapping_count--;
+    struct mapping **node = (struct mapping **)tsearch(fresh, &mem->mappings, compare);
+    if (node) {
+        (*node)->count++;
+        mem->mapping_count++;
     }
+    bool kept = node && *node == fresh;
+    lock_release(&lock);
+    if (!kept)
+        free(fresh);
+    return node != NULL;
+}
+
+// Returns NULL if `pointer` is not mapped.
+static struct mapping *claim_mapping(cl_mem mem, const void *pointer)
+{
+    struct mapping key = {.pointer = pointer};
+    lock_acquire(&lock);
+    struct mapping **node = (struct mapping **)tfind(&key, &mem->mappings, compare);
+    struct mapping *mapping = node && (*node)->claimed < (*node)->count ? *node : NULL;
+    if (mapping)
+        mapping->claimed++;
     lock_release(&lock);
     return mapping;
+}
+
+static void end_claim(cl_mem mem, struct mapping *mapping, bool unmapped)
+{
+    lock_acquire(&lock);
+    mapping->claimed--;
+    mapping->count -= unmapped;
+    mem->mapping_count -= unmapped;
+    bool was_last = mapping->count == 0;
+    if (was_last)
+        tdelete(mapping, &mem->mappings, compare);
+    lock_release(&lock);
+    if (was_last)
+        free(mapping);
 }
 
 cl_uint mem_mapping_count(cl_mem mem)
@@ -50,11 +83,7 @@ cl_uint mem_mapping_count(cl_mem mem)
 
 void mem_forget_mappings(cl_mem mem)
 {
-    while (mem->mappings) {
-        struct mem_mapping *next = mem->mappings->next;
-        free(mem->mappings);
-        mem->mappings = next;
-    }
+    tdestroy(mem->mappings, free);
 }
 
 cl_int mem_map_access(cl_map_flags flags, unsigned *access)
@@ -78,18 +107,16 @@ cl_int mem_enqueue_map(const struct enqueue *enqueue, cl_mem mem, struct span sp
                                               (use.access & WEFT_ACCESS_WRITE));
     if (code != CL_SUCCESS)
         return code;
-    struct mem_mapping *mapping = malloc(sizeof *mapping);
-    struct command *command = mapping ? command_create_empty("map", 1) : NULL;
-    if (!command) {
-        free(mapping);
+    struct command *command = command_create_empty("map", 1);
+    if (!command || !add_mapping(mem, span.address)) {
+        command_release(command);
         return icd_no_memory();
     }
     command_add_use(command, &use);
-    mapping->pointer = span.address;
-    add_mapping(mem, mapping);
     code = enqueue_submit(enqueue, command);
-    if (code != CL_SUCCESS)
-        free(take_mapping(mem, span.address));
+    struct mapping *refused = code != CL_SUCCESS ? claim_mapping(mem, span.address) : NULL;
+    if (refused)
+        end_claim(mem, refused, true);
     return code;
 }
 
@@ -123,16 +150,16 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *mapped_
         code = mem_check_object(mem, queue->context);
     if (code != CL_SUCCESS)
         return code;
-    struct mem_mapping *mapping = take_mapping(mem, mapped_ptr);
+    struct mapping *mapping = claim_mapping(mem, mapped_ptr);
     if (!mapping)
         return icd_error(CL_INVALID_VALUE, "%p is not a mapping of this object", mapped_ptr);
     struct command *command = command_create_empty("unmap", 1);
     if (command)
         command_keep(command, icd_counted(mem));
+    // The command may unblock a callback that releases the object.
+    icd_hold(mem);
     code = enqueue_submit(&enqueue, command);
-    if (code == CL_SUCCESS)
-        free(mapping);
-    else
-        add_mapping(mem, mapping);
+    end_claim(mem, mapping, code == CL_SUCCESS);
+    icd_drop(mem);
     return code;
 }

@@ -4,7 +4,6 @@
 #include "icd/info.h"
 #include "icd/queue.h"
 
-struct mem_mapping;
 struct svm_record;
 
 struct _cl_mem {
@@ -24,8 +23,8 @@ struct _cl_mem {
     cl_mem_properties properties[5];
     size_t properties_size; // in bytes
     icd_destructor_list destructors;
-    struct mem_mapping *mappings; // guarded by the lock in map.c
-    cl_uint mapping_count;        // the same
+    void *mappings;        // a search tree, guarded by the lock in map.c
+    cl_uint mapping_count; // the same
 };
 
 // Checks flags against each other.
