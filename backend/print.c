@@ -1,5 +1,5 @@
 // The format is parsed here. The C library only ever sees one conversion that this file composed,
-// and sees it in the C locale.
+// and formats real numbers in the C locale.
 #include "backend/print.h"
 
 #include "compiler/abi/print.h"
@@ -158,7 +158,16 @@ static void append_float(struct text *text, const struct conversion *conversion,
     memcpy(&narrow, &bits, sizeof narrow);
     memcpy(&wide, &bits, sizeof wide);
     const char suffix[] = {conversion->letter, '\0'};
+    // Only here, where nothing can fault and leave one of the host's threads in this locale.
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain) {
+        text->length += MAX_TEXT + 1;
+        return;
+    }
+    locale_t previous = uselocale(plain);
     APPEND_FIELD(text, conversion, suffix, size == sizeof narrow ? narrow : wide);
+    uselocale(previous);
+    freelocale(plain);
 }
 
 static void append_string(struct text *text, const struct conversion *conversion, uint64_t bits)
@@ -201,7 +210,7 @@ static bool append_value(struct text *text, const struct conversion *conversion,
     const char *elements = take_value(values, &header);
     if (!elements || header.element_count != conversion->vector_width)
         return false;
-    for (size_t i = 0; i < header.element_count; i++) {
+    for (size_t i = 0; i < header.element_count && text->length <= MAX_TEXT; i++) {
         uint64_t bits = 0;
         memcpy(&bits, elements + i * header.element_size, header.element_size);
         if (i > 0)
@@ -256,15 +265,8 @@ static bool print(const char *format, struct values values)
 
 int32_t print_values(const char *format, const void *values, uint64_t size)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        return -1;
-    locale_t previous = uselocale(plain);
     const char *start = size ? values : "";
-    bool is_printed = print(format, (struct values){.next = start, .end = start + size});
-    uselocale(previous);
-    freelocale(plain);
-    return is_printed ? 0 : -1;
+    return print(format, (struct values){.next = start, .end = start + size}) ? 0 : -1;
 }
 
 void print_flush(void)

@@ -97,3 +97,20 @@ TEST(the_hosts_locale_changes_nothing)
     (void)setlocale(LC_NUMERIC, "C");
     unsetenv("LOCPATH");
 }
+
+// A thread that waits runs kernels itself, and keeps its own locale whatever becomes of them.
+TEST(a_bad_string_leaves_the_threads_locale_alone)
+{
+    cl_kernel kernel = harness_kernel(
+        "kernel void run(long at) { printf(\"%f %s\", 1.0f, (constant char *)at); }", "run", NULL);
+    cl_long address = 16;
+    SET_ARGUMENT(kernel, 0, address);
+    for (int i = 0; i < 10; i++) {
+        cl_event event;
+        CHECK_CL(clEnqueueTask(harness_queue(), kernel, 0, NULL, &event));
+        CHECK_CODE(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        clReleaseEvent(event);
+    }
+    CHECK(uselocale(NULL) == LC_GLOBAL_LOCALE);
+    clReleaseKernel(kernel);
+}

@@ -18,7 +18,7 @@ static struct weft_print_value describe(LLVMTypeRef type)
     case LLVMDoubleTypeKind:
         return (struct weft_print_value){WEFT_PRINT_FLOAT, size, site_width(type)};
     case LLVMPointerTypeKind:
-        return (struct weft_print_value){WEFT_PRINT_POINTER, size, 1};
+        return (struct weft_print_value){WEFT_PRINT_POINTER, size, site_width(type)};
     default:
         return (struct weft_print_value){WEFT_PRINT_INTEGER, 1, 0};
     }
