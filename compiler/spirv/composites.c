@@ -1,6 +1,10 @@
 // Building and taking apart vectors, arrays and structs.
 #include "compiler/spirv/reader.h"
 
+// The most that one instruction may move one by one. No instruction can list more than this, but a
+// null or undefined value stands for any number.
+#define MAX_PARTS UINT16_MAX
+
 // Of a vector, array or struct. Any other type has none.
 static uint64_t part_count(LLVMTypeRef type)
 {
@@ -31,10 +35,17 @@ static LLVMValueRef get_part(const struct spirv_step *step, LLVMValueRef whole, 
     return LLVMBuildExtractValue(step->builder, whole, index, "");
 }
 
+static void check_parts(const struct spirv_step *step, uint64_t count)
+{
+    if (count > MAX_PARTS)
+        spirv_fail(step->reader, "the value passes the limit of %d parts", MAX_PARTS);
+}
+
 static LLVMValueRef set_part(const struct spirv_step *step, LLVMValueRef whole, unsigned index,
                              LLVMValueRef part)
 {
     spirv_require(step, LLVMTypeOf(part) == part_type(step, LLVMTypeOf(whole), index));
+    check_parts(step, part_count(LLVMTypeOf(whole)));
     if (LLVMGetTypeKind(LLVMTypeOf(whole)) == LLVMVectorTypeKind)
         return LLVMBuildInsertElement(step->builder, whole, part, spirv_int(step->reader, index),
                                       "");
@@ -56,6 +67,26 @@ static LLVMValueRef construct_vector(const struct spirv_step *step)
     return spirv_join(step, components, width);
 }
 
+// An array or a struct.
+static LLVMValueRef assemble(const struct spirv_step *step, LLVMTypeRef type, LLVMValueRef *parts)
+{
+    unsigned count = part_count(type);
+    bool is_constant = true;
+    for (unsigned i = 0; i < count; i++) {
+        spirv_require(step, LLVMTypeOf(parts[i]) == part_type(step, type, i));
+        is_constant &= LLVMIsConstant(parts[i]);
+    }
+    // Part by part, a large table would take quadratic time.
+    if (is_constant)
+        return LLVMGetTypeKind(type) == LLVMArrayTypeKind
+                   ? LLVMConstArray2(LLVMGetElementType(type), parts, count)
+                   : LLVMConstNamedStruct(type, parts, count);
+    LLVMValueRef whole = LLVMGetPoison(type);
+    for (unsigned i = 0; i < count; i++)
+        whole = set_part(step, whole, i, parts[i]);
+    return whole;
+}
+
 static LLVMValueRef construct(const struct spirv_step *step)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(step->type);
@@ -65,21 +96,9 @@ static LLVMValueRef construct(const struct spirv_step *step)
     spirv_require(step, (kind == LLVMArrayTypeKind || kind == LLVMStructTypeKind) &&
                             LLVMTypeIsSized(step->type) && count == part_count(step->type));
     LLVMValueRef *parts = SCRATCH_NEW(LLVMValueRef, count);
-    bool is_constant = true;
-    for (unsigned i = 0; i < count; i++) {
-        parts[i] = spirv_operand(step, i);
-        spirv_require(step, LLVMTypeOf(parts[i]) == part_type(step, step->type, i));
-        is_constant &= LLVMIsConstant(parts[i]);
-    }
-    // Part by part, a large table would take quadratic time.
-    if (is_constant)
-        return kind == LLVMArrayTypeKind
-                   ? LLVMConstArray2(LLVMGetElementType(step->type), parts, count)
-                   : LLVMConstNamedStruct(step->type, parts, count);
-    LLVMValueRef whole = LLVMGetPoison(step->type);
     for (unsigned i = 0; i < count; i++)
-        whole = set_part(step, whole, i, parts[i]);
-    return whole;
+        parts[i] = spirv_operand(step, i);
+    return assemble(step, step->type, parts);
 }
 
 static bool reads_item_query(const struct spirv_step *step)
@@ -146,21 +165,24 @@ static LLVMValueRef shuffle(const struct spirv_step *step)
 }
 
 // The two types differ at most in which of their structs are packed.
-static LLVMValueRef copy_as(const struct spirv_step *step, LLVMValueRef value, LLVMTypeRef type)
+static LLVMValueRef copy_as(const struct spirv_step *step, LLVMValueRef value, LLVMTypeRef type,
+                            uint64_t *moved)
 {
-    if (LLVMTypeOf(value) == type || !part_count(type))
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (LLVMTypeOf(value) == type || (kind != LLVMArrayTypeKind && kind != LLVMStructTypeKind))
         return value;
-    spirv_require(step, part_count(type) <= UINT16_MAX);
-    LLVMValueRef whole = LLVMGetPoison(type);
+    spirv_require(step, LLVMTypeIsSized(type));
+    *moved += part_count(type);
+    check_parts(step, *moved);
+    LLVMValueRef *parts = SCRATCH_NEW(LLVMValueRef, part_count(type));
     for (unsigned i = 0; i < part_count(type); i++)
-        whole = set_part(step, whole, i,
-                         copy_as(step, get_part(step, value, i), part_type(step, type, i)));
-    return whole;
+        parts[i] = copy_as(step, get_part(step, value, i), part_type(step, type, i), moved);
+    return assemble(step, type, parts);
 }
 
 static LLVMValueRef copy(const struct spirv_step *step)
 {
-    return copy_as(step, spirv_operand(step, 0), step->type);
+    return copy_as(step, spirv_operand(step, 0), step->type, &(uint64_t){0});
 }
 
 static LLVMValueRef choose(const struct spirv_step *step)

@@ -229,6 +229,11 @@ TEST(what_the_device_lacks_fails_the_build_by_name)
         {MODULE_CAPABILITIES MODEL MODULE_TYPES
          "%huge = OpConstant %ulong 0x4000000000000001 %array = OpTypeArray %uint %huge",
          "passes the limit"},
+        {MODULE_CAPABILITIES MODEL MODULE_TYPES
+         "%huge = OpConstant %uint 0xffffffff %array = OpTypeArray %uint %huge "
+         "%zeros = OpConstantNull %array %most = OpSpecConstantOp %array CompositeInsert %huge "
+         "%zeros 0",
+         "limit of 65535 parts"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cl_program program = module_program_from_text(cases[i][0]);
