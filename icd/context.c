@@ -67,7 +67,10 @@ static cl_int check_devices(cl_uint count, const cl_device_id *devices)
 static void destroy(void *handle)
 {
     cl_context context = handle;
-    icd_destructors_run(&context->destructors, context);
+    void *user_data;
+    for (icd_destructor_function *notify;
+         (notify = icd_destructors_take(&context->destructors, &user_data));)
+        ((void (*)(cl_context, void *))notify)(context, user_data);
     for (cl_uint i = 0; i < context->device_count; i++)
         icd_drop(context->devices[i]);
     free(context);

@@ -65,7 +65,10 @@ static void destroy(void *handle)
     if (mem->address_record)
         svm_forget_buffer(mem);
     mem_forget_mappings(mem);
-    icd_destructors_run(&mem->destructors, mem);
+    void *user_data;
+    for (icd_destructor_function *notify;
+         (notify = icd_destructors_take(&mem->destructors, &user_data));)
+        ((void (*)(cl_mem, void *))notify)(mem, user_data);
     if (mem->parent)
         icd_drop(mem->parent);
     else if (mem->allocation)

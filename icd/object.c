@@ -99,13 +99,14 @@ cl_int icd_destructors_add(icd_destructor_list *list, icd_destructor_function *f
     return CL_SUCCESS;
 }
 
-void icd_destructors_run(icd_destructor_list *list, void *handle)
+icd_destructor_function *icd_destructors_take(icd_destructor_list *list, void **user_data)
 {
     struct icd_destructor *destructor = atomic_load(list);
-    while (destructor) {
-        struct icd_destructor *next = destructor->next;
-        destructor->function(handle, destructor->user_data);
-        free(destructor);
-        destructor = next;
-    }
+    if (!destructor)
+        return NULL;
+    atomic_store(list, destructor->next);
+    icd_destructor_function *function = destructor->function;
+    *user_data = destructor->user_data;
+    free(destructor);
+    return function;
 }

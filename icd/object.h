@@ -83,7 +83,8 @@ static inline void icd_drop(void *handle)
 // Destructor callbacks of any object. A list starts as NULL, and runs newest first.
 struct icd_destructor;
 typedef struct icd_destructor *_Atomic icd_destructor_list;
-typedef void icd_destructor_function(void *handle, void *user_data);
+typedef void icd_destructor_function(void); // cast back to its own type for the call
 cl_int icd_destructors_add(icd_destructor_list *list, icd_destructor_function *function,
                            void *user_data);
-void icd_destructors_run(icd_destructor_list *list, void *handle);
+// Takes the next one off the list of an object that is being destroyed. NULL when there is none.
+icd_destructor_function *icd_destructors_take(icd_destructor_list *list, void **user_data);
