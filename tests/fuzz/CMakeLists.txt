@@ -30,11 +30,31 @@ endif()
 weft_fuzzer(binary)
 weft_fuzzer(cache_entry backend/code/cache.c)
 weft_fuzzer(options compiler/program/options.c compiler/program/table.c)
+weft_fuzzer(printf backend/print.c compiler/builtins/expand/printf.c compiler/builtins/expand/site.c)
 weft_fuzzer(reply backend/code/product.c backend/code/variants.c)
 weft_fuzzer(request compiler/weftc/requests.c compiler/program/table.c)
+weft_fuzzer(verdict backend/code/il.c)
 target_link_libraries(fuzz_options PRIVATE weft_llvm)
+target_link_libraries(fuzz_printf PRIVATE weft_llvm)
 target_link_libraries(fuzz_request PRIVATE weft_llvm)
 
 file(GLOB reader RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
-weft_fuzzer(spirv ${reader} compiler/ir/scratch.c)
+weft_fuzzer(spirv ${reader} compiler/ir/scratch.c tests/fuzz/spirv_mutator.c)
 target_link_libraries(fuzz_spirv PRIVATE weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)
+# What the mutator does is no coverage.
+set_source_files_properties(spirv_mutator.c PROPERTIES COMPILE_OPTIONS "$<$<BOOL:${WEFT_FUZZ}>:-fno-sanitize=fuzzer-no-link>")
+
+# Each seeds/NAME.spvasm is the body of one kernel, in a module that has many types and constants.
+# A seed that the reader refused would be of no use, so weftc must build each.
+find_program(SPIRV_AS spirv-as REQUIRED)
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/seeds/spirv")
+file(GLOB bodies CONFIGURE_DEPENDS seeds/*.spvasm)
+set(prelude "${CMAKE_CURRENT_SOURCE_DIR}/seeds/prelude.inc")
+foreach(body ${bodies})
+  get_filename_component(name "${body}" NAME_WE)
+  set(seed "${CMAKE_CURRENT_BINARY_DIR}/seeds/spirv/${name}.spv")
+  add_custom_command(OUTPUT "${seed}" DEPENDS "${prelude}" "${body}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E cat "${prelude}" "${body}" | "${SPIRV_AS}" --target-env spv1.4 -o "${seed}" -)
+  target_sources(fuzz_spirv PRIVATE "${seed}")
+  add_test(NAME fuzz_seed_${name} COMMAND weftc --verify --report "${seed}")
+endforeach()

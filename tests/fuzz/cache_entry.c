@@ -1,4 +1,4 @@
-// Files in the cache's folder.
+// Files in the cache's folder. What an entry holds behind its checksum is in reply.c.
 #include "backend/code/cache.h"
 #include "support/cache_folder.h"
 #include "tests/fuzz/fuzz.h"
@@ -43,7 +43,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct wire_writer contents = {0};
     overwrite(path, "we", data, size);
-    fuzz_require(!cache_read(key, ".so", &contents), "a stray file is no entry");
+    if (cache_read(key, ".so", &contents)) { // a fuzzer learns checksums from the comparisons
+        struct digest checksum = digest_extend(key, data, contents.size);
+        fuzz_require(contents.size + sizeof checksum == size &&
+                         !memcmp(data + contents.size, &checksum, sizeof checksum),
+                     "only a file with its checksum is an entry");
+    }
     fuzz_require(cache_write(key, ".so", (struct bytes){(const char *)data, size}) &&
                      cache_read(key, ".so", &contents) && contents.size == size &&
                      !memcmp(contents.data, data, size),

@@ -3,7 +3,21 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <llvm-c/BitWriter.h>
+#include <spirv/unified1/spirv.h>
 #include <string.h>
+
+// Validation takes most of the time, so it is done a second time only where that finds something.
+static bool has_specialisations(struct bytes bytes)
+{
+    uint32_t decoration[3]; // opcode, target, kind
+    for (size_t at = 0; at + sizeof decoration <= bytes.size; at += sizeof *decoration) {
+        memcpy(decoration, bytes.data + at, sizeof decoration);
+        if ((decoration[0] & SpvOpCodeMask) == SpvOpDecorate &&
+            decoration[2] == SpvDecorationSpecId)
+            return true;
+    }
+    return false;
+}
 
 static bool is_valid(struct bytes bytes)
 {
@@ -24,7 +38,7 @@ static bool is_valid(struct bytes bytes)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct bytes bytes = {(const char *)data, size};
-    if (!is_valid(bytes))
+    if (has_specialisations(bytes) && !is_valid(bytes))
         return 0;
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = spirv_read(context, bytes, &(struct options){0}, fuzz_log());
@@ -32,28 +46,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         LLVMDisposeMemoryBuffer(LLVMWriteBitcodeToMemoryBuffer(module));
     LLVMContextDispose(context);
     return 0;
-}
-
-// A change to bytes seldom leaves a valid module. This changes words, mostly to others that are
-// near or in use, and so gets past the validator far more often.
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
-{
-    (void)room;
-    size_t count = size / sizeof(uint32_t);
-    if (!count)
-        return size;
-    uint8_t *place = data + (size_t)rand_r(&seed) % count * sizeof(uint32_t);
-    uint32_t word;
-    memcpy(&word, place, sizeof word);
-    int choice = rand_r(&seed) % 8;
-    if (choice < 3)
-        memcpy(&word, data + (size_t)rand_r(&seed) % count * sizeof word, sizeof word);
-    else if (choice < 6)
-        word += (uint32_t)rand_r(&seed) % 9 - 4;
-    else if (choice < 7)
-        word = (word & ~(uint32_t)UINT16_MAX) | (uint32_t)rand_r(&seed) % 404;
-    else
-        word ^= 1U << rand_r(&seed) % 32;
-    memcpy(place, &word, sizeof word);
-    return size;
 }
