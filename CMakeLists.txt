@@ -17,7 +17,8 @@ add_compile_definitions(_GNU_SOURCE)
 
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(WEFT_SANITIZE)
-  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1)
+  # Not for the C++ files, whose inline code from LLVM must agree with LLVM's libraries.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=${WEFT_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
@@ -28,9 +29,12 @@ foreach(folder support compiler memory backend icd examples bench tests)
   add_subdirectory(${folder})
 endforeach()
 
-if(WEFT_SANITIZE MATCHES undefined)
-  # glibc's <sys/platform/x86.h> shifts into the sign bit.
-  set_property(SOURCE support/cpu.c DIRECTORY support APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
+if(WEFT_SANITIZE)
+  # glibc's <sys/platform/x86.h> and Khronos's <CL/cl_half.h> shift into the sign bit.
+  set_property(SOURCE support/cpu.c icd/image_colour.c tests/api/images_formats.c
+               DIRECTORY support icd tests APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
+  # The benchmark's reference loops are long. What is under test is the driver that it loads.
+  target_compile_options(measure PRIVATE -O2 -fno-sanitize=all)
 endif()
 
 include(cmake/install.cmake)

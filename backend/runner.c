@@ -2,6 +2,7 @@
 
 #include "backend/context_switch.h"
 #include "backend/print.h"
+#include "backend/sanitizers.h"
 #include "backend/trap.h"
 #include "memory/pages.h"
 #include "support/clock.h"
@@ -31,6 +32,7 @@ struct runner {
     size_t arena_present; // bytes at its start that have been touched
     pthread_t thread;
     struct list in_all;
+    struct sanitizers_state sanitizers;
 
     // Written by its own thread. Others read them to decide whom to interrupt.
     const struct command *_Atomic command;
@@ -100,22 +102,23 @@ static enum runner_end reason_to_stop(const struct runner *runner)
     return RUNNER_RETURNED;
 }
 
-// An interrupt that comes at a bad moment is dropped, since its sender repeats it.
+SANITIZERS_UNSEEN static bool is_interruptible(void)
+{
+    const struct runner *runner = own;
+    return runner && runner->way_out && !runner->in_libc && runner->mishap.end == RUNNER_RETURNED;
+}
+
 static void on_interrupt(void *signal_context)
 {
     struct runner *runner = own;
-    if (!runner || !runner->way_out || runner->in_libc || runner->mishap.end != RUNNER_RETURNED)
-        return;
     runner->mishap.end = reason_to_stop(runner);
     if (runner->mishap.end != RUNNER_RETURNED)
         context_escape_after_signal(signal_context, runner->way_out);
 }
 
-// Sanitizers keep state for each frame, and these two frames may never return.
-#define ESCAPABLE __attribute__((no_sanitize("address", "thread")))
-
-ESCAPABLE static void on_violation(struct weft_worker *worker,
-                                   const struct weft_violation *violation)
+// A kernel calls these two, which can be interrupted as they begin and end.
+SANITIZERS_UNSEEN static void on_violation(struct weft_worker *worker,
+                                           const struct weft_violation *violation)
 {
     struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
     runner->mishap.end = RUNNER_VIOLATION;
@@ -124,8 +127,8 @@ ESCAPABLE static void on_violation(struct weft_worker *worker,
     context_escape(runner->way_out);
 }
 
-ESCAPABLE static int32_t on_print(struct weft_worker *worker, const char *format,
-                                  const void *values, uint64_t size)
+SANITIZERS_UNSEEN static int32_t on_print(struct weft_worker *worker, const char *format,
+                                          const void *values, uint64_t size)
 {
     struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
     runner->in_libc = true;
@@ -197,6 +200,7 @@ static void destroy(void *argument)
     if (runner->signal_stack.address && sigaltstack(NULL, &current) == 0 &&
         current.ss_sp == runner->signal_stack.address)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    sanitizers_forget(&runner->sanitizers);
     pages_unmap(&runner->signal_stack);
     pages_unmap(&runner->stack);
     pages_unmap(&runner->arena);
@@ -220,7 +224,7 @@ static uint64_t read_timeout(void)
 
 static void prepare_process(void)
 {
-    static const struct trap_hooks hooks = {on_fault, on_interrupt};
+    static const struct trap_hooks hooks = {on_fault, is_interruptible, on_interrupt};
     pthread_key_create(&runners.key, destroy);
     runners.timeout = read_timeout();
     trap_install(&hooks);
@@ -310,8 +314,10 @@ const struct runner_mishap *runner_run(const struct runner_job *job,
     runner->mishap.end = reason_to_stop(runner);
     if (runner->mishap.end == RUNNER_RETURNED) {
         uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
-        context_call(job->launch, &runner->worker, box, job->run,
-                     runner->stack.address + STACK_SIZE, &runner->way_out);
+        sanitizers_enter(&runner->sanitizers, &runner->stack);
+        bool escaped = context_call(job->launch, &runner->worker, box, job->run,
+                                    runner->stack.address + STACK_SIZE, &runner->way_out);
+        sanitizers_leave(&runner->sanitizers, &runner->stack, escaped);
         context_leave_float_mode(float_mode);
     }
     atomic_store_explicit(&runner->command, NULL, memory_order_release);

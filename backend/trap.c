@@ -1,5 +1,6 @@
 #include "backend/trap.h"
 
+#include "backend/sanitizers.h"
 #include "support/settings.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 static const int signals[SIGNAL_COUNT] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
 static struct sigaction previous[SIGNAL_COUNT];
 static const struct trap_hooks *hooks;
+static sanitizers_handler *installed; // for INTERRUPT_SIGNAL
 static bool enabled;
 
 static void read_setting(void)
@@ -70,9 +72,21 @@ static void pass_on(int number, siginfo_t *info, void *context)
         take_default_action(number, info);
 }
 
+SANITIZERS_UNSEEN static bool is_interrupt(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_value.sival_ptr == (void *)&hooks;
+}
+
+SANITIZERS_UNSEEN static bool is_dropped(const siginfo_t *info)
+{
+    return is_interrupt(info) && !hooks->is_interruptible();
+}
+
 static void handle(int number, siginfo_t *info, void *context)
 {
-    if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == (void *)&hooks)
+    if (is_dropped(info))
+        return;
+    if (is_interrupt(info))
         hooks->interrupt(context);
     else if (was_sent(info) || !hooks->fault(info, context))
         pass_on(number, info, context);
@@ -92,6 +106,7 @@ void trap_install(const struct trap_hooks *given)
         sigaction(signals[i], NULL, &previous[i]);
         sigaction(signals[i], &action, NULL);
     }
+    installed = sanitizers_filter_signal(INTERRUPT_SIGNAL, handle, is_dropped);
 }
 
 bool trap_blocked_here(void)
@@ -108,6 +123,7 @@ bool trap_blocked_here(void)
 void trap_interrupt(pthread_t thread)
 {
     struct sigaction current;
-    if (sigaction(INTERRUPT_SIGNAL, NULL, &current) == 0 && current.sa_sigaction == handle)
+    if (installed && sigaction(INTERRUPT_SIGNAL, NULL, &current) == 0 &&
+        current.sa_sigaction == installed)
         pthread_sigqueue(thread, INTERRUPT_SIGNAL, (union sigval){.sival_ptr = (void *)&hooks});
 }

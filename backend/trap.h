@@ -5,10 +5,12 @@
 #include <signal.h>
 #include <stdbool.h>
 
-// Both run in the handler, on the thread that got the signal.
+// All run in the handler, on the thread that got the signal.
 struct trap_hooks {
     // Returns whether the fault was a kernel's.
     bool (*fault)(const siginfo_t *info, void *signal_context);
+    // An interrupt that comes at a bad moment is dropped, since its sender repeats it.
+    bool (*is_interruptible)(void);
     void (*interrupt)(void *signal_context);
 };
 

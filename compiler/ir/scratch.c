@@ -8,6 +8,16 @@
 
 enum { CHUNK_BYTES = 256 * 1024 };
 
+// Under ASan a chunk starts poisoned, and a gap that stays so lies before each allocation.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size)
+enum { GAP_BYTES = 0 };
+#endif
+
 struct chunk {
     struct chunk *previous;
     size_t used, size;
@@ -21,22 +31,32 @@ struct map_entry {
 
 static struct chunk *newest;
 
+_Noreturn static void out_of_memory(void)
+{
+    fputs("weftc: out of memory\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
 void *scratch_allocate(size_t count, size_t size)
 {
-    size_t bytes = (count * size + 15) & ~(size_t)15;
+    size_t wanted;
+    if (__builtin_mul_overflow(count, size, &wanted) || wanted > SIZE_MAX / 2)
+        out_of_memory();
+    size_t bytes = GAP_BYTES + ((wanted + 15) & ~(size_t)15);
     if (!newest || newest->used + bytes > newest->size) {
         size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         struct chunk *chunk = calloc(1, sizeof *chunk + room);
-        if (!chunk) {
-            fputs("weftc: out of memory\n", stderr);
-            _Exit(EXIT_FAILURE);
-        }
+        if (!chunk)
+            out_of_memory();
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, room);
         chunk->previous = newest;
         chunk->size = room;
         newest = chunk;
     }
+    char *start = newest->bytes + newest->used + GAP_BYTES;
     newest->used += bytes;
-    return newest->bytes + newest->used - bytes;
+    ASAN_UNPOISON_MEMORY_REGION(start, wanted);
+    return start;
 }
 
 char *scratch_format(const char *format, ...)

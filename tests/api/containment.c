@@ -233,6 +233,13 @@ static long run_load(struct rig *rig, int faults)
     return strtol(strchr(line, ' '), NULL, 10) * getpagesize();
 }
 
+// Each fault ends one of TSan's fibres, and TSan keeps a record of each.
+#ifdef __SANITIZE_THREAD__
+enum { SANITIZER_BYTES = FAULTS * 4096 };
+#else
+enum { SANITIZER_BYTES = 0 };
+#endif
+
 // In a process of its own, where a sanitizer can be told to hold no freed memory back.
 CHILD_TEST(fault_ten_thousand_times)
 {
@@ -240,7 +247,8 @@ CHILD_TEST(fault_ten_thousand_times)
     long before = run_load(rig, WARM_UP_FAULTS);
     long after = run_load(rig, FAULTS);
     CHECK_EQUAL(rig->reports, WARM_UP_FAULTS + FAULTS);
-    CHECK_THAT(after < before + (4 << 20), "resident memory went from %ld to %ld", before, after);
+    CHECK_THAT(after < before + (4 << 20) + SANITIZER_BYTES, "resident memory went from %ld to %ld",
+               before, after);
     rig_close(rig);
 }
 

@@ -58,10 +58,11 @@ static char *debug(const char *commands)
     (void)snprintf(script, sizeof script, "%s/commands.gdb", harness_scratch());
     (void)snprintf(program, sizeof program, "/proc/%d/exe", getpid());
     harness_write_file(script, commands);
+    // A sanitizer cannot look for leaks under a debugger.
     struct harness_outcome outcome = harness_command(
         (const char *[]){"gdb", "-nx", "-batch", "-ex", "set breakpoint pending on", "-x", script,
                          "--args", program, "results_are_right", NULL},
-        (const char *[]){"WEFT_THREADS=1", "DEBUGINFOD_URLS", NULL});
+        (const char *[]){"WEFT_THREADS=1", "DEBUGINFOD_URLS", "LSAN_OPTIONS=detect_leaks=0", NULL});
     CHECK_THAT(outcome.status == 0, "gdb failed:\n%s", outcome.output);
     return outcome.output;
 }

@@ -209,9 +209,10 @@ CHILD_TEST(run_out_of_address_space)
 
 TEST(a_refused_allocation_is_an_error_that_the_driver_recovers_from)
 {
-    harness_check_child(
-        "run_out_of_address_space",
-        (const char *[]){"MALLOC_ARENA_MAX=1", "WEFT_THREADS=1", "WEFT_TIER=1", NULL});
+    // ASan would map a second stack for each thread, whenever that first runs.
+    harness_check_child("run_out_of_address_space",
+                        (const char *[]){"MALLOC_ARENA_MAX=1", "WEFT_THREADS=1", "WEFT_TIER=1",
+                                         "ASAN_OPTIONS=detect_stack_use_after_return=0", NULL});
 }
 
 static cl_ulong device_number(cl_device_id device, cl_device_info name)

@@ -37,6 +37,7 @@ static atomic_bool active;
 static atomic_long requests;
 static atomic_long refused[REFUSAL_KIND_COUNT];
 
+static _Thread_local bool exempt;
 static _Thread_local bool watching;
 static void *_Atomic watched[MOST_WATCHED];
 static atomic_size_t watched_end;
@@ -69,7 +70,7 @@ bool refusals_any(void)
 
 BARE static bool refuses(enum refusal_kind kind)
 {
-    if (!active || !plan.first || (plan.threads_only && kind != REFUSAL_THREAD))
+    if (!active || exempt || !plan.first || (plan.threads_only && kind != REFUSAL_THREAD))
         return false;
     long request = ++requests;
     if (request < plan.first || (request > plan.first && !plan.lasting))
@@ -167,12 +168,14 @@ INTERPOSED void free(void *block)
 __attribute__((weak)) __typeof__(mmap) __interceptor_mmap;
 __attribute__((weak)) __typeof__(mprotect) __interceptor_mprotect;
 __attribute__((weak)) __typeof__(pthread_create) __interceptor_pthread_create;
+__attribute__((weak)) __typeof__(pthread_getattr_np) __interceptor_pthread_getattr_np;
 
 #define FIND_NEXT(name) (__interceptor_##name ?: (__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
 static __typeof__(mmap) *next_mmap;
 static __typeof__(mprotect) *next_mprotect;
 static __typeof__(pthread_create) *next_pthread_create;
+static __typeof__(pthread_getattr_np) *next_pthread_getattr_np;
 
 // Early, since dlsym() takes the dynamic linker's lock and clears dlerror().
 BARE __attribute__((constructor)) static void find_next_functions(void)
@@ -180,6 +183,7 @@ BARE __attribute__((constructor)) static void find_next_functions(void)
     next_mmap = FIND_NEXT(mmap);
     next_mprotect = FIND_NEXT(mprotect);
     next_pthread_create = FIND_NEXT(pthread_create);
+    next_pthread_getattr_np = FIND_NEXT(pthread_getattr_np);
 }
 
 INTERPOSED void *mmap(void *address, size_t size, int access, int flags, int file, off_t offset)
@@ -203,4 +207,13 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     if (refuses(REFUSAL_THREAD))
         return EAGAIN;
     return next_pthread_create(thread, attributes, function, argument);
+}
+
+// A sanitizer asks this as each thread starts, and ends the process if it finds no memory.
+INTERPOSED int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    exempt = true;
+    int error = (next_pthread_getattr_np ?: FIND_NEXT(pthread_getattr_np))(thread, attributes);
+    exempt = false;
+    return error;
 }

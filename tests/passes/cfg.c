@@ -12,11 +12,15 @@ static struct cfg *cfg;
 // In `body`, %v varies between lanes.
 static void parse(const char *body)
 {
+    static LLVMContextRef context;
+    context = context ? context : LLVMContextCreate();
+    if (ir.module)
+        ir_end();
     const char *text = scratch_format("define void @f(i1 %%v, i32 %%n) {\n%s\n}", body);
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
     LLVMModuleRef module;
     char *message;
-    if (LLVMParseIRInContext2(LLVMContextCreate(), buffer, &module, &message))
+    if (LLVMParseIRInContext2(context, buffer, &module, &message))
         harness_abandon("%s", message);
     LLVMDisposeMemoryBuffer(buffer);
     ir_begin(module);
