@@ -108,11 +108,12 @@ static LLVMValueRef saturate_float(const struct site *site, LLVMValueRef value, 
     double end = ldexp(1, (int)value_bits);
     double least = is_signed ? -end : 0;
     bool holds_greatest = value_bits <= precision(from);
-    LLVMValueRef bounded =
-        build_choice(site, LLVMRealOGT, value, least, value, site_real(from, least));
+    // The lower bound comes last. AArch64's maximum lets a signalling NaN through, which its
+    // truncation turns into zero, but a minimum would turn into the upper bound.
+    LLVMValueRef bounded = value;
     if (holds_greatest)
-        bounded =
-            build_choice(site, LLVMRealOLT, bounded, end - 1, bounded, site_real(from, end - 1));
+        bounded = build_choice(site, LLVMRealOGT, value, end - 1, site_real(from, end - 1), value);
+    bounded = build_choice(site, LLVMRealOGT, bounded, least, bounded, site_real(from, least));
     LLVMValueRef result = build_truncation(site, bounded, site->result, is_signed);
     if (!holds_greatest) {
         LLVMValueRef greatest = site_integer(site->result, greatest_integer(value_bits));
