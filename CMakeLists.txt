@@ -14,6 +14,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # C then means what it does on x86-64, where OpenCL's char is C's and nothing is fused unasked.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(WEFT_SANITIZE)

@@ -128,6 +128,7 @@ __asm__(".text\n.p2align 4\n"
         ".cfi_endproc\n"
         ".size context_call, . - context_call\n"
         FUNCTION(context_escape)
+        "hint #38\n" // bti jc, since a signal may come between an indirect branch and its target
         "mov x29, x0\n"
         "mov w0, #1\n"
         "b 1b\n"
@@ -141,10 +142,22 @@ void context_escape_after_signal(void *signal_context, void *way_out)
     machine->pc = (uintptr_t)context_escape;
 }
 
+#define SYNDROME_CLASS(syndrome) ((syndrome) >> 26 & 0x3f)
+#define DATA_ABORT 0x24
+#define DATA_ABORT_ON_WRITE 0x40
+
+// The registers are followed by a list of records. After a fault, one holds its syndrome.
 const char *context_faulting_access(const void *signal_context)
 {
-    (void)signal_context;
-    return "access";
+    const unsigned char *next = ((const ucontext_t *)signal_context)->uc_mcontext.__reserved;
+    for (;;) {
+        const struct esr_context *record = (const struct esr_context *)next;
+        if (!record->head.size)
+            return "access";
+        if (record->head.magic == ESR_MAGIC && SYNDROME_CLASS(record->esr) == DATA_ABORT)
+            return record->esr & DATA_ABORT_ON_WRITE ? "write" : "read";
+        next += record->head.size;
+    }
 }
 
 #define FPCR_FLUSH (UINT64_C(1) << 24)

@@ -95,7 +95,7 @@ static bool on_fault(const siginfo_t *info, void *signal_context)
 static enum runner_end reason_to_stop(const struct runner *runner)
 {
     const struct command *command = atomic_load_explicit(&runner->command, memory_order_relaxed);
-    if (atomic_load_explicit(&command->failure, memory_order_relaxed))
+    if (atomic_load(&command->failure)) // must not pass the store in runner_run()
         return RUNNER_STOPPED;
     if (runners.timeout && clock_now() > runner->deadline)
         return RUNNER_TIMEOUT;
