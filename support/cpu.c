@@ -7,6 +7,13 @@
 #include <string.h>
 
 static struct cpu host;
+
+#if defined(__x86_64__)
+
+#include <sys/platform/x86.h>
+
+enum level { LEVEL_SSE42, LEVEL_AVX2, LEVEL_AVX512 };
+
 static char features[256];
 
 static void add_feature(bool present, const char *name)
@@ -15,12 +22,6 @@ static void add_feature(bool present, const char *name)
     if (present)
         snprintf(features + used, sizeof features - used, "%s+%s", used ? "," : "", name);
 }
-
-#if defined(__x86_64__)
-
-#include <sys/platform/x86.h>
-
-enum level { LEVEL_SSE42, LEVEL_AVX2, LEVEL_AVX512 };
 
 static enum level host_level(void)
 {
@@ -73,21 +74,7 @@ static void detect(void)
 
 static void detect(void)
 {
-    unsigned long capabilities = getauxval(AT_HWCAP);
-    add_feature(true, "neon");
-    add_feature(capabilities & HWCAP_ATOMICS, "lse");
-    add_feature(capabilities & HWCAP_ASIMDHP, "fullfp16");
-    add_feature(capabilities & HWCAP_ASIMDDP, "dotprod");
-    host = (struct cpu){
-        .isa = "neon",
-        .triple = "aarch64-unknown-linux-gnu",
-        .baseline = "generic",
-        .features = features,
-        .vector_bits = 128,
-        .vector_registers = 32,
-        .has_fma = true,
-        .has_half_conversions = true,
-    };
+    host = cpu_describe_aarch64(getauxval(AT_HWCAP));
 }
 
 #else

@@ -19,3 +19,6 @@ struct cpu {
 };
 
 const struct cpu *cpu_get(void);
+
+// The AArch64 CPU whose AT_HWCAP is given. Any host can call it, to make code for an emulator.
+struct cpu cpu_describe_aarch64(unsigned long capabilities);

@@ -18,8 +18,12 @@ static LLVMTargetMachineRef create_machine(LLVMCodeGenOptLevel level)
         log_failure("this LLVM cannot generate code for %s: %s", cpu->triple, error);
         exit(EXIT_FAILURE);
     }
-    return LLVMCreateTargetMachine(description, cpu->triple, cpu->baseline, cpu->features, level,
-                                   LLVMRelocPIC, LLVMCodeModelSmall);
+    LLVMTargetMachineRef machine =
+        LLVMCreateTargetMachine(description, cpu->triple, cpu->baseline, cpu->features, level,
+                                LLVMRelocPIC, LLVMCodeModelSmall);
+    // AArch64 would use it for unoptimised code, and it knows few of OpenCL's vector types.
+    LLVMSetTargetMachineGlobalISel(machine, false);
+    return machine;
 }
 
 const struct target *target_get(void)
@@ -27,8 +31,11 @@ const struct target *target_get(void)
     static struct target target;
     if (target.machine)
         return &target;
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
+    // In weftc, all of them is the one that it was linked with.
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+    LLVMInitializeAllAsmPrinters();
     const struct cpu *cpu = cpu_get();
     LLVMTargetMachineRef machine = create_machine(LLVMCodeGenLevelDefault);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);

@@ -33,9 +33,9 @@ TEST(prints_each_stage)
     check_weftc(scaled, LIST("-DOFFSET=0", "-kscale", "--ir=front-end"), 0,
                 LIST("spir_kernel void @scale", "get_global_id"));
     check_weftc(scaled,
-                LIST("-D", "OFFSET=1 + 1", "-kscale", "--known", "factor=12343", "--width", "8",
+                LIST("-D", "OFFSET=1 + 1", "-kscale", "--known", "factor=12343", "--width", "4",
                      "--verify", "--ir"),
-                0, LIST("@weft_run", "<8 x i32>", "12345"));
+                0, LIST("@weft_run", "<4 x i32>", "12345"));
     check_weftc(scaled, LIST("-DOFFSET=0", "--asm", "--time"), 0,
                 LIST("weft_run:", "kernel other", "code generation"));
 }

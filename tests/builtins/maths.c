@@ -339,6 +339,7 @@ TEST(half_fma_rounds_once)
     check_fma(&half_format);
 }
 
+#if defined(__x86_64__) // every AArch64 CPU fuses
 CHILD_TEST(without_fma)
 {
     check_fma(&float_format);
@@ -351,6 +352,7 @@ TEST(bounds_hold_on_the_least_instruction_set)
 {
     harness_check_child("without_fma", (const char *[]){"WEFT_ISA=sse4.2", NULL});
 }
+#endif
 
 static void check_fast(const char *expression, real (*reference)(real), const char *options)
 {

@@ -21,7 +21,7 @@ def run(arguments, sources, modes):
         for name, text in sources.items():
             Path(folder, f"{name}.cl").write_text(text)
         result = subprocess.run(
-            [arguments.runner, *modes],
+            [*os.environ.get("HARNESS_EMULATOR", "").split(), arguments.runner, *modes],
             env=os.environ | {"KERNELS": f"{folder}/*.cl"},
             stdout=subprocess.PIPE,
             text=True,

@@ -99,6 +99,10 @@ struct harness_outcome harness_spawn(const char *test, const char *const *settin
 // The same, and checks that the child passes.
 void harness_check_child(const char *test, const char *const *settings);
 
+// The program that runs AArch64 programs when this one is emulated, or NULL. harness_command()
+// puts it before those that need it.
+const char *harness_emulator(void);
+
 // A folder that is removed when the program ends. The cache is its subfolder "cache".
 const char *harness_scratch(void);
 

@@ -71,11 +71,29 @@ static bool add_named(CU_pSuite suite, const char *name)
     return false;
 }
 
+// The file that HARNESS_LEFT_OUT names has lines such as "PROGRAM TEST: reason".
+static bool is_left_out(const char *program, const char *name)
+{
+    const char *path = getenv("HARNESS_LEFT_OUT");
+    FILE *list = path ? fopen(path, "re") : NULL;
+    if (!list)
+        return false;
+    char start[256], line[512];
+    int length = snprintf(start, sizeof start, "%s %s:", program + strlen("test_"), name);
+    bool found = false;
+    while (!found && fgets(line, sizeof line, list))
+        found = !strncmp(line, start, length);
+    fclose(list);
+    if (found)
+        printf("Left out: %s", line);
+    return found;
+}
+
 static bool add_tests(CU_pSuite suite, char **names)
 {
     bool added = true;
     for (size_t i = 0; !*names && i < test_count; i++)
-        if (!tests[i].only_when_named)
+        if (!tests[i].only_when_named && !is_left_out(suite->pName, tests[i].name))
             added &= add_named(suite, tests[i].name);
     for (; *names; names++)
         added &= add_named(suite, *names);

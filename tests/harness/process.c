@@ -1,5 +1,6 @@
 #include "tests/harness/harness.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -69,7 +70,7 @@ static const char **environment_with(const char *const *settings)
     return entries;
 }
 
-struct harness_outcome harness_command(const char *const *command, const char *const *settings)
+static struct harness_outcome run(const char *const *command, const char *const *settings)
 {
     // A file and not a pipe, which a compiler process that outlives the child would hold open.
     int output = memfd_create("output", MFD_CLOEXEC);
@@ -91,6 +92,35 @@ struct harness_outcome harness_command(const char *const *command, const char *c
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
         .output = read_all(fdopen(output, "r")),
     };
+}
+
+const char *harness_emulator(void)
+{
+    return getenv("HARNESS_EMULATOR");
+}
+
+static unsigned machine_of(const char *program)
+{
+    Elf64_Ehdr header = {0};
+    FILE *file = fopen(program, "re");
+    if (!file)
+        return EM_NONE;
+    bool is_whole = fread(&header, sizeof header, 1, file) == 1;
+    fclose(file);
+    return is_whole ? header.e_machine : EM_NONE;
+}
+
+struct harness_outcome harness_command(const char *const *command, const char *const *settings)
+{
+    if (!harness_emulator() || machine_of(command[0]) != EM_AARCH64)
+        return run(command, settings);
+    size_t length = list_length(command);
+    const char **emulated = calloc(length + 2, sizeof *emulated);
+    emulated[0] = harness_emulator();
+    memcpy(emulated + 1, command, length * sizeof *command);
+    struct harness_outcome outcome = run(emulated, settings);
+    free(emulated);
+    return outcome;
 }
 
 struct harness_outcome harness_spawn(const char *test, const char *const *settings)

@@ -166,6 +166,7 @@ static bool compile(const struct script *script, const char *library)
                              "-o",
                              library,
                              "-lm",
+                             harness_emulator() ? "--target=aarch64-linux-gnu" : NULL,
                              NULL};
     struct harness_outcome outcome = harness_command(command, NULL);
     CHECK_THAT(outcome.status == 0, "%s is not plain C:\n%s", script->path, outcome.output);

@@ -1,7 +1,7 @@
 // Once the formats are known, clamped and bordered reads are no gathers, even through a helper and
 // at coordinates that were made floats. The word is that of CL_RGBA with CL_UNORM_INT8.
-//! weftc --report --width 8 --known in+44=0x34410045 --known out+44=0x34410045
-//! has 8 lanes along dimension 0
+//! weftc --report --width 4 --known in+44=0x34410045 --known out+44=0x34410045
+//! has 4 lanes along dimension 0
 //! lacks gather
 //! lacks lane by lane
 // With no format, every read calls one function.
