@@ -175,7 +175,7 @@ static void drop_names(LLVMModuleRef module)
 
 #define OWN_HEADERS 3
 
-// The application's embedded headers, then our own.
+// The application's embedded headers, then our own, with Intel's functions last.
 static struct clang_file *gather_headers(const struct frontend_job *job)
 {
     struct clang_file *headers = table_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
@@ -189,9 +189,30 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
     struct bytes base = embedded_base_header();
     headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
     headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude, sizeof prelude - 1};
-    struct bytes intel = embedded_intel_header();
-    headers[job->header_count + 2] = (struct clang_file){INTEL_HEADER, intel.data, intel.size};
+    headers[job->header_count + 2] = (struct clang_file){INTEL_HEADER, "", 0};
     return headers;
+}
+
+// Declaring Intel's sub-group functions takes as long as all the rest of a small program, so only a
+// program that has missed them gets them. `intel` starts empty.
+static LLVMModuleRef compile(struct session *session, struct clang_job clang,
+                             struct clang_file *intel)
+{
+    char *log = NULL;
+    size_t log_size;
+    clang.log = open_memstream(&log, &log_size);
+    LLVMModuleRef module = clang.log ? clang_compile(&clang, session->context) : NULL;
+    bool is_logged = clang.log && !fclose(clang.log) && log;
+    if (module || (is_logged && !strstr(log, "intel_sub_group_"))) {
+        fputs(is_logged ? log : "", session->log);
+    } else {
+        struct bytes text = embedded_intel_header();
+        *intel = (struct clang_file){intel->path, text.data, text.size};
+        clang.log = session->log;
+        module = clang_compile(&clang, session->context);
+    }
+    free(log);
+    return module;
 }
 
 LLVMModuleRef frontend_compile(struct session *session, const struct frontend_job *job)
@@ -210,11 +231,10 @@ LLVMModuleRef frontend_compile(struct session *session, const struct frontend_jo
         .source = without_marks(job->source, job->source.path),
         .headers = headers,
         .header_count = job->header_count + OWN_HEADERS,
-        .log = session->log,
         .visit = visit,
         .visitor = &visitor,
     };
-    LLVMModuleRef module = clang_compile(&clang, session->context);
+    LLVMModuleRef module = compile(session, clang, &headers[clang.header_count - 1]);
     if (module && !session->keeps_names)
         drop_names(module);
 

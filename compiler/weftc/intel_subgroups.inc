@@ -1,5 +1,4 @@
-// The functions of cl_intel_subgroups, which clang's table of built-ins lacks. Every program
-// starts with this text.
+// The functions of cl_intel_subgroups, which clang's table of built-ins lacks.
 #pragma clang system_header
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
