@@ -6,7 +6,7 @@ CASE(empty_launch, .source = "empty", .is_overhead = true)
     job_launch(job, NULL, RANGE(1), ANY, &(struct argument){0});
 }
 
-CASE(launch_chain, .source = "increment", .is_overhead = true)
+static void describe_chain(struct job *job)
 {
     enum { ITEMS = 64, LAUNCHES = 1000 };
     int *counts = job_zeros(job, sizeof(int[ITEMS]));
@@ -15,6 +15,17 @@ CASE(launch_chain, .source = "increment", .is_overhead = true)
     int *expected = job_expect_exactly(job, counts);
     for (int i = 0; i < ITEMS; i++)
         expected[i] = LAUNCHES;
+}
+
+CASE(launch_chain, .source = "increment", .is_overhead = true)
+{
+    describe_chain(job);
+}
+
+CASE(command_buffer_replay, .source = "increment", .extension = "cl_khr_command_buffer",
+     .is_overhead = true, .is_replayed = true)
+{
+    describe_chain(job);
 }
 
 CASE(buffer_64_mib, .source = "touch", .is_overhead = true)

@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void check(cl_int code, const char *call)
+void device_check(cl_int code, const char *call)
 {
     if (code != CL_SUCCESS)
         bench_fail("%s failed with code %d", call, code);
 }
-
-#define CALL(function, ...) check(function(__VA_ARGS__), #function)
 
 void device_open(struct device *device)
 {
@@ -19,9 +17,9 @@ void device_open(struct device *device)
     CALL(clGetPlatformIDs, 1, &platform, NULL);
     CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device->id, NULL);
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
-    check(code, "clCreateContext");
+    device_check(code, "clCreateContext");
     device->queue = clCreateCommandQueueWithProperties(device->context, device->id, NULL, &code);
-    check(code, "clCreateCommandQueueWithProperties");
+    device_check(code, "clCreateCommandQueueWithProperties");
 }
 
 bool device_has_extension(const struct device *device, const char *extension)
@@ -42,7 +40,7 @@ static cl_mem create_memory(const struct device *device, const struct array *arr
         array->width
             ? clCreateImage(device->context, flags, &array->format, &shape, array->initial, &code)
             : clCreateBuffer(device->context, flags, array->size, array->initial, &code);
-    check(code, array->width ? "clCreateImage" : "clCreateBuffer");
+    device_check(code, array->width ? "clCreateImage" : "clCreateBuffer");
     return memory;
 }
 
@@ -68,7 +66,7 @@ static cl_program create_program(const struct device *device, const char *name)
     cl_program program = folder ? clCreateProgramWithIL(device->context, contents, size, &code)
                                 : clCreateProgramWithSource(
                                       device->context, 1, &(const char *){contents}, &size, &code);
-    check(code, "creating the program");
+    device_check(code, "creating the program");
     return program;
 }
 
@@ -84,11 +82,11 @@ void device_build(const struct device *device, struct job *job)
     for (int i = 0; i < job->kernel_count; i++) {
         cl_int code;
         job->kernels[i].handle = clCreateKernel(job->program, job->kernels[i].name, &code);
-        check(code, "clCreateKernel");
+        device_check(code, "clCreateKernel");
     }
 }
 
-static void bind_arguments(const struct device *device, struct job *job, const struct step *step)
+void device_bind(const struct device *device, struct job *job, const struct step *step)
 {
     cl_kernel kernel = step->kernel->handle;
     for (cl_uint i = 0; step->arguments[i].kind != ARGUMENT_END; i++) {
@@ -99,7 +97,7 @@ static void bind_arguments(const struct device *device, struct job *job, const s
             cl_int code;
             job->fresh =
                 clCreateBuffer(device->context, CL_MEM_READ_WRITE, argument->size, NULL, &code);
-            check(code, "clCreateBuffer");
+            device_check(code, "clCreateBuffer");
             CALL(clSetKernelArg, kernel, i, sizeof(cl_mem), &job->fresh);
         } else {
             CALL(clSetKernelArg, kernel, i, argument->size,
@@ -117,16 +115,19 @@ static void enqueue(const struct device *device, struct job *job, const struct s
         return;
     }
     if (step->kernel->bound != step)
-        bind_arguments(device, job, step);
+        device_bind(device, job, step);
     const size_t *global = step->global.size, *local = step->local.size;
-    cl_uint dimensions = global[2] ? 3 : global[1] ? 2 : 1;
-    CALL(clEnqueueNDRangeKernel, device->queue, step->kernel->handle, dimensions, NULL, global,
-         local[0] ? local : NULL, 0, NULL, NULL);
+    CALL(clEnqueueNDRangeKernel, device->queue, step->kernel->handle, range_dimensions(global),
+         NULL, global, local[0] ? local : NULL, 0, NULL, NULL);
 }
 
 void device_iterate(const struct device *device, struct job *job)
 {
-    for (int repeat = 0; repeat < job->repeats; repeat++)
+    if (job->definition->is_replayed && !job->recording)
+        replay_record(device, job);
+    if (job->recording)
+        CALL(job->replay, 0, NULL, job->recording, 0, NULL, NULL);
+    for (int repeat = 0; !job->recording && repeat < job->repeats; repeat++)
         for (int i = 0; i < job->step_count; i++)
             enqueue(device, job, &job->steps[i]);
     CALL(clFinish, device->queue);
@@ -162,6 +163,8 @@ void device_read(const struct device *device, const struct array *array, void *d
 
 void device_release(struct job *job)
 {
+    if (job->recording)
+        CALL(job->release_recording, job->recording);
     for (int i = 0; i < job->kernel_count; i++)
         CALL(clReleaseKernel, job->kernels[i].handle);
     for (int i = 0; i < job->array_count; i++)

@@ -17,6 +17,7 @@ struct bench_case {
     const char *options;   // for clBuildProgram
     const char *extension; // a device without it skips the case
     bool is_overhead;      // measures the runtime, not a kernel
+    bool is_replayed;      // from a command buffer
 };
 
 void bench_register(const struct bench_case *definition);

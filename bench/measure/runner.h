@@ -3,6 +3,7 @@
 
 #include "bench/measure/job.h"
 
+#include <CL/cl_ext.h>
 #include <stddef.h>
 
 #define MAX_ARRAYS 16
@@ -53,6 +54,9 @@ struct job {
     double outliers;
     cl_program program;
     cl_mem fresh;
+    cl_command_buffer_khr recording;
+    clEnqueueCommandBufferKHR_fn replay;
+    clReleaseCommandBufferKHR_fn release_recording;
 };
 
 struct device {
@@ -68,15 +72,27 @@ const char *bench_source_name(const struct bench_case *definition);
 struct job *job_describe(const struct bench_case *definition);
 void job_free(struct job *job);
 
+static inline cl_uint range_dimensions(const size_t *size)
+{
+    return size[2] ? 3 : size[1] ? 2 : 1;
+}
+
+void device_check(cl_int code, const char *call);
+#define CALL(function, ...) device_check(function(__VA_ARGS__), #function)
+
 void device_open(struct device *device);
 bool device_has_extension(const struct device *device, const char *extension);
 void device_allocate(const struct device *device, struct job *job);
 void device_build(const struct device *device, struct job *job);
+void device_bind(const struct device *device, struct job *job, const struct step *step);
 void device_iterate(const struct device *device, struct job *job);
 // Puts the initial contents back in every array.
 void device_reset(const struct device *device, struct job *job);
 void device_read(const struct device *device, const struct array *array, void *destination);
 void device_release(struct job *job);
+
+// Records one iteration in a command buffer. The steps must all be launches.
+void replay_record(const struct device *device, struct job *job);
 
 // Says on standard error what differs.
 bool results_are_right(const struct device *device, const struct job *job);
