@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
@@ -26,6 +26,8 @@ class Suite:
     variants: tuple[str, ...] = ()
     # Like quick_arguments, for a program that looks for them after the test's name.
     quick_suffix: tuple[str, ...] = ()
+    # In place of quick_arguments, for single tests.
+    quick_exceptions: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def image_suite(name: str, *variants: str) -> Suite:
@@ -48,8 +50,13 @@ SUITES = {name: Suite(name) for name in PLAIN_SUITES.split()} | {
     "thread_dimensions": Suite("thread_dimensions", slow_tests=("full_*",)),
     "allocations": Suite("allocations", ("single", "5%"), variants=("multiple",)),
     "image_info": image_suite("clGetInfo"),
-    "image_methods": image_suite("kernel_image_methods"),
-    "image_kernels": image_suite("kernel_read_write", "use_pitches", "max_images"),
+    "image_methods": Suite("images/kernel_image_methods"),
+    "image_kernels": Suite(
+        "images/kernel_read_write",
+        ("small_images",),
+        variants=("use_pitches", "max_images"),
+        quick_exceptions={"2Darray": ("no_offsets",), "3D": ("no_offsets",)},
+    ),
     "image_samplerless": image_suite("samplerlessReads", "use_pitches", "max_images"),
     "image_transfers": image_suite("clReadWriteImage", "use_pitches", "max_images"),
     "image_copies": image_suite("clCopyImage", "use_pitches", "max_images"),
@@ -98,6 +105,7 @@ def tests(build: Path, quick: bool) -> Iterator[Test]:
         if not program:
             sys.exit(f"{folder} has no test program: expected the folder of a built CTS")
         for name, arguments in selections(program, suite, quick):
-            command = [str(program), *(suite.quick_arguments if quick else ()), *arguments]
+            reductions = suite.quick_exceptions.get(name, suite.quick_arguments) if quick else ()
+            command = [str(program), *reductions, *arguments]
             command += suite.quick_suffix if quick else ()
             yield Test(title, name, command, judge, folder, settings)
