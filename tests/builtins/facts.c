@@ -68,6 +68,15 @@ TEST(extremes_ignore_a_nan)
           "sign(nan) == 0");
 }
 
+// In float, each of these lands exactly between two halves.
+TEST(half_fma_sees_past_a_tie)
+{
+    FACTS("half unit = one, sum = 0;"
+          "for (int i = 0; i < size - 36; i++) sum = fma(3 * unit, 0x2abp-11h, sum + 0x1p-24h);",
+          "sum == 0x1.004p0h", "fma(3 * unit, 0x2abp-11h, -0x1p-24h) == 1",
+          "fma(0x1e1p-21h * unit, 0x221p-22h, 0x1p-15h) == 0x1.008p-15h");
+}
+
 TEST(familiar_values_are_exact)
 {
     FACTS("float none = zero;", "exp(none) == 1", "cos(none) == 1", "log(one) == 0",

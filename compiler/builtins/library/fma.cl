@@ -18,7 +18,12 @@ ADD_TO_ODD(double, ulong)
 
 BUILTIN half software_fma(half left, half right, half addend)
 {
-    return convert_half(add_to_odd((float)left * (float)right, (float)addend));
+    // The product is exact. Rounding twice can err only if the first lands between two halves.
+    float sum = mad((float)left, (float)right, (float)addend);
+    half result = convert_half(sum);
+    if (RARELY(!(as_uint(sum) & 0xfff) & ((float)result != sum)))
+        result = convert_half(add_to_odd((float)left * (float)right, (float)addend));
+    return result;
 }
 
 BUILTIN float software_fma(float left, float right, float addend)
