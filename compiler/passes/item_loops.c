@@ -1,7 +1,7 @@
 #include "compiler/passes/item_loops.h"
 
 #include "compiler/ir/build.h"
-#include "compiler/passes/llvm_passes.h"
+#include "compiler/passes/inner_loops.h"
 #include "compiler/vectorise/guesses.h"
 #include "compiler/vectorise/vectorise.h"
 
@@ -17,8 +17,8 @@ struct item_loops item_loops_plan(struct item_kernel *kernel, const struct item_
     struct item_loops loops = {
         .kernel = kernel, .region = region, .guards = guards_find(kernel, cfg)};
     loops.plan = plan_region(kernel, cfg, loops.guards.expected);
-    if (!loops.plan.full && !loops.plan.masked)
-        llvm_passes_optimise_scalar(kernel, region->function);
+    bool is_scalar = !loops.plan.full && !loops.plan.masked;
+    loops.scalar = is_scalar ? inner_loops_optimise(kernel, region->function) : region->function;
     return loops;
 }
 
@@ -69,7 +69,7 @@ static void run_remainder(const struct nest *nest)
         vectorise_region(plan->masked, nest->parameters, tail,
                          plan->full ? NULL : nest->loops->kernel->report);
     } else {
-        build_call(nest->loops->region->function, nest->parameters);
+        build_call(nest->loops->scalar, nest->parameters);
     }
     if (rows > 1)
         build_end_loop(loop, index_constant(nest, 1), last_row);

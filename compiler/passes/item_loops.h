@@ -9,6 +9,7 @@ struct item_loops {
     const struct item_region *region;
     struct guards guards;
     struct plan plan;
+    LLVMValueRef scalar; // the function that runs one work-item
 };
 
 struct item_loops item_loops_plan(struct item_kernel *kernel, const struct item_region *region);

@@ -3,16 +3,14 @@
 #include "compiler/passes/llvm_passes.h"
 
 #include "compiler/ir/build.h"
-#include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 #include "compiler/target/target.h"
-#include "compiler/vectorise/cost.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#define COMBINE "instcombine<no-verify-fixpoint>"
+#define COMBINE LLVM_PASSES_COMBINE
 #define HOIST "loop-mssa(licm<allowspeculation>)"
 
 void llvm_passes_run(struct item_kernel *kernel, LLVMValueRef function, const char *passes)
@@ -58,22 +56,6 @@ void llvm_passes_tidy(struct item_kernel *kernel, LLVMValueRef function)
         llvm_passes_run(kernel, function,
                         "sroa,early-cse<memssa>," COMBINE ",simplifycfg," HOIST ",adce");
     llvm_passes_canonicalise(kernel, function);
-}
-
-void llvm_passes_optimise_scalar(struct item_kernel *kernel, LLVMValueRef function)
-{
-    const struct cfg *cfg = cfg_build(function);
-    if (!kernel->optimise || kernel->variant->width == 1 || !cfg->loops.count)
-        return;
-    // Other loops are mostly short, and LLVM's gathers and remainders would only slow them.
-    bool fills_vectors = false;
-    LIST_EACH (const struct cfg_loop *, loop, cfg->loops)
-        fills_vectors |= cost_loop_fills_vectors(cfg, loop);
-    target_prepare_function(function);
-    llvm_passes_run(kernel, function, "loop(loop-idiom,indvars)");
-    if (fills_vectors)
-        llvm_passes_run(kernel, function, "loop-vectorize," COMBINE ",loop-unroll<O2>");
-    llvm_passes_run(kernel, function, COMBINE ",simplifycfg,slp-vectorizer,vector-combine");
 }
 
 // Nothing here threads jumps or unswitches: copies of a divergent path would all have to run.

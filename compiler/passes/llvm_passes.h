@@ -3,6 +3,8 @@
 
 #include "compiler/passes/item.h"
 
+#define LLVM_PASSES_COMBINE "instcombine<no-verify-fixpoint>"
+
 // Runs a pipeline in LLVM's textual form on one function, or on the module when that is NULL.
 void llvm_passes_run(struct item_kernel *kernel, LLVMValueRef function, const char *passes);
 
@@ -12,6 +14,3 @@ void llvm_passes_canonicalise(struct item_kernel *kernel, LLVMValueRef function)
 
 // Light clean-up after one of our passes, ending in the canonical form.
 void llvm_passes_tidy(struct item_kernel *kernel, LLVMValueRef function);
-
-// For a region that runs one work-item at a time: its own loops may still fill vectors.
-void llvm_passes_optimise_scalar(struct item_kernel *kernel, LLVMValueRef function);

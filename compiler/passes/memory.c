@@ -11,6 +11,7 @@
 #include "compiler/passes/interleave.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/planes.h"
 #include "compiler/vectorise/plan.h"
 
 // Offsets into an interleaved array then fit 32 bits at any group size.
@@ -97,6 +98,8 @@ void pass_place_memory(struct item_kernel *kernel)
     replace_locals_by_parameters(kernel);
     llvm_passes_canonicalise(kernel, kernel->function);
     gangs_form(kernel);
+    if (planes_split(kernel))
+        llvm_passes_tidy(kernel, kernel->function);
     place_locals(kernel);
     struct cfg *cfg = cfg_build(kernel->function);
     const uint32_t *local_size = kernel->variant->local_size;
