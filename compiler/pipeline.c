@@ -1,6 +1,7 @@
 #include "compiler/pipeline.h"
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/passes/fingerprint.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Analysis.h>
@@ -25,6 +26,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("bounds", pass_check_bounds)                                                              \
     PASS("primitives", pass_lower_primitives)                                                      \
     PASS("note-variables", pass_note_variables)                                                    \
+    PASS("address-spaces", pass_name_address_spaces)                                               \
     PASS("simplify", pass_simplify)                                                                \
     PASS("copies", pass_expand_copies)                                                             \
     PASS("merge-checks", pass_merge_checks)                                                        \
@@ -39,6 +41,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("defer-atomics", pass_defer_atomics)                                                      \
     PASS("clean-up", pass_clean_up)                                                                \
     PASS("describe-variables", pass_describe_variables)                                            \
+    PASS("widen-halves", pass_widen_halves)                                                        \
     PASS("widen-masks", pass_widen_masks)
 
 #define PASS_NAME(name, function) name,
@@ -54,6 +57,13 @@ static void verify(struct item_kernel *kernel, const char *pass)
     LLVMDisposeMessage(message);
 }
 
+// Code that reports source lines belongs to its own program.
+static bool has_code(const struct pipeline_job *job, struct item_kernel *kernel)
+{
+    return job->has_code && !kernel->error && !kernel->debug && !kernel->bounds &&
+           job->has_code(job->context, fingerprint_take(kernel));
+}
+
 bool pipeline_run(const struct pipeline_job *job, char **error)
 {
     ir_begin(job->module);
@@ -67,6 +77,8 @@ bool pipeline_run(const struct pipeline_job *job, char **error)
     for (unsigned i = 0; pipeline_pass_names[i] && !kernel.error; i++) {
         passes[i](&kernel);
         if (job->stop_after && !strcmp(job->stop_after, pipeline_pass_names[i]))
+            break;
+        if (passes[i] == pass_simplify && has_code(job, &kernel))
             break;
         if (job->verify && !kernel.error)
             verify(&kernel, pipeline_pass_names[i]);

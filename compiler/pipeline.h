@@ -3,6 +3,7 @@
 
 #include "compiler/abi/kernel.h"
 #include "compiler/abi/variant.h"
+#include "support/digest.h"
 
 #include <llvm-c/Core.h>
 #include <stdio.h>
@@ -18,6 +19,9 @@ struct pipeline_job {
     bool verify;            // check the IR after every pass
     const char *stop_after; // a name from pipeline_pass_names, or NULL
     FILE *report;           // where to say how each region runs, or NULL
+    // If set, gets the simplified kernel's fingerprint, and ends the pipeline by returning true.
+    bool (*has_code)(void *context, struct digest fingerprint);
+    void *context;
 };
 
 // In order, and ending with NULL.

@@ -181,6 +181,11 @@ static struct price serial_price(const struct estimate *estimate, LLVMValueRef i
     return (struct price){estimate->lanes * (each + 1), estimate->lanes * each};
 }
 
+static bool is_half(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(ir_element_type(type)) == LLVMHalfTypeKind;
+}
+
 static struct price arithmetic_price(const struct estimate *estimate, LLVMValueRef instruction)
 {
     LLVMTypeRef type = LLVMTypeOf(instruction), source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
@@ -196,6 +201,11 @@ static struct price arithmetic_price(const struct estimate *estimate, LLVMValueR
         return (struct price){elements * (wide ? 1.5 : 10), 30};
     if (ir_is_division(instruction))
         return (struct price){wide && is_long ? 2 * elements : 3 * registers, 10};
+    // Halves are converted to floats and back for each operation.
+    if ((opcode == LLVMFPExt && is_half(source)) || (opcode == LLVMFPTrunc && is_half(type)))
+        return (struct price){wide ? registers : 2, 7};
+    if (is_half(type) && LLVMIsABinaryOperator(instruction))
+        return (struct price){3 * registers, 18};
     switch (opcode) {
     case LLVMGetElementPtr:
     case LLVMFreeze:

@@ -7,6 +7,7 @@
 #include "compiler/program/shards.h"
 #include "compiler/target/target.h"
 #include "compiler/weftc/link.h"
+#include "compiler/weftc/recent_code.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -31,8 +32,21 @@ static void avoid_reserved_name(LLVMValueRef global)
     free(renamed);
 }
 
+struct reuse {
+    bool is_possible;
+    struct digest fingerprint;
+    LLVMMemoryBufferRef code;
+};
+
+static bool find_code(void *context, struct digest fingerprint)
+{
+    struct reuse *reuse = context;
+    *reuse = (struct reuse){true, fingerprint, recent_code_find(fingerprint)};
+    return reuse->code;
+}
+
 static bool run_passes(struct session *session, const struct lower_job *job, LLVMModuleRef module,
-                       struct modes modes)
+                       struct modes modes, struct reuse *reuse)
 {
     struct reflection reflection = {.module = module, .log = session->log};
     struct weft_kernel_info info =
@@ -58,6 +72,8 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
         .verify = job->verify,
         .stop_after = job->stop_after,
         .report = job->report,
+        .has_code = job->output == LOWER_SHARED_OBJECT && !job->report ? find_code : NULL,
+        .context = reuse,
     };
     char *error = NULL;
     bool passed = !reflection.failed && pipeline_run(&pipeline, &error);
@@ -106,7 +122,13 @@ LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job
         return print_module(module);
     struct modes modes = options_get_modes(module);
     modes.unoptimised |= modes.debug; // or a debugger would find few variables
-    if (!run_passes(session, job, module, modes))
-        return NULL;
-    return job->output == LOWER_IR ? print_module(module) : generate(session, job, module, modes);
+    struct reuse reuse = {0};
+    if (!run_passes(session, job, module, modes, &reuse) || reuse.code)
+        return reuse.code;
+    if (job->output == LOWER_IR)
+        return print_module(module);
+    LLVMMemoryBufferRef code = generate(session, job, module, modes);
+    if (code && reuse.is_possible)
+        recent_code_add(reuse.fingerprint, code);
+    return code;
 }
