@@ -1,0 +1,1 @@
+weft_test(soak footprint.c graphs.c programs.c soak.c)

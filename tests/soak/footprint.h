@@ -1,0 +1,24 @@
+// What a process holds of the machine.
+#pragma once
+
+#include <sys/types.h>
+
+enum footprint_measure {
+    FOOTPRINT_DESCRIPTORS,
+    FOOTPRINT_MAPPINGS,
+    FOOTPRINT_RESIDENT_KIB,
+    FOOTPRINT_HEAP_KIB, // in use; known only for this process
+    FOOTPRINT_MEASURES,
+};
+
+struct footprint {
+    long of[FOOTPRINT_MEASURES];
+};
+
+struct footprint footprint_of_host(void);
+
+// Lists this process's children that are weftc, and returns how many there are.
+int footprint_list_compilers(pid_t *processes, int limit);
+
+// The most that any of them holds.
+struct footprint footprint_of_compilers(void);
