@@ -115,6 +115,33 @@ static char *map(cl_mem buffer, size_t offset)
                               NULL, NULL);
 }
 
+static cl_uint map_count(cl_mem buffer)
+{
+    cl_uint count = 0;
+    CHECK_CL(clGetMemObjectInfo(buffer, CL_MEM_MAP_COUNT, sizeof count, &count, NULL));
+    return count;
+}
+
+TEST(each_map_is_unmapped_once_in_any_order)
+{
+    enum { PLACES = 50 };
+    cl_command_queue queue = harness_queue();
+    cl_mem buffer = harness_buffer(PLACES, NULL);
+    void *pointers[PLACES];
+    for (int i = 0; i < 2 * PLACES; i++)
+        pointers[i % PLACES] = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, i % PLACES,
+                                                  1, 0, NULL, NULL, NULL);
+    // The last place stays mapped as the buffer goes.
+    for (int i = 0; i < PLACES - 1; i++) {
+        void *pointer = pointers[i * 11 % (PLACES - 1)];
+        CHECK_EQUAL(map_count(buffer), 2 * (PLACES - i));
+        for (int again = 0; again < 3; again++)
+            CHECK_CODE(clEnqueueUnmapMemObject(queue, buffer, pointer, 0, NULL, NULL),
+                       again < 2 ? CL_SUCCESS : CL_INVALID_VALUE);
+    }
+    CHECK_CL(clReleaseMemObject(buffer));
+}
+
 TEST(the_hosts_memory_is_used_in_place)
 {
     char bytes[64] = "";

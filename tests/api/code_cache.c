@@ -1,10 +1,12 @@
 // The disk cache and the compiler's process, and all that can go wrong with either.
 #include "tests/harness/harness.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -322,6 +324,35 @@ CHILD_TEST(host_is_careless)
         char text[4];
         CHECK(write(ends[i][1], "ok", 2) == 2 && read(ends[i][0], text, sizeof text) == 2);
     }
+}
+
+static atomic_int reaped;
+
+static void reap_children(int signal_number)
+{
+    (void)signal_number;
+    int saved = errno;
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        reaped++;
+    errno = saved;
+}
+
+// With no SA_RESTART, so that the signal also interrupts the driver's system calls.
+CHILD_TEST(host_reaps_every_child)
+{
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_children}, NULL);
+    check_answer(50);
+    kill_compiler(NULL);
+    while (!reaped)
+        usleep(1000);
+    check_answer(51);
+    CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
+    check_answer(52);
+}
+
+TEST(hosts_may_reap_the_compiler)
+{
+    harness_check_child("host_reaps_every_child", (const char *[]){"WEFT_CACHE_SIZE=0", NULL});
 }
 
 CHILD_TEST(host_forks)

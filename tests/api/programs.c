@@ -79,6 +79,25 @@ TEST(bad_source_gets_diagnostics)
                    NULL, CL_BUILD_PROGRAM_FAILURE, "not valid UTF-8");
 }
 
+TEST(input_past_a_limit_is_refused_with_that_limit)
+{
+    enum { MEBIBYTE = 1 << 20 };
+    char *spaces = calloc(MEBIBYTE + 2, 1);
+    memset(spaces, ' ', MEBIBYTE + 1);
+    check_rejected(answer_source, spaces, CL_INVALID_BUILD_OPTIONS, "the limit is 1048576");
+    check_rejected("struct big { char bytes[1 << 20]; }; kernel void k(struct big big) {}", NULL,
+                   CL_BUILD_PROGRAM_FAILURE, "the limit of 1048576");
+    const char *pieces[256];
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        pieces[i] = spaces;
+    cl_program program =
+        clCreateProgramWithSource(harness_context(), COUNT_OF(pieces), pieces, NULL, NULL);
+    CHECK_CODE(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    check_log(program, "the limit is 268435456");
+    clReleaseProgram(program);
+    free(spaces);
+}
+
 TEST(bad_options_are_named)
 {
     static const char *const cases[][2] = {
