@@ -17,6 +17,13 @@
 // Only a hang, or a leak that is waited for in vain, gets this far.
 enum { PATIENCE_SECONDS = 60 };
 
+// TSan makes a process ten times as costly, and looks for other mistakes.
+#ifdef __SANITIZE_THREAD__
+enum { STRIDE = 7 };
+#else
+enum { STRIDE = 1 };
+#endif
+
 struct leftovers {
     long blocks;
     long descriptors;
@@ -149,7 +156,7 @@ static struct sweep *begin_sweep(scenario_function *scenario)
 static bool advance(struct sweep *sweep)
 {
     if (!sweep->plan.first || sweep->refused) {
-        sweep->plan.first++;
+        sweep->plan.first += sweep->plan.threads_only ? 1 : STRIDE;
         return true;
     }
     sweep->plan.first = 1;
