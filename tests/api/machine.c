@@ -27,7 +27,7 @@ enum { MOCK_CPUS = 16 };
 
 static const char *mock_root;
 static bool cache_is_noexec;
-static int renames_before_death = -1;
+static atomic_int renames_before_death = -1;
 
 INTERPOSED FILE *fopen(const char *path, const char *mode)
 {
@@ -60,8 +60,8 @@ INTERPOSED void *dlopen(const char *path, int flags)
 INTERPOSED int rename(const char *from, const char *to)
 {
     struct stat status;
-    if (renames_before_death >= 0 && renames_before_death-- == 0 && !stat(from, &status) &&
-        !truncate(from, status.st_size / 2))
+    bool dies = renames_before_death-- == 0;
+    if (dies && !stat(from, &status) && !truncate(from, status.st_size / 2))
         raise(SIGKILL);
     return NEXT(rename)(from, to);
 }

@@ -162,7 +162,8 @@ void scenario_buffers(struct stage *stage)
     ENQUEUE(stage, clEnqueueUnmapMemObject, stage->queue, wrapped, mapped);
     ENQUEUE(stage, clEnqueueMigrateMemObjects, stage->queue, 1, &large, 0);
     cl_view_weft view = MAKE(EXTENSION(clCreateViewWEFT), stage->queue, part, 0, 0, BYTES, 0, NULL);
-    REQUIRE(*(int *)MAKE(EXTENSION(clGetViewWritableBytesWEFT), view) == 7);
+    const int *copy = MAKE(EXTENSION(clGetViewWritableBytesWEFT), view);
+    REQUIRE(*copy == 7);
     CALL(EXTENSION(clReleaseViewWEFT)(view));
     cl_uint maps;
     CALL(clGetMemObjectInfo(wrapped, CL_MEM_MAP_COUNT, sizeof maps, &maps, NULL));

@@ -17,12 +17,16 @@
 // Only a hang, or a leak that is waited for in vain, gets this far.
 enum { PATIENCE_SECONDS = 60 };
 
-// TSan makes a process ten times as costly, and looks for other mistakes.
-#ifdef __SANITIZE_THREAD__
-enum { STRIDE = 7 };
+// Sanitizers and emulators make a process ten times as costly, so there only some plans are tried.
+// ASan still sees each single refusal, since what goes wrong after one is what it finds.
+#if defined(__SANITIZE_THREAD__)
+enum { SINGLE_STRIDE = 7, LASTING_STRIDE = 17 };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { SINGLE_STRIDE = 1, LASTING_STRIDE = 17 };
 #else
-enum { STRIDE = 1 };
+enum { SINGLE_STRIDE = 1, LASTING_STRIDE = 1 };
 #endif
+enum { EMULATED_STRIDE = 7 };
 
 struct leftovers {
     long blocks;
@@ -152,11 +156,20 @@ static struct sweep *begin_sweep(scenario_function *scenario)
     return sweep;
 }
 
+static int stride_of(struct refusal_plan plan)
+{
+    if (plan.threads_only || !plan.first)
+        return 1;
+    if (harness_emulator())
+        return EMULATED_STRIDE;
+    return plan.lasting ? LASTING_STRIDE : SINGLE_STRIDE;
+}
+
 // Moves on to the next plan. Returns false once both kinds have outlasted the scenario.
 static bool advance(struct sweep *sweep)
 {
     if (!sweep->plan.first || sweep->refused) {
-        sweep->plan.first += sweep->plan.threads_only ? 1 : STRIDE;
+        sweep->plan.first += stride_of(sweep->plan);
         return true;
     }
     sweep->plan.first = 1;
@@ -166,7 +179,8 @@ static bool advance(struct sweep *sweep)
 static void sweep_in_new_processes(struct sweep *sweep)
 {
     // The first run fills the cache, and the second shows what a run with no refusal keeps.
-    bool passed = in_child(play, sweep) && in_child(play, sweep);
+    bool passed = in_child(play, sweep);
+    passed = passed && in_child(play, sweep);
     while (passed && advance(sweep))
         passed = in_child(play, sweep);
 }

@@ -183,7 +183,9 @@ static void check_flat(const char *whose, const struct footprint phases[PHASES],
                        struct footprint slack)
 {
     static const char *const names[] = {"descriptors", "mappings", "resident KiB", "heap KiB"};
-    for (int measure = 0; measure < JUDGED_MEASURES; measure++) {
+    // An emulator's own memory would count as the host's.
+    int judged = harness_emulator() ? FOOTPRINT_DESCRIPTORS + 1 : JUDGED_MEASURES;
+    for (int measure = 0; measure < judged; measure++) {
         long early = 0, late = LONG_MAX;
         for (int i = 0; i < COMPARED_PHASES; i++) {
             early = MAX(early, phases[i].of[measure]);
