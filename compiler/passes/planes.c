@@ -59,11 +59,13 @@ static bool has_whole_fields(const struct item_kernel *kernel, const struct reco
     return true;
 }
 
-// Scattered lanes do better with whole records, which they load in one piece.
+// Scattered lanes do better with whole records, which they load in one piece. So do lanes that all
+// read one record, so those must not be in the deepest loop.
 static bool pays(const struct shapes *shapes, const struct records *records)
 {
     const uint32_t *local_size = shapes->kernel->variant->local_size;
-    bool is_alone = local_size[0] * local_size[1] * local_size[2] == 1, gains = false;
+    bool is_alone = local_size[0] * local_size[1] * local_size[2] == 1;
+    unsigned gain = 0, loss = 0;
     LIST_EACH (LLVMValueRef, access, records->array->accesses) {
         const struct cfg_loop *loop = cfg_block_of(shapes->cfg, access)->loop;
         int64_t stride = shape_likely(shapes_of(shapes, ir_address(access)));
@@ -71,9 +73,10 @@ static bool pays(const struct shapes *shapes, const struct records *records)
             continue;
         if (stride && stride != records->size && stride != -records->size)
             return false;
-        gains |= stride != 0;
+        unsigned weight = loop ? loop->depth + 2 : 1, *heaviest = stride ? &gain : &loss;
+        *heaviest = weight > *heaviest ? weight : *heaviest;
     }
-    return gains;
+    return gain && gain >= loss;
 }
 
 static LLVMValueRef build_record_index(const struct records *records, LLVMValueRef address)

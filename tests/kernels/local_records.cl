@@ -18,8 +18,8 @@ kernel void test(global float *out, global const float *in, local float2 *pairs)
     pairs[count - 1 - id] = (float2){in[own + 256], own};
     barrier(CLK_LOCAL_MEM_FENCE);
     float sum = id ? (particles + id)[-1].y : 0;
-    for (int i = 0; i < count; i++)
-        sum += particles[i].kind ? particles[i].x : pairs[i].y;
+    for (int i = 0; i + id < count; i++)
+        sum += particles[i + id].kind ? particles[i].x : pairs[i + id].y;
     out[own] = sum;
     out[own + 128] = pairs[id].x - particles[id].y;
 }
