@@ -39,9 +39,6 @@ if(WEFT_SANITIZE)
                DIRECTORY support icd tests APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
   # The benchmark's reference loops are long. What is under test is the driver that it loads.
   target_compile_options(measure PRIVATE -O2 -fno-sanitize=all)
-  # For when there is no time for all the modes.
-  add_test(NAME kernels_two_modes COMMAND test_kernels tier_1 bounds_fail)
-  set_tests_properties(kernels_two_modes PROPERTIES TIMEOUT 600)
 endif()
 
 include(cmake/install.cmake)
