@@ -55,7 +55,7 @@ SUITES = {name: Suite(name) for name in PLAIN_SUITES.split()} | {
         "images/kernel_read_write",
         ("small_images",),
         variants=("use_pitches", "max_images"),
-        quick_exceptions={"2Darray": ("no_offsets",), "3D": ("no_offsets",)},
+        quick_exceptions=dict.fromkeys(["2Darray", "3D"], ("small_images", "CL_RGBA")),
     ),
     "image_samplerless": image_suite("samplerlessReads", "use_pitches", "max_images"),
     "image_transfers": image_suite("clReadWriteImage", "use_pitches", "max_images"),

@@ -269,22 +269,25 @@ static struct plan forced_plan(const struct planner *planner, unsigned width)
     return complete(planner, analyse(planner, tile), 0);
 }
 
-// How many of the function's commonest short vectors fill a register.
+// How many of the function's commonest short vectors fill a register. Vectors of three never get
+// more than one: LLVM's code generator can loop for ever when it has to split such a length.
 static unsigned flat_lanes(const struct cfg *cfg)
 {
-    unsigned votes[5] = {0}, best = 0;
+    unsigned votes[5] = {0}, best = 0, most = 4;
     LIST_EACH (const struct cfg_block *, block, cfg->blocks)
         EACH_INSTRUCTION (instruction, block->block) {
-            if (!ir_is_vector(LLVMTypeOf(instruction)))
+            LLVMTypeRef type = LLVMTypeOf(instruction);
+            if (!ir_is_vector(type) || ir_element_type(type) == ir.i1)
                 continue;
             unsigned shift = 0;
             while ((2U << shift) <= native_lanes() &&
-                   (ir_bits(LLVMTypeOf(instruction)) << (shift + 1)) <= target_get()->vector_bits)
+                   (ir_bits(type) << (shift + 1)) <= target_get()->vector_bits)
                 shift++;
             votes[shift] += block->loop ? 8 : 1;
             best = votes[shift] > votes[best] ? shift : best;
+            most = ir_component_count(type) == 3 && shift < most ? shift : most;
         }
-    return votes[best] ? 1U << best : native_lanes();
+    return votes[best] ? 1U << (best < most ? best : most) : native_lanes();
 }
 
 // The best single vector: along any dimension that has work-items, and as wide as they allow.
