@@ -39,6 +39,7 @@ struct sweep {
     scenario_function *scenario;
     struct refusal_plan plan;
     bool keeps_compiler;
+    bool needs_every_kind;
     int serial;
     const char *activity;
     bool refused;
@@ -101,6 +102,8 @@ static void *play_twice(void *argument)
 static void await_no_leftovers(struct sweep *sweep)
 {
     for (;; usleep(100)) {
+        if (!sweep->keeps_compiler) // one that was busy in the background has stayed
+            clUnloadPlatformCompiler(harness_platform());
         struct leftovers found = find_leftovers();
         sweep->activity = found.blocks > sweep->allowed.blocks             ? "leaking a block"
                           : found.descriptors > sweep->allowed.descriptors ? "leaking a descriptor"
@@ -156,12 +159,13 @@ static struct sweep *begin_sweep(scenario_function *scenario)
     return sweep;
 }
 
-static int stride_of(struct refusal_plan plan)
+static int stride_of(const struct sweep *sweep)
 {
+    struct refusal_plan plan = sweep->plan;
     if (plan.threads_only || !plan.first)
         return 1;
     if (harness_emulator())
-        return EMULATED_STRIDE;
+        return sweep->needs_every_kind && !plan.lasting ? 1 : EMULATED_STRIDE;
     return plan.lasting ? LASTING_STRIDE : SINGLE_STRIDE;
 }
 
@@ -169,7 +173,7 @@ static int stride_of(struct refusal_plan plan)
 static bool advance(struct sweep *sweep)
 {
     if (!sweep->plan.first || sweep->refused) {
-        sweep->plan.first += stride_of(sweep->plan);
+        sweep->plan.first += stride_of(sweep);
         return true;
     }
     sweep->plan.first = 1;
@@ -213,6 +217,7 @@ SCENARIO(new_build)
 TEST(launches)
 {
     struct sweep *sweep = begin_sweep(scenario_launches);
+    sweep->needs_every_kind = true;
     sweep_in_new_processes(sweep);
     for (int kind = 0; kind < REFUSAL_KIND_COUNT; kind++)
         CHECK(sweep->refusals[kind] > 0);
