@@ -177,13 +177,19 @@ static void *fault_with_signals_blocked(void *rig)
     return NULL;
 }
 
-TEST(a_thread_that_blocks_signals_leaves_kernels_to_the_workers)
+// In a process of its own, so that this thread is the one that starts the workers.
+CHILD_TEST(fault_from_a_thread_that_blocks_signals)
 {
     struct rig *rig = rig_open_with(accidents, NULL);
     pthread_t thread;
     pthread_create(&thread, NULL, fault_with_signals_blocked, rig);
     pthread_join(thread, NULL);
     rig_close(rig);
+}
+
+TEST(a_thread_that_blocks_signals_leaves_kernels_to_the_workers)
+{
+    harness_check_child("fault_from_a_thread_that_blocks_signals", NULL);
 }
 
 enum { THREADS = 4, FAULTS = 10000, WARM_UP_FAULTS = 1000 };
@@ -236,6 +242,8 @@ static long run_load(struct rig *rig, int faults)
 // Each fault ends one of TSan's fibres, and TSan keeps a record of each.
 #ifdef __SANITIZE_THREAD__
 enum { SANITIZER_BYTES = FAULTS * 4096 };
+#elif defined(__SANITIZE_ADDRESS__) // whose own caches grow, and which finds leaks itself
+enum { SANITIZER_BYTES = 12 << 20 };
 #else
 enum { SANITIZER_BYTES = 0 };
 #endif
