@@ -74,6 +74,8 @@ void target_prepare_function(LLVMValueRef function)
     set_attribute(function, "prefer-vector-width", bits);
     set_attribute(function, "min-legal-vector-width", bits);
     set_attribute(function, "probe-stack", "inline-asm");
+    // LLVM's refinement of an estimate misses the bound of relaxed division once denormals flush.
+    set_attribute(function, "reciprocal-estimates", "!div,!vec-div");
 }
 
 static LLVMTargetMachineRef unoptimising_machine(void)

@@ -8,7 +8,7 @@
 #define GROUPS 3
 
 // Every work-item checks each fact. `zero` and `one` are not known to the compiler.
-static void check_facts(const char *preparation, const char *const *facts)
+static void check_facts(const char *options, const char *preparation, const char *const *facts)
 {
     char *source = NULL;
     size_t size = 0;
@@ -25,7 +25,7 @@ static void check_facts(const char *preparation, const char *const *facts)
     (void)fputs("}\n", stream);
     (void)fclose(stream);
 
-    cl_kernel kernel = harness_kernel(source, "run", "-cl-std=CL3.0");
+    cl_kernel kernel = harness_kernel(source, "run", options);
     cl_int held[64] = {0};
     cl_mem buffers[] = {harness_buffer(sizeof held, NULL), harness_buffer(4096, NULL)};
     SET_ARGUMENT(kernel, 0, buffers[0]);
@@ -40,7 +40,9 @@ static void check_facts(const char *preparation, const char *const *facts)
     free(source);
 }
 
-#define FACTS(preparation, ...) check_facts(preparation, (const char *const[]){__VA_ARGS__, NULL})
+#define FACTS_WITH(options, preparation, ...)                                                      \
+    check_facts("-cl-std=CL3.0 " options, preparation, (const char *const[]){__VA_ARGS__, NULL})
+#define FACTS(...) FACTS_WITH("", __VA_ARGS__)
 
 TEST(dimensions_past_the_last_have_defaults)
 {
@@ -75,6 +77,15 @@ TEST(half_fma_sees_past_a_tie)
           "for (int i = 0; i < size - 36; i++) sum = fma(3 * unit, 0x2abp-11h, sum + 0x1p-24h);",
           "sum == 0x1.004p0h", "fma(3 * unit, 0x2abp-11h, -0x1p-24h) == 1",
           "fma(0x1e1p-21h * unit, 0x221p-22h, 0x1p-15h) == 0x1.008p-15h");
+}
+
+TEST(relaxed_division_keeps_its_bound_near_the_least_normal)
+{
+    FACTS_WITH("-cl-fast-relaxed-math",
+               "float small = as_float(as_int(0x1.f7512ep-62f) + zero), large = "
+               "as_float(as_int(0x1.d5bd5ap55f) - zero), huge = as_float(0x7387a000 + zero);",
+               "abs_diff(as_int(small / large), as_int(0x1.124c94p-117f)) <= 2",
+               "abs_diff(as_int(1 / huge), as_int(0x1.e336fap-105f)) <= 2");
 }
 
 TEST(familiar_values_are_exact)
