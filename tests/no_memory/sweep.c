@@ -162,10 +162,10 @@ static struct sweep *begin_sweep(scenario_function *scenario)
 static int stride_of(const struct sweep *sweep)
 {
     struct refusal_plan plan = sweep->plan;
-    if (plan.threads_only || !plan.first)
+    if (plan.threads_only || !plan.first || (sweep->needs_every_kind && !plan.lasting))
         return 1;
     if (harness_emulator())
-        return sweep->needs_every_kind && !plan.lasting ? 1 : EMULATED_STRIDE;
+        return EMULATED_STRIDE;
     return plan.lasting ? LASTING_STRIDE : SINGLE_STRIDE;
 }
 
@@ -219,8 +219,9 @@ TEST(launches)
     struct sweep *sweep = begin_sweep(scenario_launches);
     sweep->needs_every_kind = true;
     sweep_in_new_processes(sweep);
+    // Whether a worker is ever called for depends on timing. The next test makes sure of one.
     for (int kind = 0; kind < REFUSAL_KIND_COUNT; kind++)
-        CHECK(sweep->refusals[kind] > 0);
+        CHECK(kind == REFUSAL_THREAD || sweep->refusals[kind] > 0);
 }
 
 TEST(no_work_is_lost_when_workers_cannot_start)
