@@ -185,6 +185,15 @@ LLVMValueRef build_store(LLVMValueRef value, LLVMValueRef address, unsigned alig
     return store;
 }
 
+void build_prefetch(LLVMValueRef address)
+{
+    enum { TO_READ = 0, INTO_EVERY_CACHE = 3, DATA = 1 };
+    LLVMTypeRef type = LLVMTypeOf(address);
+    build_intrinsic("llvm.prefetch", &type, 1,
+                    (LLVMValueRef[]){address, build_i32(TO_READ), build_i32(INTO_EVERY_CACHE),
+                                     build_i32(DATA)});
+}
+
 LLVMValueRef build_read(LLVMValueRef variable)
 {
     return LLVMBuildLoad2(ir.builder, LLVMGetAllocatedType(variable), variable, "");

@@ -41,6 +41,7 @@ LLVMValueRef build_advance_constant(LLVMValueRef value, int64_t amount);
 
 LLVMValueRef build_load(LLVMTypeRef type, LLVMValueRef address, unsigned alignment);
 LLVMValueRef build_store(LLVMValueRef value, LLVMValueRef address, unsigned alignment);
+void build_prefetch(LLVMValueRef address);
 LLVMValueRef build_read(LLVMValueRef variable);
 void build_write(LLVMValueRef variable, LLVMValueRef value);
 

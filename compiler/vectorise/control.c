@@ -403,12 +403,14 @@ static unsigned weigh(const struct layout *layout, const struct cfg_block *block
 
 struct emitter emit_start(const struct shapes *shapes)
 {
-    return (struct emitter){
+    struct emitter emitter = {
         .shapes = shapes,
         .lanes = shapes->tile.extent[AXIS_LANE],
         .parts = tile_parts(&shapes->tile),
         .bundles = bundles_find(shapes),
     };
+    emitter.stream_fronts = read_ahead_fronts(&emitter);
+    return emitter;
 }
 
 void emit_body(struct emitter *emitter)

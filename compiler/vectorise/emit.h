@@ -22,6 +22,7 @@ struct emitter {
     struct map bundles;
     struct list prefetched;
     LLVMValueRef prefetch_distance; // of the access under way
+    struct list stream_fronts;
 
     struct mask mask;
     LLVMValueRef sink;     // memory for lanes that are off to access
@@ -114,6 +115,11 @@ LLVMValueRef emit_sink(struct emitter *emitter, LLVMTypeRef pointer_type);
 // memory.c
 
 void emit_access(struct emitter *emitter, LLVMValueRef instruction);
+
+// read_ahead.c
+
+// The accesses that are first to reach the memory of each stream.
+struct list read_ahead_fronts(const struct emitter *emitter);
 
 // lanes.c
 

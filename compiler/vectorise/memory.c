@@ -101,8 +101,11 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
         access_classify(transfer_type(transfer), transfer->lanes, shape_likely(shape));
     if (transfer->is_flat)
         access = access_classify_flat(transfer_type(transfer), shape_likely(shape));
-    if (access.kind < ACCESS_GATHER && !shape_is_varying(shape))
-        transfer_prefetch(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
+    if (access.kind < ACCESS_GATHER && !shape_is_varying(shape)) {
+        LLVMValueRef first = first_address(transfer);
+        transfer_prefetch(transfer, first, shape->stride[AXIS_LANE]);
+        transfer_read_ahead(transfer, first, shape->stride[AXIS_LANE]);
+    }
     if (transfer->mask && is_own_memory(transfer, shape)) {
         move_unmasked(transfer);
     } else if (access.kind >= ACCESS_GATHER) {

@@ -79,7 +79,7 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
 {
     struct emitter *emitter = transfer->emitter;
     LLVMValueRef address = ir_address(transfer->instruction);
-    LLVMTypeRef type = LLVMTypeOf(first);
+
     const struct cfg_loop *loop = cfg_block_of(emitter->shapes->cfg, transfer->instruction)->loop;
     if (!loop || stride <= 0 || emitter->shapes->tile.extent[AXIS_ROW] > 1 ||
         (loop->parent && !emitter->shapes->divergent_loops[loop->parent->index]) ||
@@ -90,10 +90,7 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
                                          ? NULL
                                          : build_distance(emitter, loop, address, first);
     for (int64_t offset = 0; emitter->prefetch_distance && offset < stride * transfer->lanes;
-         offset += LINE_BYTES) {
-        LLVMValueRef ahead =
-            build_advance_constant(build_advance(first, emitter->prefetch_distance), offset);
-        build_intrinsic("llvm.prefetch", &type, 1,
-                        (LLVMValueRef[]){ahead, build_i32(0), build_i32(3), build_i32(1)});
-    }
+         offset += LINE_BYTES)
+        build_prefetch(
+            build_advance_constant(build_advance(first, emitter->prefetch_distance), offset));
 }

@@ -44,3 +44,6 @@ void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
 
 // prefetch.c: for a linear access whose first lane is at `first`. Parts must come in order.
 void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
+
+// read_ahead.c: for the same accesses outside loops.
+void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
