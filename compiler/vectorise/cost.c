@@ -186,6 +186,15 @@ static bool is_half(LLVMTypeRef type)
     return LLVMGetTypeKind(ir_element_type(type)) == LLVMHalfTypeKind;
 }
 
+// Half arithmetic converts what it loads, once for all the parts that share it.
+static double conversion_cycles(const struct estimate *estimate, LLVMValueRef access)
+{
+    LLVMUseRef use = LLVMGetFirstUse(access);
+    if (!use || !is_half(LLVMTypeOf(access)) || !LLVMIsABinaryOperator(LLVMGetUser(use)))
+        return 0;
+    return is_wide(estimate, access) ? registers_of(estimate, LLVMTypeOf(access), true) : 2;
+}
+
 static struct price arithmetic_price(const struct estimate *estimate, LLVMValueRef instruction)
 {
     LLVMTypeRef type = LLVMTypeOf(instruction), source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
@@ -205,7 +214,7 @@ static struct price arithmetic_price(const struct estimate *estimate, LLVMValueR
     if ((opcode == LLVMFPExt && is_half(source)) || (opcode == LLVMFPTrunc && is_half(type)))
         return (struct price){wide ? registers : 2, 7};
     if (is_half(type) && LLVMIsABinaryOperator(instruction))
-        return (struct price){3 * registers, 18};
+        return (struct price){2.5 * registers, 18};
     switch (opcode) {
     case LLVMGetElementPtr:
     case LLVMFreeze:
@@ -262,8 +271,11 @@ static struct price price_of(const struct estimate *estimate, const struct cfg_b
     if (!vectorise_can_widen(instruction) &&
         (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
         return serial_price(estimate, instruction);
-    if (ir_address(instruction))
-        return access_price(estimate, instruction);
+    if (ir_address(instruction)) {
+        struct price price = access_price(estimate, instruction);
+        price.issue += conversion_cycles(estimate, instruction);
+        return price;
+    }
     return ir_operand_count(instruction) ? arithmetic_price(estimate, instruction)
                                          : (struct price){1, 1};
 }
