@@ -6,11 +6,12 @@
 // pass_defer_atomics needs the group function, and leaves none that is tagged.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/ir/linear.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
 #include "compiler/vectorise/access.h"
 
-enum { ENTRIES = 1024, MAX_TABLES = 4 };
+enum { ENTRIES = 1024, MAX_TABLES = 4, MAX_MIXED_UPDATES = 64 };
 
 struct table {
     LLVMAtomicRMWBinOp operation;
@@ -19,7 +20,7 @@ struct table {
     LLVMValueRef taken, count;      // the entries in use
 };
 
-// All the uses of a buffer, if they are blind updates of one kind.
+// All the uses of a buffer, if they are blind updates.
 static struct list find_updates(LLVMValueRef buffer)
 {
     struct list pointers = {0}, updates = {0};
@@ -31,11 +32,9 @@ static struct list find_updates(LLVMValueRef buffer)
                 list_add(&pointers, user);
                 continue;
             }
-            LLVMValueRef first = updates.count ? updates.items[0] : user;
+
             if (!access_is_associative(user) || LLVMGetFirstUse(user) ||
-                LLVMGetOrdering(user) != LLVMAtomicOrderingMonotonic ||
-                LLVMGetAtomicRMWBinOp(user) != LLVMGetAtomicRMWBinOp(first) ||
-                LLVMTypeOf(user) != LLVMTypeOf(first))
+                LLVMGetOrdering(user) != LLVMAtomicOrderingMonotonic)
                 return (struct list){0};
             list_add(&updates, user);
         }
@@ -43,23 +42,69 @@ static struct list find_updates(LLVMValueRef buffer)
     return updates;
 }
 
+static bool is_same_kind(LLVMValueRef left, LLVMValueRef right)
+{
+    return LLVMGetAtomicRMWBinOp(left) == LLVMGetAtomicRMWBinOp(right) &&
+           LLVMTypeOf(left) == LLVMTypeOf(right);
+}
+
+// Whether two updates never touch the same bytes, as with two totals or two fields of a record.
+static bool are_apart(LLVMValueRef buffer, LLVMValueRef left, LLVMValueRef right)
+{
+    struct linear sides[2];
+    if (!linear_of(ir_address(left), &sides[0]) || !linear_of(ir_address(right), &sides[1]))
+        return false;
+    uint64_t scales = UINT64_C(1) << 32;
+    for (unsigned side = 0; side < 2; side++)
+        for (unsigned i = 0; i < sides[side].count; i++)
+            scales |= sides[side].terms[i].index == buffer ? 0 : sides[side].terms[i].scale;
+    uint64_t period = scales & -scales;
+    uint64_t distance = ((uint64_t)sides[1].constant - (uint64_t)sides[0].constant) % period;
+    return distance >= ir_size(LLVMTypeOf(left)) && period - distance >= ir_size(LLVMTypeOf(right));
+}
+
+// The first update of each kind. Empty if two kinds may meet, since their order then matters.
+static struct list find_kinds(LLVMValueRef buffer, const struct list *updates)
+{
+    struct list kinds = {0};
+    LIST_EACH (LLVMValueRef, update, *updates) {
+        bool is_new = true;
+        LIST_EACH (LLVMValueRef, kind, kinds)
+            is_new &= !is_same_kind(kind, update);
+        if (is_new)
+            list_add(&kinds, update);
+    }
+    if (kinds.count < 2)
+        return kinds;
+    if (updates->count > MAX_MIXED_UPDATES)
+        return (struct list){0};
+    LIST_EACH (LLVMValueRef, left, *updates)
+        LIST_EACH (LLVMValueRef, right, *updates)
+            if (!is_same_kind(left, right) && !are_apart(buffer, left, right))
+                return (struct list){0};
+    return kinds;
+}
+
+static void mark_buffer(struct item_kernel *kernel, LLVMValueRef buffer)
+{
+    struct list updates = find_updates(buffer), kinds = find_kinds(buffer, &updates);
+    for (unsigned i = 0; i < kinds.count && kernel->deferral_tables < MAX_TABLES; i++) {
+        LLVMMetadataRef table = LLVMValueAsMetadata(build_i32(kernel->deferral_tables++));
+        LLVMValueRef tag =
+            LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, &table, 1));
+        LIST_EACH (LLVMValueRef, update, updates)
+            if (is_same_kind(kinds.items[i], update))
+                LLVMSetMetadata(update, ir_metadata_kind(ITEM_DEFERRED_TAG), tag);
+    }
+}
+
 void pass_mark_deferred_atomics(struct item_kernel *kernel)
 {
     if (!kernel->optimise || kernel->has_ordered_memory || kernel->variant->width == 1)
         return;
-    for (unsigned i = 0; i < kernel->info->argument_count && kernel->deferred_buffers < MAX_TABLES;
-         i++) {
-        if (kernel->info->arguments[i].kind != WEFT_ARGUMENT_GLOBAL || !kernel->is_unaliased[i])
-            continue;
-        struct list updates =
-            find_updates(LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i));
-        LLVMMetadataRef index = LLVMValueAsMetadata(build_i32(i));
-        LIST_EACH (LLVMValueRef, update, updates)
-            LLVMSetMetadata(
-                update, ir_metadata_kind(ITEM_DEFERRED_TAG),
-                LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, &index, 1)));
-        kernel->deferred_buffers += updates.count > 0;
-    }
+    for (unsigned i = 0; i < kernel->info->argument_count; i++)
+        if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->is_unaliased[i])
+            mark_buffer(kernel, LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i));
 }
 
 static struct table *make_table(LLVMValueRef function, LLVMValueRef update)
@@ -141,7 +186,7 @@ static void flush_before(const struct table *table, LLVMValueRef exit)
 
 void pass_defer_atomics(struct item_kernel *kernel)
 {
-    if (!kernel->deferred_buffers)
+    if (!kernel->deferral_tables)
         return;
     llvm_passes_run(kernel, NULL, "always-inline");
     struct list instructions = ir_instructions(kernel->function), tables = {0};

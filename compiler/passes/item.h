@@ -92,7 +92,7 @@ struct item_kernel {
     struct bounds *bounds;       // NULL when accesses are not checked
     struct debugging *debugging; // NULL without debug information
 
-    unsigned deferred_buffers; // whose atomics carry ITEM_DEFERRED_TAG
+    unsigned deferral_tables; // for the atomics that carry ITEM_DEFERRED_TAG
 
     struct list locals; // struct item_local
     uint64_t local_bytes;
