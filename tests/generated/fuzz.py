@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 from generator import BODY_BEGINS, BODY_ENDS, generate
@@ -66,10 +67,10 @@ def shrink(arguments, text, mode):
     return "\n".join(lines) + "\n"
 
 
-def run_batch(arguments, seeds):
+def run_batch(arguments, seeds, modes):
     """Returns how many of the kernels failed."""
     sources = {f"seed_{seed}": generate(seed) for seed in seeds}
-    code, output = run(arguments, sources, arguments.modes)
+    code, output = run(arguments, sources, modes)
     failures = {}
     for name, mode, status, message in FAILURE.findall(output):
         failures.setdefault(name, []).append((mode, status, message))
@@ -93,6 +94,7 @@ def main():
     parser.add_argument("modes", nargs="*", help="tests of the runner (default: all)")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--in-turn", action="store_true", help="give the named modes a batch each")
     parser.add_argument("--shrink", action="store_true", help="shrink each failing kernel")
     parser.add_argument("--keep", type=Path, default=BUILD / "failures", help="where they go")
     parser.add_argument("--runner", default=BUILD / "tests/test_kernels")
@@ -102,7 +104,11 @@ def main():
         print(generate(arguments.first), end="")
         return 0
     seeds = range(arguments.first, arguments.first + arguments.count)
-    failed = sum(run_batch(arguments, seeds[i : i + BATCH]) for i in range(0, len(seeds), BATCH))
+    turns = [[mode] for mode in arguments.modes] if arguments.in_turn else []
+    failed = sum(
+        run_batch(arguments, seeds[start : start + BATCH], modes)
+        for start, modes in zip(range(0, len(seeds), BATCH), cycle(turns or [arguments.modes]))
+    )
     print(f"{len(seeds) - failed} passed, {failed} failed")
     return int(failed > 0)
 

@@ -4,6 +4,7 @@
 #include "tests/kernels/runner/work_item.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,7 +111,7 @@ static void prepare_arguments(const struct script *script)
 // Runs in a process of its own, which frees nothing.
 static bool run_launches(const struct script *script, const char *library, FILE *results)
 {
-    void *handle = dlopen(library, RTLD_NOW);
+    void *handle = dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL) ? dlopen(library, RTLD_NOW) : NULL;
     if (!handle || !results)
         return false;
     entry = dlsym(handle, "entry");
@@ -165,7 +166,7 @@ static bool compile(const struct script *script, const char *library)
                              program,
                              "-o",
                              library,
-                             "-lm",
+                             "-nostdlib", // a third quicker; run_launches() has the libraries
                              harness_emulator() ? "--target=aarch64-linux-gnu" : NULL,
                              NULL};
     struct harness_outcome outcome = harness_command(command, NULL);
