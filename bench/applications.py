@@ -1,4 +1,4 @@
-"""Times the warm work of applications from the application set."""
+"""Times applications from the application set, each starting with an empty cache."""
 
 import json
 import tempfile
@@ -19,6 +19,7 @@ APPLICATION_LINES = {
     "clblast_gemm": "clblast_xgemm",
     **{name: name for name in ("ffmpeg", "darktable", "openmm", "tinygrad")},
 }
+COLD_LINES = {"cold_darktable": "darktable"}
 
 measured: dict[tuple[str, str], dict[str, float]] = {}
 
@@ -26,9 +27,10 @@ measured: dict[tuple[str, str], dict[str, float]] = {}
 def measure_once(application: str, driver: Driver) -> dict[str, float]:
     command = catalogue.command(catalogue.APPLICATIONS[application].module, "measure")
     test = Test(catalogue.SUITE, application, command, settings=catalogue.SETTINGS)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")
-        if run_test(test, driver.environment(), log, TIME_LIMIT_SECONDS).outcome != "pass":
+        environment = driver.environment(Path(folder, "cache"))
+        if run_test(test, environment, log, TIME_LIMIT_SECONDS).outcome != "pass":
             return {}
         lines = log.read_text(errors="replace").splitlines()
     return dict(json.loads([line for line in lines if line.startswith('{"')][-1]))
@@ -36,7 +38,7 @@ def measure_once(application: str, driver: Driver) -> dict[str, float]:
 
 def measure_applications(lines: list[Line], drivers: list[Driver], _: Effort) -> Iterator[Line]:
     for line in lines:
-        application = APPLICATION_LINES.get(line.name, "clpeak")
+        application = (APPLICATION_LINES | COLD_LINES).get(line.name, "clpeak")
         line.unit = "seconds a TFLOP" if application == "clpeak" else "seconds"
         catalogue.install([application])
         for driver in drivers:

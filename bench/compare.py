@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bench import startup
-from bench.applications import APPLICATION_LINES, CLPEAK_LINES, measure_applications
+from bench.applications import APPLICATION_LINES, CLPEAK_LINES, COLD_LINES, measure_applications
 from bench.kernels import Effort, case_names, measure_cases
 from bench.report import Line, Table
 from tools.drivers import BUILD, PEER_PACKAGES, Driver, build, parse_driver
@@ -36,6 +36,7 @@ def all_sections() -> dict[str, Section]:
         "overheads": Section(case_names("overhead"), measure_cases),
         "startup": Section(list(startup.MEASURES), startup.measure_startup),
         "applications": Section(list(APPLICATION_LINES), measure_applications, has_mean=True),
+        "cold_applications": Section(list(COLD_LINES), measure_applications),
         "clpeak_widths": Section(CLPEAK_LINES, measure_applications),
     }
 

@@ -1,5 +1,7 @@
 // Runs each case at a usual size and at ten times that, and prints how time and memory grow. Exits
 // with 1 if either grows clearly faster than the size. Arguments name the cases to run.
+#include "bench/meters.h"
+
 #include <CL/cl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -7,7 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -42,23 +43,9 @@ static void require(bool holds, const char *text)
 #define REQUIRE(condition) require((condition), #condition)
 #define CALL(call) require((call) == CL_SUCCESS, #call)
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static double peak_mebibytes(void)
 {
-    char line[256];
-    long kibibytes = 0;
-    FILE *status = fopen("/proc/self/status", "re");
-    while (fgets(line, sizeof line, status))
-        if (!strncmp(line, "VmHWM:", 6))
-            kibibytes = strtol(line + 6, NULL, 10);
-    fclose(status);
-    return (double)kibibytes / 1024;
+    return (double)peak_memory() / (1 << 20);
 }
 
 static cl_command_queue new_queue(const struct rig *rig, bool in_order)

@@ -12,6 +12,8 @@ from bench.report import Line
 from tools.drivers import BUILD, Driver
 
 SMALL_PROGRAM = [str(BUILD / "bench/small_program")]
+# Two need extensions, and PoCL fails on the last.
+NOT_FOR_EVERY_DRIVER = {"gemm_half", "reduce_sub_group", "ray_spheres"}
 
 
 def output_of(command: list[str], environment: dict[str, str]) -> str:
@@ -28,8 +30,7 @@ def cold_first_result(driver: Driver) -> float:
 
 
 def cold_all_kernels(driver: Driver) -> float:
-    # Only the kernels that every driver can run.
-    names = sorted(set(case_names("kernel")) - {"gemm_half", "reduce_sub_group"})
+    names = sorted(set(case_names("kernel")) - NOT_FOR_EVERY_DRIVER)
     output = cold_output_of([str(MEASURE), "--check", *names], driver)
     return sum(map(float, re.findall(r"first +([\d.]+) ms", output))) / 1e3
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from conformance.applications.measuring import output_of
+from conformance.applications.measuring import output_of, seconds_of
 
 HEIGHT, WIDTH = 800, 1200
 # Beside the modules that every raw picture gets: (name, version, parameters).
@@ -91,5 +91,9 @@ def check() -> None:
 
 
 def measure() -> dict[str, float]:
+    """The first picture also waits for every program to be built, unless the driver has a cache."""
     develop_on_host()
-    return {"darktable": min(develop_on_device() for _ in range(3))}
+    return {
+        "cold_darktable": seconds_of(lambda: develop("first.tif")),
+        "darktable": min(develop_on_device() for _ in range(2)),
+    }
