@@ -19,7 +19,7 @@ HELPER ulong join_words(ulong high, ulong low, uint shift)
 
 // Payne and Hanek's reduction: only 192 bits of 2 / pi bear on the last two quarter turns and the
 // fraction. Returns the bits of the remainder, with the quadrant added by exclusive or.
-static OUTLINED ulong reduce_huge(double angle)
+HELPER ulong reduce_huge(double angle)
 {
     ulong bits = as_ulong(angle);
     ulong significand = (bits & ((1UL << 52) - 1)) | 1UL << 52;

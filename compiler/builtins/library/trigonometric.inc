@@ -2,15 +2,14 @@
 HELPER REAL reduce(REAL angle, private UNSIGNED *quadrant)
 {
     REAL count = mad(angle, (REAL)M_2_PI, ROUNDER);
-    REAL rest = subtract_quarter_turns(angle, count - ROUNDER);
     *quadrant = AS_BITS(count);
-    if (RARELY(fabs(angle) > BY_TYPE(0x1p17f, 0x1p20))) {
-        ulong packed = reduce_huge(angle);
-        ulong turns = (packed >> QUADRANT_SHIFT & 3) ^ 1;
-        *quadrant = (UNSIGNED)turns;
-        rest = (REAL)as_double(packed ^ turns << QUADRANT_SHIFT) + (angle - angle);
-    }
-    return rest;
+    return subtract_quarter_turns(angle, count - ROUNDER);
+}
+
+// Too large for reduce().
+HELPER bool is_huge(REAL angle)
+{
+    return fabs(angle) > BY_TYPE(0x1p17f, 0x1p20);
 }
 
 HELPER REAL small_sin(REAL angle)
@@ -34,26 +33,39 @@ HELPER REAL turned_sin(REAL rest, UNSIGNED quadrant)
     return AS_REAL(AS_BITS((quadrant & 1) ? cosine : sine) ^ sign);
 }
 
-BUILTIN REAL sin(REAL angle)
+static OUTLINED __attribute__((overloadable)) REAL huge_sin(REAL angle, uint more_quarter_turns)
+{
+    ulong packed = reduce_huge(angle);
+    ulong turns = (packed >> QUADRANT_SHIFT & 3) ^ 1;
+    REAL rest = (REAL)as_double(packed ^ turns << QUADRANT_SHIFT) + (angle - angle);
+    return turned_sin(rest, (UNSIGNED)turns + more_quarter_turns);
+}
+
+// The rare case comes last, so that the sine and the cosine of one angle share all the rest.
+HELPER REAL shifted_sin(REAL angle, uint more_quarter_turns)
 {
     UNSIGNED quadrant;
     REAL rest = reduce(angle, &quadrant);
-    return turned_sin(rest, quadrant);
+    REAL result = turned_sin(rest, quadrant + more_quarter_turns);
+    if (RARELY(is_huge(angle)))
+        result = huge_sin(angle, more_quarter_turns);
+    return result;
+}
+
+BUILTIN REAL sin(REAL angle)
+{
+    return shifted_sin(angle, 0);
 }
 
 BUILTIN REAL cos(REAL angle)
 {
-    UNSIGNED quadrant;
-    REAL rest = reduce(angle, &quadrant);
-    return turned_sin(rest, quadrant + 1);
+    return shifted_sin(angle, 1);
 }
 
 BUILTIN REAL sincos(REAL angle, private REAL *cosine)
 {
-    UNSIGNED quadrant;
-    REAL rest = reduce(angle, &quadrant);
-    *cosine = turned_sin(rest, quadrant + 1);
-    return turned_sin(rest, quadrant);
+    *cosine = shifted_sin(angle, 1);
+    return shifted_sin(angle, 0);
 }
 
 BUILTIN REAL tan(REAL angle)
@@ -62,7 +74,10 @@ BUILTIN REAL tan(REAL angle)
     REAL rest = reduce(angle, &quadrant);
     REAL sine = small_sin(rest);
     REAL cosine = small_cos(rest);
-    return ((quadrant & 1) ? -cosine : sine) / ((quadrant & 1) ? sine : cosine);
+    REAL result = ((quadrant & 1) ? -cosine : sine) / ((quadrant & 1) ? sine : cosine);
+    if (RARELY(is_huge(angle)))
+        result = huge_sin(angle, 0) / huge_sin(angle, 1);
+    return result;
 }
 
 // Whole turns and then quarter turns come off exactly.
