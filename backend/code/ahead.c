@@ -35,7 +35,7 @@ static bool predict(const struct code_kernel *kernel, struct weft_variant *varia
     for (uint32_t i = 0; i < 3; i++) {
         if (info->uses_groups)
             variant->local_size[i] = info->required_local_size[i];
-        else
+        if (variant->local_size[0] <= 1)
             variant->extent_hint[i] = weft_extent_hint(i < info->dimensions ? UINT64_MAX : 1);
     }
     return !info->uses_groups || variant->local_size[0];

@@ -1,5 +1,6 @@
 #include "backend/code/variants.h"
 
+#include "backend/machine.h"
 #include "compiler/abi/image.h"
 
 #include <string.h>
@@ -120,10 +121,20 @@ bool variants_hold(const struct weft_variant *variant, uint32_t assumptions,
     return true;
 }
 
+// A row of one-item groups is usually the application's own division of work among the cores, and
+// lanes can only take what one thread gets.
+static uint32_t extent_hint(const struct weft_launch *launch, int dimension)
+{
+    const uint64_t *size = launch->global_size;
+    bool is_shared_out = launch->local_size[0] == 1 && size[1] == 1 && size[2] == 1;
+    return weft_extent_hint(is_shared_out ? size[dimension] / machine_seat_count()
+                                          : size[dimension]);
+}
+
 bool variants_suit(const struct weft_variant *variant, const struct weft_launch *launch)
 {
     for (int i = 0; variant->extent_hint[0] && i < 3; i++)
-        if (variant->extent_hint[i] != weft_extent_hint(launch->global_size[i]))
+        if (variant->extent_hint[i] != extent_hint(launch, i))
             return false;
     return true;
 }
@@ -171,10 +182,10 @@ void variants_first_tier(const struct code_kernel *kernel, const struct weft_lau
     variants_general(kernel, variants_shape(info, launch), variant);
     if (info->uses_groups && (variant->assumptions & WEFT_ASSUME_UNIFORM_GROUPS))
         set_size(variant->local_size, launch->local_size);
-    // Groups of one column run in gangs if there are enough of them.
-    if (!variant->local_size[0] || (variant->local_size[0] == 1 && variant->local_size[1] > 1))
+    // Groups of one column share vectors if there are enough of them.
+    if (variant->local_size[0] <= 1)
         for (int i = 0; launch->global_size[0] && i < 3; i++)
-            variant->extent_hint[i] = weft_extent_hint(launch->global_size[i]);
+            variant->extent_hint[i] = extent_hint(launch, i);
     variants_add_formats(info, launch, variant);
 }
 

@@ -40,7 +40,7 @@ struct weft_variant {
     uint32_t local_size[3];  // all 0 when unknown
     uint32_t global_size[3]; // all 0 when unknown
     // A hint for choosing lanes, which the code does not rely on: the global size in each
-    // dimension, rounded down to 1, 4, 16 or 64. All 0 when unknown.
+    // dimension, or one thread's share of it, rounded down to 1, 4, 16 or 64. All 0 when unknown.
     uint32_t extent_hint[3];
     uint32_t reserved;
     uint32_t known_count;

@@ -215,6 +215,19 @@ static bool is_independent(const struct shapes *shapes, const struct bundle *bun
     return size <= MAX_STREAMED_LOOP;
 }
 
+// Whether one test for each copy of the access tells how many iterations its lanes have left. Where
+// lanes read their own bounds, as in a sparse matrix, they seldom run a whole block together.
+static bool can_look_ahead(const struct shapes *shapes, const struct bundle *bundle)
+{
+    const struct shape *counter = shapes_of(shapes, bundle->count.counter);
+    const struct shape *bound = shapes_of(shapes, bundle->count.bound);
+    for (unsigned axis = AXIS_COLUMN; axis < AXIS_COUNT; axis++)
+        if ((counter->stride[axis] || bound->stride[axis]) &&
+            shapes_of(shapes, bundle->leader)->stride[axis] != SHAPE_IRREGULAR)
+            return false;
+    return !shape_is_varying(bound) || bound->is_early;
+}
+
 static void consider_streaming(const struct shapes *shapes, const struct cfg_block *block,
                                struct bundle *bundle)
 {
@@ -223,15 +236,12 @@ static void consider_streaming(const struct shapes *shapes, const struct cfg_blo
     unsigned lanes = shapes->tile.extent[AXIS_LANE], iterations = lanes / type.components;
     LLVMValueRef address = ir_address(bundle->leader);
     int64_t step;
-    if (!loop || shapes->divergent_loops[loop->index] || !cfg_dominates(block, loop->latch) ||
-        iterations < 2 || lanes % type.components ||
+    if (!loop || !cfg_dominates(block, loop->latch) || iterations < 2 || lanes % type.components ||
         access_classify(type, lanes, shape_likely(shapes_of(shapes, address))).kind <
             ACCESS_GATHER ||
         !linear_step(shapes->cfg, loop, address, &step) ||
         step != (int64_t)type.components * type.element_size ||
-        !linear_count(shapes->cfg, loop, &bundle->count) ||
-        !shape_is_uniform(shapes_of(shapes, bundle->count.counter)) ||
-        !shape_is_uniform(shapes_of(shapes, bundle->count.bound)) ||
+        !linear_count(shapes->cfg, loop, &bundle->count) || !can_look_ahead(shapes, bundle) ||
         !is_independent(shapes, bundle, loop))
         return;
     bundle->iterations = iterations;

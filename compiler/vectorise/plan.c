@@ -40,7 +40,10 @@ static unsigned guess_range(const struct planner *planner, unsigned dimension)
 {
     const struct weft_variant *variant = planner->kernel->variant;
     unsigned hint = variant->extent_hint[dimension];
-    if (variant->global_size[0])
+    // The hint for a lone short row allows for its being shared out among threads.
+    bool is_short_row =
+        hint && hint < 64 && variant->global_size[1] == 1 && variant->global_size[2] == 1;
+    if (variant->global_size[0] && !is_short_row)
         return variant->global_size[dimension];
     if (!hint)
         return !dimension || is_used(planner, dimension) ? TYPICAL_SIDE : 1;

@@ -5,16 +5,33 @@
 // buffer is empty whenever the loop starts.
 #include "compiler/vectorise/transfer.h"
 
-static LLVMValueRef has_iterations_left(struct emitter *emitter, const struct bundle *bundle)
+static LLVMValueRef has_room_for_block(const struct bundle *bundle, LLVMValueRef counter,
+                                       LLVMValueRef bound)
 {
     const struct linear_count *count = &bundle->count;
-    LLVMValueRef counter = emit_scalar(emitter, count->counter, 0, NULL);
-    LLVMValueRef bound = emit_scalar(emitter, count->bound, 0, NULL);
     int64_t needed = (bundle->iterations - 1) * count->step + count->bias;
     return build_binary(LLVMAnd,
                         build_compare(count->is_signed ? LLVMIntSLT : LLVMIntULT, counter, bound),
                         build_compare_constant(LLVMIntUGT, build_binary(LLVMSub, bound, counter),
                                                needed > 0 ? needed : 0));
+}
+
+// Where lanes count differently, all that are on must stay to the block's end, and one must be on.
+static LLVMValueRef has_iterations_left(const struct transfer *transfer,
+                                        const struct bundle *bundle)
+{
+    struct emitter *emitter = transfer->emitter;
+    LLVMValueRef counter = bundle->count.counter, bound = bundle->count.bound;
+    if (shape_is_uniform(emit_shape(emitter, counter)) &&
+        shape_is_uniform(emit_shape(emitter, bound)))
+        return has_room_for_block(bundle, emit_scalar(emitter, counter, 0, NULL),
+                                  emit_scalar(emitter, bound, 0, NULL));
+    LLVMValueRef stays =
+        has_room_for_block(bundle, emit_vector(emitter, counter, transfer->part, 0),
+                           emit_vector(emitter, bound, transfer->part, 0));
+    LLVMValueRef leaves = LLVMBuildNot(ir.builder, LLVMBuildFreeze(ir.builder, stays, ""), "");
+    return build_both(transfer->mask ? emit_any(transfer->mask) : NULL,
+                      LLVMBuildNot(ir.builder, emit_any(build_both(transfer->mask, leaves)), ""));
 }
 
 // Moves `transfer`'s vectors from or to the buffer, starting at vector `first`.
@@ -55,10 +72,13 @@ void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
     LLVMValueRef buffer = build_variable(LLVMArrayType2(packed.wide_type, packed.lanes));
     LLVMValueRef cursor = build_zeroed_variable(ir.i64), first = build_read(cursor);
     LLVMValueRef is_empty = build_compare_constant(LLVMIntEQ, first, 0);
-    LLVMValueRef is_buffered = build_select(is_empty, has_iterations_left(packed.emitter, bundle),
-                                            LLVMConstAllOnes(ir.i1));
+    LLVMValueRef is_buffered = build_variable(ir.i1);
+    build_write(is_buffered, LLVMConstAllOnes(ir.i1));
+    struct build_choice at_start = build_if(is_empty, BUILD_UNLIKELY);
+    build_write(is_buffered, has_iterations_left(transfer, bundle));
+    build_end_if(&at_start);
 
-    struct build_choice buffered = build_if(is_buffered, BUILD_LIKELY);
+    struct build_choice buffered = build_if(build_read(is_buffered), BUILD_LIKELY);
     LLVMValueRef next = build_binary_constant(
         LLVMAnd, build_advance_constant(first, packed.components), packed.lanes - 1);
     build_write(cursor, next);
