@@ -32,7 +32,6 @@ static struct list find_updates(LLVMValueRef buffer)
                 list_add(&pointers, user);
                 continue;
             }
-
             if (!access_is_associative(user) || LLVMGetFirstUse(user) ||
                 LLVMGetOrdering(user) != LLVMAtomicOrderingMonotonic)
                 return (struct list){0};

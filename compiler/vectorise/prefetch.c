@@ -79,7 +79,6 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
 {
     struct emitter *emitter = transfer->emitter;
     LLVMValueRef address = ir_address(transfer->instruction);
-
     const struct cfg_loop *loop = cfg_block_of(emitter->shapes->cfg, transfer->instruction)->loop;
     if (!loop || stride <= 0 || emitter->shapes->tile.extent[AXIS_ROW] > 1 ||
         (loop->parent && !emitter->shapes->divergent_loops[loop->parent->index]) ||
