@@ -5,6 +5,7 @@
 #include "backend/runner.h"
 #include "backend/stream.h"
 #include "memory/ranges.h"
+#include "support/divide.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,11 +54,6 @@ static uint64_t guess_cost(const struct launch *launch)
     return cost / COST_SCALE;
 }
 
-static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
-{
-    return divisor == 1 ? dividend : dividend <= divisor ? 1 : (dividend - 1) / divisor + 1;
-}
-
 // Gives a unit about `items` work-items along one dimension, or fewer if there would be fewer units
 // than `least_count`. Returns the number of units.
 static uint64_t cut_dimension(struct launch *launch, int dimension, uint64_t items,
@@ -67,7 +63,7 @@ static uint64_t cut_dimension(struct launch *launch, int dimension, uint64_t ite
     uint64_t local = shape->local_size[dimension];
     while (items > local && items * least_count > shape->global_size[dimension])
         items /= 2;
-    launch->unit_groups[dimension] = items > local ? items / local : 1;
+    launch->unit_groups[dimension] = items > local ? divide_down(items, local) : 1;
     return launch->unit_count[dimension] =
                divide_up(shape->group_count[dimension], launch->unit_groups[dimension]);
 }
@@ -159,9 +155,9 @@ static void start(struct command *command)
 static uint64_t next_box(const uint64_t count[3], uint64_t first, uint64_t end,
                          struct weft_group_box *box)
 {
-    uint64_t all_rows = first < count[0] ? 0 : first / count[0];
+    uint64_t all_rows = divide_down(first, count[0]);
     uint64_t column = first - all_rows * count[0];
-    uint64_t plane = all_rows < count[1] ? 0 : all_rows / count[1];
+    uint64_t plane = divide_down(all_rows, count[1]);
     uint64_t row = all_rows - plane * count[1];
     uint64_t units = end - first;
     *box = (struct weft_group_box){{column, row, plane}, {count[0], row + 1, plane + 1}};
@@ -170,7 +166,7 @@ static uint64_t next_box(const uint64_t count[3], uint64_t first, uint64_t end,
             box->end[0] = column + units;
         return box->end[0] - column;
     }
-    uint64_t rows = units / count[0];
+    uint64_t rows = divide_down(units, count[0]);
     if (row || rows < count[1]) {
         box->end[1] = rows < count[1] - row ? row + rows : count[1];
         return (box->end[1] - row) * count[0];
@@ -210,7 +206,8 @@ static void finish(struct command *command, uint64_t spent)
     print_flush();
     if (atomic_load_explicit(&command->failure, memory_order_relaxed))
         return;
-    atomic_store_explicit(item_cost(launch), spent * COST_SCALE / item_count(&launch->shape) + 1,
+    atomic_store_explicit(item_cost(launch),
+                          divide_down(spent * COST_SCALE, item_count(&launch->shape)) + 1,
                           memory_order_relaxed);
     code_account(launch->code, &launch->shape,
                  command->times[COMMAND_TIME_ENDED] - command->times[COMMAND_TIME_STARTED]);

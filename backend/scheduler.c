@@ -7,6 +7,7 @@
 #include "backend/trace.h"
 #include "backend/verdict.h"
 #include "support/clock.h"
+#include "support/divide.h"
 #include "support/lock.h"
 #include "support/thread.h"
 
@@ -270,7 +271,7 @@ static uint64_t run_alone(struct command *command)
     }
     command->type->run(command, 0, part);
     uint64_t taken = clock_now() - command->times[COMMAND_TIME_STARTED];
-    command->cost = taken * ((units - part) / part + 1);
+    command->cost = taken * divide_down(units, part);
     if (command->cost >= WAKE_COST)
         return part;
     command->type->run(command, part, units);

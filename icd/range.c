@@ -1,5 +1,7 @@
 #include "icd/range.h"
 
+#include "support/divide.h"
+
 #define MERGED_GROUP_SIZE 64
 #define GROUP_SIZE 256
 #define GROUPS_FOR_EACH_SEAT 4
@@ -65,15 +67,15 @@ static void choose_local(const struct kernel_binding *kernel, uint32_t seat_coun
     local[0] = local[1] = local[2] = 1;
     if (!items)
         return;
-    uint64_t limit = items / seat_count / GROUPS_FOR_EACH_SEAT;
+    uint64_t limit = divide_down(items, seat_count) / GROUPS_FOR_EACH_SEAT;
     if (!kernel->info->uses_groups) {
         local[0] = binary_divisor(global[0], limit ? smaller(limit, MERGED_GROUP_SIZE) : 1);
         return;
     }
     limit = limit < MERGED_GROUP_SIZE ? MERGED_GROUP_SIZE : smaller(limit, GROUP_SIZE);
     local[0] = row_divisor(global[0], smaller(limit, global[0]));
-    local[1] = binary_divisor(global[1], limit / local[0]);
-    local[2] = binary_divisor(global[2], limit / local[0] / local[1]);
+    local[1] = binary_divisor(global[1], divide_down(limit, local[0]));
+    local[2] = binary_divisor(global[2], divide_down(limit, local[0] * local[1]));
 }
 
 static cl_int read_local(const struct range *range, const uint32_t required[3],
@@ -112,9 +114,8 @@ cl_int range_resolve(const struct range *range, const struct kernel_binding *ker
     for (unsigned i = 0; code == CL_SUCCESS && i < 3; i++) {
         uint64_t global = shape->global_size[i];
         uint64_t local = shape->local_size[i];
-        uint64_t rest = local == 1 ? 0 : global % local;
-        shape->group_count[i] = local == 1 ? global : global / local + (rest != 0);
-        if (rest && kernel->uniform_groups)
+        shape->group_count[i] = divide_up(global, local);
+        if (shape->group_count[i] * local != global && kernel->uniform_groups)
             return icd_error(CL_INVALID_WORK_GROUP_SIZE,
                              "local size %lu does not divide global size %lu in dimension %u, as "
                              "it must unless the program is built for OpenCL C 2.0 or later",

@@ -2,6 +2,7 @@
 
 #include "backend/machine.h"
 #include "compiler/abi/image.h"
+#include "support/divide.h"
 
 #include <string.h>
 
@@ -62,7 +63,7 @@ uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft
         uint64_t local = launch->local_size[i];
         small &= size < SMALL_INDEX && offset < SMALL_INDEX - size;
         zero_offset &= offset == 0;
-        uniform &= !sized || (local & (local - 1) ? size % local : size & (local - 1)) == 0;
+        uniform &= !sized || divide_down(size, local) * local == size;
     }
     bool disjoint = !kernel->uses_stored_pointers;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
@@ -127,7 +128,7 @@ static uint32_t extent_hint(const struct weft_launch *launch, int dimension)
 {
     const uint64_t *size = launch->global_size;
     bool is_shared_out = launch->local_size[0] == 1 && size[1] == 1 && size[2] == 1;
-    return weft_extent_hint(is_shared_out ? size[dimension] / machine_seat_count()
+    return weft_extent_hint(is_shared_out ? divide_down(size[dimension], machine_seat_count())
                                           : size[dimension]);
 }
 
