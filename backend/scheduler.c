@@ -265,7 +265,8 @@ static uint64_t run_alone(struct command *command)
 {
     uint64_t units = command->units;
     uint64_t part = units / 8 + 1;
-    if (part >= units || command->stream->seats.count == 1 || !command->type->unbounded) {
+    // Sharing the rest takes two units.
+    if (units - part < 2 || command->stream->seats.count == 1 || !command->type->unbounded) {
         command->type->run(command, 0, units);
         return units;
     }
