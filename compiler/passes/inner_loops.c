@@ -6,6 +6,7 @@
 #include "compiler/ir/edit.h"
 #include "compiler/ir/linear.h"
 #include "compiler/passes/llvm_passes.h"
+#include "compiler/passes/steer_stores.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/cost.h"
 
@@ -142,11 +143,9 @@ static LLVMValueRef widened_copy(struct item_kernel *kernel, LLVMValueRef region
     return NULL;
 }
 
-LLVMValueRef inner_loops_optimise(struct item_kernel *kernel, LLVMValueRef region)
+static LLVMValueRef use_vectors(struct item_kernel *kernel, const struct cfg *cfg)
 {
-    const struct cfg *cfg = cfg_build(region);
-    if (!kernel->optimise || kernel->variant->width == 1 || !cfg->loops.count)
-        return region;
+    LLVMValueRef region = cfg->function;
     // Other loops are mostly short, and LLVM's gathers and remainders would only slow them.
     bool fills_vectors = false, has_heavy_loop = false;
     LIST_EACH (const struct cfg_loop *, loop, cfg->loops) {
@@ -164,5 +163,15 @@ LLVMValueRef inner_loops_optimise(struct item_kernel *kernel, LLVMValueRef regio
     }
     llvm_passes_run(kernel, function,
                     LLVM_PASSES_COMBINE ",simplifycfg,slp-vectorizer,vector-combine");
+    return function;
+}
+
+LLVMValueRef inner_loops_optimise(struct item_kernel *kernel, LLVMValueRef region)
+{
+    const struct cfg *cfg = cfg_build(region);
+    if (!kernel->optimise || !cfg->loops.count)
+        return region;
+    LLVMValueRef function = kernel->variant->width == 1 ? region : use_vectors(kernel, cfg);
+    steer_stores(function);
     return function;
 }
