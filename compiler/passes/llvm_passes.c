@@ -9,12 +9,37 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
 
 #define COMBINE LLVM_PASSES_COMBINE
 #define HOIST "loop-mssa(licm<allowspeculation>)"
 
+// InstCombine merges a masked load into a select on the same mask, and makes the load again where
+// the select is, even past a store to that memory. It does not look through a freeze.
+static void pin_masked_loads(void)
+{
+    static const char name[] = "llvm.masked.load";
+    unsigned id = LLVMLookupIntrinsicID(name, sizeof name - 1);
+    EACH_FUNCTION (function) {
+        if (LLVMGetIntrinsicID(function) != id)
+            continue;
+        struct list loads = ir_users(function);
+        LIST_EACH (LLVMValueRef, load, loads) {
+            struct list users = ir_users(load);
+            if (users.count == 1 && ir_opcode(users.items[0]) == LLVMFreeze)
+                continue;
+            build_after(load);
+            LLVMValueRef pinned = LLVMBuildFreeze(ir.builder, load, "");
+            LLVMReplaceAllUsesWith(load, pinned);
+            LLVMSetOperand(pinned, 0, load);
+        }
+    }
+}
+
 void llvm_passes_run(struct item_kernel *kernel, LLVMValueRef function, const char *passes)
 {
+    if (strstr(passes, "instcombine"))
+        pin_masked_loads();
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMTargetMachineRef machine = target_get()->machine;
     LLVMErrorRef error = function ? LLVMRunPassesOnFunction(function, passes, machine, options)
