@@ -167,6 +167,7 @@ static bool compile(const struct script *script, const char *library)
                              "-o",
                              library,
                              "-nostdlib", // a third quicker; run_launches() has the libraries
+                             "-lgcc",     // for atomics on AArch64
                              harness_emulator() ? "--target=aarch64-linux-gnu" : NULL,
                              NULL};
     struct harness_outcome outcome = harness_command(command, NULL);
