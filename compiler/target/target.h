@@ -4,6 +4,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+enum { TARGET_LINE_BYTES = 64 }; // of the data cache
+
 struct target {
     LLVMTargetMachineRef machine;
     // As text, since a parsed layout remembers struct types, and they go with their module.

@@ -11,7 +11,6 @@
 
 #include <math.h>
 
-#define LINE_BYTES 64.0
 #define LOOP_TRIPS 24.0
 #define CALL_CYCLES 40.0
 #define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
@@ -92,7 +91,7 @@ static double register_cycles(const struct estimate *estimate, LLVMValueRef inst
         int64_t step;
         bool jumps = block->loop && shapes->divergent_loops[block->loop->index] &&
                      !linear_step(shapes->cfg, block->loop, ir_address(instruction), &step);
-        cycles = jumps ? 2 + 16 * fmax(0, LINE_BYTES / row_bytes - 1) : 2;
+        cycles = jumps ? 2 + 16 * fmax(0, TARGET_LINE_BYTES / row_bytes - 1) : 2;
     }
     return cycles + (shapes->blocks[block->index].influence && !target_get()->has_mask_registers
                          ? (is_load ? 0.7 : 2)

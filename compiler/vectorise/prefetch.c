@@ -2,9 +2,10 @@
 //
 // Only an iteration that will run is prefetched for: a prefetch from an unmapped page walks the
 // page tables every time. Inner loops and tiles with rows are left alone, as they reuse their data.
+#include "compiler/target/target.h"
 #include "compiler/vectorise/transfer.h"
 
-enum { LINE_BYTES = 64, ITERATIONS_AHEAD = 5, FAR_STEP = 1024, MAX_DEPTH = 8 };
+enum { ITERATIONS_AHEAD = 5, FAR_STEP = 1024, MAX_DEPTH = 8 };
 
 // Whether each iteration adds the same amount to a value. `moves` is set when that is not zero.
 static bool advances_evenly(const struct shapes *shapes, const struct cfg_loop *loop,
@@ -68,8 +69,8 @@ static bool is_covered(struct emitter *emitter, LLVMValueRef access)
         return true;
     LIST_EACH (LLVMValueRef, earlier, emitter->prefetched)
         if (linear_of(ir_address(earlier), &other) && linear_same_terms(&own, &other) &&
-            (uint64_t)own.constant - (uint64_t)other.constant + LINE_BYTES <
-                (uint64_t)2 * LINE_BYTES)
+            (uint64_t)own.constant - (uint64_t)other.constant + TARGET_LINE_BYTES <
+                (uint64_t)2 * TARGET_LINE_BYTES)
             return true;
     list_add(&emitter->prefetched, access);
     return false;
@@ -89,7 +90,7 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
                                          ? NULL
                                          : build_distance(emitter, loop, address, first);
     for (int64_t offset = 0; emitter->prefetch_distance && offset < stride * transfer->lanes;
-         offset += LINE_BYTES)
+         offset += TARGET_LINE_BYTES)
         build_prefetch(
             build_advance_constant(build_advance(first, emitter->prefetch_distance), offset));
 }

@@ -1,10 +1,10 @@
 // A kernel that streams through large buffers waits on memory, since the CPU's prefetchers start
 // afresh on every page. The access at the front of each stream asks for the lines that tiles a
 // little further along the row will use.
+#include "compiler/target/target.h"
 #include "compiler/vectorise/transfer.h"
 
 enum {
-    LINE_BYTES = 64,
     BYTES_AHEAD = 1024,
     CACHED_BYTES = 256 * 1024, // a stream that is known to be shorter gains nothing
     MOST_STREAMS = 24,
@@ -26,7 +26,7 @@ static bool is_streaming(const struct emitter *emitter, LLVMValueRef access)
         LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) != IR_GLOBAL)
         return false;
     int64_t stride = emit_shape(emitter, address)->stride[AXIS_LANE];
-    return stride > 0 && stride <= LINE_BYTES &&
+    return stride > 0 && stride <= TARGET_LINE_BYTES &&
            bundle_of(&emitter->bundles, access)->leader == access &&
            stream_length(emitter->shapes, access) >= CACHED_BYTES;
 }
@@ -75,9 +75,9 @@ void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, in
     const struct emitter *emitter = transfer->emitter;
     int64_t bytes = stride * transfer->lanes;
     int64_t column = transfer->part % emitter->shapes->tile.extent[AXIS_COLUMN];
-    bool starts_line = column * bytes % LINE_BYTES < bytes; // narrow parts share one
+    bool starts_line = column * bytes % TARGET_LINE_BYTES < bytes; // narrow parts share one
     if (!starts_line || !list_has(&emitter->stream_fronts, transfer->instruction))
         return;
-    for (int64_t offset = 0; offset < bytes; offset += LINE_BYTES)
+    for (int64_t offset = 0; offset < bytes; offset += TARGET_LINE_BYTES)
         build_prefetch(build_advance_constant(first, BYTES_AHEAD + offset));
 }
