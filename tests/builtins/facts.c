@@ -96,6 +96,8 @@ TEST(familiar_values_are_exact)
           "erf(9 * one) == 1", "tgamma(6.0 * one) == 120", "atanpi(INFINITY * one) == 0.5f",
           "atan2pi(INFINITY * one, -INFINITY) == 0.75f", "nextafter(none, -one) == -0x1p-149f",
           "nextafter((half)one, 2.0h) == 1 + 0x1p-10h", "ilogb(0x1p-140f * one) == -140",
+          "exp2(-149.75f * one) == 0x1p-149f", "exp2(-150.75f * one) == 0", "exp(-1e9f * one) == 0",
+          "exp2(-1074.75 * one) == 0x1p-1074", "pow(one / 2, 1076.0f) == 0",
           "native_exp(none) == 1", "native_cos(none) == 1");
 }
 

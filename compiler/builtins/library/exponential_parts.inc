@@ -8,11 +8,14 @@ HELPER REAL bounded(REAL value, REAL least, REAL greatest)
     return value < least ? least : value;
 }
 
-// Two factors, since 2^count may be out of range when the product is not.
+// For a value of up to 2. Two factors, since 2^count may be out of range when the product is not.
+// A product that underflows takes some CPUs a hundred cycles, so one that must vanish gets a zero.
 HELPER REAL times_power_of_two(REAL value, REAL count)
 {
     UNSIGNED first = AS_BITS(count) >> 1 << FRACTION_BITS;
-    return value * AS_REAL(first) * AS_REAL((AS_BITS(count) << FRACTION_BITS) - first);
+    UNSIGNED second = (AS_BITS(count) << FRACTION_BITS) - first;
+    bool vanishes = count < COUNTER - (EXPONENT_BIAS + FRACTION_BITS);
+    return value * AS_REAL(first) * AS_REAL(vanishes ? 0 : second);
 }
 
 // For magnitudes up to log(2) / 2.
