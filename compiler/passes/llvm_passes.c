@@ -83,7 +83,8 @@ void llvm_passes_tidy(struct item_kernel *kernel, LLVMValueRef function)
     llvm_passes_canonicalise(kernel, function);
 }
 
-// Nothing here threads jumps or unswitches: copies of a divergent path would all have to run.
+// Nothing here threads jumps or unswitches: copies of a divergent path would all have to run. Nor
+// does GVN compute a value on each side of a branch, since the phi that joins them has no stride.
 void pass_simplify(struct item_kernel *kernel)
 {
     if (!kernel->optimise)
@@ -96,12 +97,12 @@ void pass_simplify(struct item_kernel *kernel)
                              : "";
     llvm_passes_run(
         kernel, NULL,
-        scratch_format("function(" COMBINE ",simplifycfg,"
-                       "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
-                       "simplifycfg,loop(loop-deletion,loop-unroll-full)%s,sroa,gvn," COMBINE
-                       ",dse,"
-                       "simplifycfg<hoist-common-insts>,adce),globaldce",
-                       unroll));
+        scratch_format(
+            "function(" COMBINE ",simplifycfg,"
+            "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
+            "simplifycfg,loop(loop-deletion,loop-unroll-full)%s,sroa,gvn<no-pre>," COMBINE ",dse,"
+            "simplifycfg<hoist-common-insts>,adce),globaldce",
+            unroll));
 }
 
 void pass_clean_up(struct item_kernel *kernel)
