@@ -39,6 +39,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("checks", pass_lower_checks)                                                              \
     PASS("local-atomics", pass_relax_local_atomics)                                                \
     PASS("defer-atomics", pass_defer_atomics)                                                      \
+    PASS("idle-atomics", pass_skip_idle_atomics)                                                   \
     PASS("clean-up", pass_clean_up)                                                                \
     PASS("describe-variables", pass_describe_variables)                                            \
     PASS("widen-halves", pass_widen_halves)                                                        \
