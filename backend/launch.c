@@ -27,6 +27,7 @@ struct launch {
     struct runner_job job;
     uint64_t unit_groups[3]; // a unit is a box of this many groups
     uint64_t unit_count[3];
+    bool has_rival;
     bool indirect; // its first use holds the group counts
     _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
 };
@@ -135,6 +136,16 @@ static void resize(struct command *command)
                                              command->name, counts[0], counts[1], counts[2]));
 }
 
+static struct runner_job job_for(struct command *command, const struct code *code)
+{
+    const struct launch *launch = command->payload;
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+    uint64_t arena_size =
+        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
+    return (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals};
+}
+
 static void start(struct command *command)
 {
     struct launch *launch = command->payload;
@@ -142,11 +153,8 @@ static void start(struct command *command)
     const struct code *code = launch->code = code_fastest(launch->selected, shape);
     shape->variables = code->variables;
     shape->variables_size = code->variables_size;
-    uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
-    uint64_t arena_size =
-        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
-    launch->job =
-        (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals};
+    launch->job = job_for(command, code);
+    launch->has_rival = code_has_rival(code);
     cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }
@@ -185,16 +193,36 @@ static void units_to_groups(const struct launch *launch, struct weft_group_box *
     }
 }
 
-static void run(struct command *command, uint64_t first, uint64_t end)
+static const struct runner_mishap *
+run_units(const struct launch *launch, const struct runner_job *job, uint64_t first, uint64_t end)
 {
-    const struct launch *launch = command->payload;
     const struct runner_mishap *mishap = NULL;
     while (first < end && !mishap) {
         struct weft_group_box box;
         first += next_box(launch->unit_count, first, end, &box);
         units_to_groups(launch, &box);
-        mishap = runner_run(&launch->job, &box);
+        mishap = runner_run(job, &box);
     }
+    return mishap;
+}
+
+static const struct runner_mishap *run_turn(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    struct code_turn turn = code_take_turn(launch->code);
+    struct runner_job job = job_for(command, turn.code);
+    const struct runner_mishap *mishap = run_units(launch, &job, first, end);
+    uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
+    code_end_turn(launch->code, turn, mishap ? 0 : items);
+    return mishap;
+}
+
+static void run(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    const struct runner_mishap *mishap = launch->has_rival
+                                             ? run_turn(command, first, end)
+                                             : run_units(launch, &launch->job, first, end);
     if (mishap && mishap->end != RUNNER_STOPPED &&
         command_fail(command, report_mishap(launch->code, &launch->shape, mishap)))
         runner_stop_others(command);

@@ -39,6 +39,18 @@ const struct code *code_select(struct code_kernel *kernel, const struct weft_lau
 // thread may call it. The reference on `selected` covers the result.
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch);
 
+// Whether a launch must ask code_take_turn which code runs each of its pieces.
+bool code_has_rival(const struct code *code);
+
+struct code_turn {
+    const struct code *code; // the reference on the launch's own code covers it
+    uint64_t began;          // 0 unless this piece is timed
+};
+
+struct code_turn code_take_turn(const struct code *code);
+// `items` is how many work-items the piece ran, or 0 if it failed.
+void code_end_turn(const struct code *code, struct code_turn turn, uint64_t items);
+
 // Tells how long `launch` ran, by the clock, which decides what is worth specialising. Never
 // blocks.
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds);

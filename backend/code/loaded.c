@@ -156,8 +156,11 @@ static bool find_entries(struct loaded *loaded, char **error)
         .variables = product->variables,
         .variables_size = product->variables_size,
     };
-    if (loaded->code.run && loaded->code.arena_bytes && loaded->code.tile)
+    const uint32_t *rival_width = dlsym(loaded->library, WEFT_RIVAL_WIDTH_SYMBOL);
+    if (loaded->code.run && loaded->code.arena_bytes && loaded->code.tile && rival_width) {
+        loaded->rival_width = *rival_width;
         return true;
+    }
     set_error(error, "its code lacks an entry point", "");
     return false;
 }
@@ -202,6 +205,7 @@ void loaded_free_all(struct loaded *list)
 {
     while (list) {
         struct loaded *next = list->next;
+        loaded_free_all(list->trial.rival);
         if (list->library)
             dlclose(list->library);
         if (list->debug_descriptor >= 0)

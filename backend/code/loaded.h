@@ -2,6 +2,8 @@
 #pragma once
 
 #include "backend/code/product.h"
+#include "backend/code/tally.h"
+#include "support/clock.h"
 
 // What the launches of first-tier code have had in common. tiers.c owns it.
 struct profile {
@@ -15,6 +17,16 @@ struct profile {
     struct weft_variant always; // and this, for all that were seen
 };
 
+// Second-tier code against the same variant at another width. trials.c owns it.
+struct trial {
+    _Atomic uint64_t nanoseconds; // that the launches have taken
+    _Atomic uint64_t due;         // when that starts the next race; 0 if none may start
+    struct loaded *_Atomic rival;
+    _Atomic bool is_racing, rival_leads;
+    atomic_flag baton; // held for a timed piece; guards the tally
+    struct tally tally;
+};
+
 struct loaded {
     struct code code;
     struct code_kernel *kernel;
@@ -24,11 +36,19 @@ struct loaded {
     size_t size;          // of the shared object
     struct weft_variant variant;
     struct profile profile;
+    uint32_t rival_width; // WEFT_RIVAL_WIDTH_SYMBOL
+    struct trial trial;
 };
 
 static inline struct loaded *loaded_of(const struct code *code)
 {
     return CONTAINER_OF(code, struct loaded, code);
+}
+
+// About what it takes to compile, in nanoseconds, going by the size of the code.
+static inline uint64_t loaded_compile_cost(const struct loaded *loaded)
+{
+    return 10 * CLOCK_MILLISECOND + loaded->size * 2 * CLOCK_MICROSECOND;
 }
 
 enum loaded_effort {

@@ -2,6 +2,7 @@
 
 #include "backend/code/background.h"
 #include "backend/code/cache.h"
+#include "backend/code/trials.h"
 #include "backend/code/variants.h"
 #include "support/clock.h"
 #include "support/log.h"
@@ -59,6 +60,8 @@ static struct loaded *add_variant(struct code_kernel *kernel, const struct weft_
     struct loaded *loaded = loaded_create(kernel, variant, effort, error);
     if (!loaded)
         return NULL;
+    if (tiers_mode() == TIERS_BOTH)
+        trials_adopt(loaded, effort == LOADED_IF_CACHED);
     loaded = loaded_publish(&kernel->second_tier, loaded);
     log_note("specialised kernel %s on %u values%s%s", kernel->info.name, variant->known_count,
              variant->global_size[0] ? ", its global size" : "",
@@ -213,23 +216,19 @@ static void observe(struct loaded *first, const struct weft_launch *launch)
         profile->always = profile->recent;
 }
 
-// About what it takes to compile, going by the size of the code.
-static uint64_t compile_cost(const struct loaded *first)
-{
-    return 10 * CLOCK_MILLISECOND + first->size * 2 * CLOCK_MICROSECOND;
-}
-
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds)
 {
     struct loaded *first = loaded_of(code);
     struct profile *profile = &first->profile;
-    if (atomic_load_explicit(&profile->closed, memory_order_relaxed))
+    if (atomic_load_explicit(&profile->closed, memory_order_relaxed)) {
+        trials_account(first, nanoseconds);
         return;
+    }
     // A launch that races with another may go uncounted.
     uint64_t total =
         atomic_load_explicit(&profile->nanoseconds, memory_order_relaxed) + nanoseconds;
     atomic_store_explicit(&profile->nanoseconds, total, memory_order_relaxed);
-    uint64_t cost = compile_cost(first);
+    uint64_t cost = loaded_compile_cost(first);
     if (total < cost / 4 || atomic_flag_test_and_set_explicit(&profile->busy, memory_order_acquire))
         return;
     if (!profile->closed) {

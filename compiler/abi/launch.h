@@ -93,3 +93,6 @@ typedef uint64_t weft_arena_bytes_function(uint64_t group_size, uint64_t local_a
 // uint32_t[3]: the work-items that the code likes to run together. A box that is a multiple of
 // this in each dimension runs fastest. All 1 where the code runs one group at a time.
 #define WEFT_TILE_SYMBOL "weft_tile"
+
+// uint32_t: a width that may prove faster than the compiler's choice, or 0.
+#define WEFT_RIVAL_WIDTH_SYMBOL "weft_rival_width"

@@ -167,10 +167,18 @@ static void build_arena_bytes(const struct item_kernel *kernel, const struct ent
                  build_advance_constant(end, kernel->arena_alignment - WEFT_LOCAL_ALIGNMENT));
 }
 
+static void export_constant(const char *name, LLVMValueRef value)
+{
+    LLVMValueRef global = LLVMAddGlobal(ir.module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+}
+
 void entry_build(const struct item_kernel *kernel, const struct entry_needs *needs)
 {
     // A kernel or a table may have one of the exported names.
-    static const char *const names[] = {WEFT_RUN_SYMBOL, WEFT_ARENA_BYTES_SYMBOL, WEFT_TILE_SYMBOL};
+    static const char *const names[] = {WEFT_RUN_SYMBOL, WEFT_ARENA_BYTES_SYMBOL, WEFT_TILE_SYMBOL,
+                                        WEFT_RIVAL_WIDTH_SYMBOL};
     for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
         LLVMValueRef taken = LLVMGetNamedFunction(ir.module, names[i]);
         if (taken || (taken = LLVMGetNamedGlobal(ir.module, names[i])))
@@ -180,7 +188,6 @@ void entry_build(const struct item_kernel *kernel, const struct entry_needs *nee
     build_arena_bytes(kernel, needs);
     LLVMValueRef sizes[] = {build_i32(needs->tile[0]), build_i32(needs->tile[1]),
                             build_i32(needs->tile[2])};
-    LLVMValueRef tile = LLVMAddGlobal(ir.module, LLVMArrayType2(ir.i32, 3), WEFT_TILE_SYMBOL);
-    LLVMSetInitializer(tile, LLVMConstArray2(ir.i32, sizes, 3));
-    LLVMSetGlobalConstant(tile, true);
+    export_constant(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));
+    export_constant(WEFT_RIVAL_WIDTH_SYMBOL, build_i32(needs->rival_width));
 }

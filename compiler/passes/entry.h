@@ -4,8 +4,9 @@
 #include "compiler/passes/item.h"
 
 struct entry_needs {
-    unsigned slots;   // the most work-items that run at once
-    uint32_t tile[3]; // see WEFT_TILE_SYMBOL
+    unsigned slots;       // the most work-items that run at once
+    uint32_t tile[3];     // see WEFT_TILE_SYMBOL
+    uint32_t rival_width; // and WEFT_RIVAL_WIDTH_SYMBOL
 };
 
 // The kernel's function must be the group function.

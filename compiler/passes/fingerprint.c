@@ -43,19 +43,13 @@ struct digest fingerprint_take(struct item_kernel *kernel)
 {
     forget_source();
     const struct weft_kernel_info *info = kernel->info;
-    uint32_t facts[] = {info->argument_block_size,
-                        info->required_sub_group_size,
-                        info->uses_groups,
-                        info->uses_sub_groups,
-                        kernel->optimise,
-                        kernel->has_barriers,
-                        kernel->has_ordered_memory,
-                        kernel->merged[0],
-                        kernel->merged[1],
-                        kernel->merged[2],
-                        kernel->gang_size,
-                        kernel->sub_group_lanes,
-                        kernel->is_flat};
+    uint32_t facts[] = {info->argument_block_size,  info->required_sub_group_size,
+                        info->uses_groups,          info->uses_sub_groups,
+                        kernel->optimise,           kernel->has_barriers,
+                        kernel->has_ordered_memory, kernel->may_expect_lockstep,
+                        kernel->merged[0],          kernel->merged[1],
+                        kernel->merged[2],          kernel->gang_size,
+                        kernel->sub_group_lanes,    kernel->is_flat};
     struct digest digest = digest_extend(digest_of_module(), facts, sizeof facts);
     digest = digest_extend(digest, kernel->variant, sizeof *kernel->variant);
     return digest_extend(with_arguments(digest, kernel), info->name, strlen(info->name));

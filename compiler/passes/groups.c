@@ -15,6 +15,7 @@ struct group {
     LLVMBasicBlockRef *starts;     // of each region
     LLVMBasicBlockRef dispatch, done;
     struct entry_needs needs;
+    double most_cycles; // of any region so far
 };
 
 static LLVMValueRef state_word(const struct group *group, unsigned index)
@@ -69,11 +70,21 @@ static void note_tile(struct group *group, const struct tile *tile)
         needs->tile[tile->row_dimension] = tile->extent[AXIS_ROW];
 }
 
+// The costliest region speaks for the kernel.
+static void note_rival(struct group *group, const struct plan *plan)
+{
+    if (group->kernel->may_expect_lockstep || plan->cycles <= group->most_cycles)
+        return;
+    group->most_cycles = plan->cycles;
+    group->needs.rival_width = plan->rival_width;
+}
+
 static void run_region(struct group *group, const struct item_region *region)
 {
     struct item_kernel *kernel = group->kernel;
     struct item_loops loops = item_loops_plan(kernel, region);
     note_tile(group, &loops.plan.tile);
+    note_rival(group, &loops.plan);
     if (kernel->report) {
         if (region->index)
             fprintf(kernel->report, "  region %u, after the barrier at line %u: ", region->index,
@@ -206,6 +217,9 @@ void pass_build_groups(struct item_kernel *kernel)
     if (kernel->report)
         fprintf(kernel->report, "kernel %s:\n", kernel->info->name);
     run_box(&group);
+    if (kernel->report && group.needs.rival_width)
+        fprintf(kernel->report, "  once it is hot, width %u gets a trial\n",
+                group.needs.rival_width);
     LIST_EACH (const struct item_region *, region, kernel->regions) {
         LLVMSetLinkage(region->function, LLVMInternalLinkage);
         ir_add_attribute(region->function, IR_FUNCTION, "alwaysinline", 0);

@@ -76,6 +76,9 @@ struct item_kernel {
     LLVMTypeRef index_type; // of the parameters before PARAMETER_FIRST_WORD
     bool has_barriers;
     bool has_ordered_memory; // fences, volatile accesses or atomics that order others
+    // It has those, or volatile local memory, as GPU code that does without barriers has. Such code
+    // works only while it has lanes, so it gets no rival.
+    bool may_expect_lockstep;
     // The work-item loops run straight across groups in this dimension.
     bool merged[3];
     // The groups that run as one, side by side. Above 1, the variant's local size is the gang's.

@@ -14,18 +14,27 @@ static bool is_pointer_argument(const struct weft_argument_info *argument)
            argument->kind == WEFT_ARGUMENT_LOCAL;
 }
 
+static unsigned space_of(LLVMValueRef access)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access)));
+}
+
+static bool is_shared_volatile(LLVMValueRef instruction)
+{
+    return ir_address(instruction) && !ir_is_atomic(instruction) && LLVMGetVolatile(instruction) &&
+           space_of(instruction) != IR_PRIVATE;
+}
+
 static bool orders_memory(LLVMValueRef instruction)
 {
     if (ir_opcode(instruction) == LLVMFence)
         return true;
     if (!ir_address(instruction))
         return false;
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction)));
     if (ir_opcode(instruction) == LLVMAtomicCmpXchg)
         return LLVMGetCmpXchgSuccessOrdering(instruction) > LLVMAtomicOrderingMonotonic;
     return LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic ||
-           (LLVMGetVolatile(instruction) && !ir_is_atomic(instruction) && space != IR_PRIVATE &&
-            space != IR_LOCAL);
+           (is_shared_volatile(instruction) && space_of(instruction) != IR_LOCAL);
 }
 
 static void survey(struct item_kernel *kernel)
@@ -33,8 +42,11 @@ static void survey(struct item_kernel *kernel)
     kernel->has_barriers = LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER);
     EACH_FUNCTION (function)
         EACH_BLOCK (block, function)
-            EACH_INSTRUCTION (instruction, block)
+            EACH_INSTRUCTION (instruction, block) {
                 kernel->has_ordered_memory |= orders_memory(instruction);
+                kernel->may_expect_lockstep |=
+                    orders_memory(instruction) || is_shared_volatile(instruction);
+            }
     for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module); global;
          global = LLVMGetNextGlobal(global)) {
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != IR_LOCAL)

@@ -19,6 +19,8 @@ enum {
 #define DOUBLING_PENALTY 1.06
 // Cycles for each work-item that no plan can save. They keep trivial regions small.
 #define UNAVOIDABLE_CYCLES 0.15
+// How much faster scalar code must look than lanes for them to get no trial.
+#define SURE_OF_SCALAR 2.0
 
 struct planner {
     const struct item_kernel *kernel;
@@ -224,7 +226,7 @@ static bool may_spin(const struct shapes *shapes)
 
 static struct plan scalar_plan(const struct planner *planner, const char *reason, double cycles)
 {
-    return (struct plan){make_tile(planner, 0, 1), NULL, NULL, true, cycles, reason};
+    return (struct plan){make_tile(planner, 0, 1), NULL, NULL, true, cycles, reason, 0};
 }
 
 static bool divides(const struct planner *planner, unsigned dimension, unsigned length)
@@ -351,6 +353,20 @@ static struct plan sub_group_plan(struct planner *planner, unsigned width)
     return complete(planner, shapes, cycles);
 }
 
+// Lanes are safe if they seem to gain the square root of their number. The data decide how long a
+// vector waits for its slowest lane, so that doubles the doubt.
+static unsigned rival_width(const struct shapes *vector, double vector_cycles, double scalar_cycles)
+{
+    if (vector_cycles >= scalar_cycles)
+        return !vector->tile.lane_dimension && vector_cycles < SURE_OF_SCALAR * scalar_cycles
+                   ? native_lanes()
+                   : 0;
+    bool waits = false;
+    for (unsigned i = 0; i < vector->cfg->loops.count; i++)
+        waits |= vector->divergent_loops[i];
+    return scalar_cycles < (waits ? 2 : 1) * sqrt(native_lanes()) * vector_cycles ? 1 : 0;
+}
+
 struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
                         const unsigned *limits)
 {
@@ -380,13 +396,18 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
     const struct shapes *vector = planner.lanes > 1 ? choose_lanes(&planner, &vector_cycles) : NULL;
     if (vector)
         vector = choose_parts(&planner, vector, &vector_cycles);
-    if (vector && vector_cycles < cycles)
-        return complete(&planner, vector, vector_cycles);
-    struct plan plan = tile_parts(&best->tile) > 1 ? complete(&planner, best, cycles)
-                                                   : scalar_plan(&planner, NULL, cycles);
-    plan.reason = kernel->keeps_vectors ? "its own vectors are faster"
-                  : vector              ? "lanes would be slower"
-                                        : "one work-item runs it";
+    struct plan plan;
+    if (vector && vector_cycles < cycles) {
+        plan = complete(&planner, vector, vector_cycles);
+    } else {
+        plan = tile_parts(&best->tile) > 1 ? complete(&planner, best, cycles)
+                                           : scalar_plan(&planner, NULL, cycles);
+        plan.reason = kernel->keeps_vectors ? "its own vectors are faster"
+                      : vector              ? "lanes would be slower"
+                                            : "one work-item runs it";
+    }
+    plan.rival_width = vector ? rival_width(vector, vector_cycles, cycles) : 0;
+
     return plan;
 }
 

@@ -151,6 +151,52 @@ TEST(a_hot_kernel_is_specialised_and_later_processes_start_with_that)
     CHECK_EQUAL(count_logged("each_launch_once", "WEFT_TIER=1", "specialised"), 0);
 }
 
+// Lanes would gather, and wait for the longest walk. The rivals also lay out `trail` differently.
+static const char walk_source[] =
+    "kernel void walk(global int *sums, global const int *parents)\n"
+    "{\n"
+    "    int trail[32], depth = 0;\n"
+    "    for (int node = get_global_id(0); node; node = parents[node])\n"
+    "        trail[depth++] = node * node ^ node >> 3;\n"
+    "    sums[get_global_id(0)] += depth ? trail[depth / 2] : 1;\n"
+    "}\n";
+
+static int walk(int item)
+{
+    int depth = item ? 32 - __builtin_clz(item) : 0, node = item >> depth / 2;
+    return depth ? node * node ^ node >> 3 : 1;
+}
+
+CHILD_TEST(runs_until_tried)
+{
+    const char *log = capture_log();
+    static int parents[COUNT], sums[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        parents[i] = i / 2;
+    cl_kernel kernel = harness_kernel(walk_source, "walk", NULL);
+    cl_mem out = harness_buffer(sizeof sums, sums), in = harness_buffer(sizeof parents, parents);
+    SET_ARGUMENT(kernel, 0, out);
+    SET_ARGUMENT(kernel, 1, in);
+    unsigned launches = 0;
+    for (int after = 0; after < 10; after += has_logged(log, "kernel walk was tried"), launches++)
+        harness_run(kernel, COUNT, 0);
+    harness_read(out, sizeof sums, sums);
+    int wrong = 0;
+    for (int i = 0; i < COUNT; i++)
+        wrong += (unsigned)sums[i] != launches * walk(i);
+    CHECK_EQUAL(wrong, 0);
+    puts(has_logged(log, "compiled kernel") ? "it compiled" : "it only loaded");
+    clReleaseMemObject(out);
+    clReleaseMemObject(in);
+    clReleaseKernel(kernel);
+}
+
+TEST(each_work_item_runs_once_throughout_a_trial_and_later_processes_have_the_rival)
+{
+    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it compiled"), 1);
+    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it only loaded"), 1);
+}
+
 CHILD_TEST(makes_kernels_before_it_launches)
 {
     const char *log = capture_log();

@@ -93,10 +93,10 @@ static void check_mode(const char *mode, const char *const *settings)
         check_mode(#name, (const char *[]){__VA_ARGS__, NULL});                                    \
     }
 
-MODE(width_1, "WEFT_WIDTH=1", "WEFT_TIER=1")
+MODE(width_1, "WEFT_WIDTH=1", "WEFT_TIER=2")
 MODE(width_4, "WEFT_WIDTH=4", "WEFT_TIER=1")
-MODE(width_8, "WEFT_WIDTH=8", "WEFT_TIER=2")
-MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=1")
+MODE(width_8, "WEFT_WIDTH=8", "WEFT_TIER=1")
+MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=2")
 MODE(width_32, "WEFT_WIDTH=32", "WEFT_TIER=1")
 MODE(tier_1, "WEFT_TIER=1")
 MODE(tier_2, "WEFT_TIER=2")
