@@ -1,5 +1,7 @@
 #include "compiler/vectorise/bundles.h"
 
+#include "compiler/passes/overlap.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,32 +40,9 @@ static uint64_t element_size(LLVMValueRef access)
     return ir_size(ir_element_type(ir_access_type(access)));
 }
 
-static bool is_unaliased(const struct shapes *shapes, LLVMValueRef root)
-{
-    if (LLVMIsAGlobalVariable(root))
-        return true;
-    if (!LLVMIsAArgument(root) || shapes->scope == SHAPE_CALLEE)
-        return false;
-    return ir_has_attribute(shapes->cfg->function, item_parameter_index(root) + 1, "noalias");
-}
-
 static bool may_overlap(const struct shapes *shapes, LLVMValueRef access, LLVMValueRef other)
 {
-    if (!ir_address(other) || ir_is_atomic(other) || LLVMGetVolatile(other))
-        return true;
-    LLVMValueRef roots[] = {ir_pointer_root(ir_address(access)),
-                            ir_pointer_root(ir_address(other))};
-    unsigned spaces[2];
-    bool is_named = true;
-    for (unsigned i = 0; i < 2; i++) {
-        spaces[i] = LLVMGetPointerAddressSpace(LLVMTypeOf(roots[i]));
-        is_named &= !LLVMIsAInstruction(roots[i]);
-    }
-    if (spaces[0] != spaces[1] && spaces[0] != IR_GENERIC && spaces[1] != IR_GENERIC &&
-        (spaces[0] == IR_LOCAL || spaces[1] == IR_LOCAL))
-        return false;
-    return !is_named || roots[0] == roots[1] ||
-           !(is_unaliased(shapes, roots[0]) || is_unaliased(shapes, roots[1]));
+    return overlap_is_possible(access, other, shapes->scope != SHAPE_CALLEE);
 }
 
 static bool is_candidate(const struct shapes *shapes, LLVMValueRef access)
