@@ -42,6 +42,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("defer-atomics", pass_defer_atomics)                                                      \
     PASS("idle-atomics", pass_skip_idle_atomics)                                                   \
     PASS("clean-up", pass_clean_up)                                                                \
+    PASS("gather-bases", pass_restore_gather_bases)                                                \
     PASS("describe-variables", pass_describe_variables)                                            \
     PASS("widen-halves", pass_widen_halves)                                                        \
     PASS("widen-masks", pass_widen_masks)

@@ -27,6 +27,7 @@ void pass_relax_local_atomics(struct item_kernel *kernel);
 void pass_defer_atomics(struct item_kernel *kernel);
 void pass_skip_idle_atomics(struct item_kernel *kernel);
 void pass_clean_up(struct item_kernel *kernel);
+void pass_restore_gather_bases(struct item_kernel *kernel);
 void pass_describe_variables(struct item_kernel *kernel);
 void pass_widen_halves(struct item_kernel *kernel);
 void pass_widen_masks(struct item_kernel *kernel);
