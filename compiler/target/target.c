@@ -26,6 +26,13 @@ static LLVMTargetMachineRef create_machine(LLVMCodeGenOptLevel level)
     return machine;
 }
 
+static const char *permutation_of(const struct cpu *cpu)
+{
+    if (!strcmp(cpu->isa, "avx512"))
+        return "llvm.x86.avx512.permvar.si.512";
+    return strcmp(cpu->isa, "avx2") ? NULL : "llvm.x86.avx2.permd";
+}
+
 const struct target *target_get(void)
 {
     static struct target target;
@@ -51,6 +58,7 @@ const struct target *target_get(void)
         .has_mask_registers = cpu->has_mask_registers,
         .has_gather = cpu->has_gather,
         .has_scatter = cpu->has_scatter,
+        .permutation = permutation_of(cpu),
     };
     LLVMDisposeTargetData(layout);
     return &target;

@@ -19,6 +19,7 @@ struct target {
     bool has_mask_registers; // the same for every element size, and masks cost next to nothing
     bool has_gather;
     bool has_scatter;
+    const char *permutation; // the intrinsic that picks a register's words by index, or NULL
 };
 
 // The host's CPU, less the features that WEFT_ISA turns off.

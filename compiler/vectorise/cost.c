@@ -1,4 +1,4 @@
-// Each loop body, and the code outside loops, takes the longer of two times: to issue its
+// Each loop body, and the code outside loops, takes two times that overlap: to issue its
 // instructions, spills included, and to wait for its longest chain of dependent ones.
 #include "compiler/vectorise/cost.h"
 
@@ -6,14 +6,16 @@
 #include "compiler/passes/bounds.h"
 #include "compiler/passes/sub_groups.h"
 #include "compiler/target/target.h"
-#include "compiler/vectorise/bundles.h"
+#include "compiler/vectorise/blocks.h"
 #include "compiler/vectorise/vectorise.h"
+#include "compiler/vectorise/windows.h"
 
 #include <math.h>
 
 #define LOOP_TRIPS 24.0
 #define CALL_CYCLES 40.0
 #define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
+#define MASK_REGISTERS 7.0
 #define TILE_OVERHEAD_CYCLES 1.0
 #define FOLLOWED_ROWS 16.0  // that caches and prefetchers keep up with
 #define OVERLAP_WINDOW 90.0 // instructions that the CPU looks ahead
@@ -142,6 +144,14 @@ static struct price access_price(const struct estimate *estimate, LLVMValueRef i
         return (struct price){
             crowding * (2 + piecewise_cycles(estimate, all) / bundle->iterations / 2), 8};
     }
+    unsigned rows = block_of(estimate->shapes, bundle).rows;
+    if (rows)
+        return (struct price){lanes * (is_load ? 1.4 : 2.4) / rows +
+                                  components * registers * log2(rows * components),
+                              20};
+    struct window window = window_of(estimate->shapes, bundle);
+    if (window.entry && access.kind >= ACCESS_GATHER)
+        return (struct price){2 + components * (1 + 1.2 * window.vectors), 10};
     double each = register_cycles(estimate, instruction);
     switch (access.kind) {
     case ACCESS_SCALAR:
@@ -435,6 +445,41 @@ static double track_pressure(struct estimate *estimate, struct body *body, LLVMV
     return body->pressure > available ? 1 - available / body->pressure : 0;
 }
 
+// What a loop reads from outside stays in registers all through it.
+static double held_registers(const struct estimate *estimate, const struct cfg_loop *loop)
+{
+    const struct cfg *cfg = estimate->shapes->cfg;
+    struct map seen = {0};
+    double registers = 0;
+    for (unsigned index = loop->header->index; index <= loop->latch->index; index++) {
+        const struct cfg_block *block = cfg->blocks.items[index];
+        EACH_INSTRUCTION (user, block->block) {
+            if (block->loop != loop || LLVMIsAPHINode(user))
+                continue;
+            for (unsigned i = 0; i < ir_operand_count(user); i++) {
+                LLVMValueRef value = LLVMGetOperand(user, i);
+                if (!LLVMIsAInstruction(value) || !cfg_is_invariant(cfg, loop, value) ||
+                    !is_wide(estimate, value) || !ir_is_floating(LLVMTypeOf(value)) ||
+                    map_get(&seen, value))
+                    continue;
+                map_put(&seen, value, value);
+                registers += copies(estimate->shapes, value) *
+                             registers_of(estimate, LLVMTypeOf(value), true);
+            }
+        }
+    }
+    return registers;
+}
+
+// Each part of a divergent loop has masks for its lanes that go on, that leave, and its test.
+static double mask_spill_cycles(const struct estimate *estimate, const struct cfg_loop *loop)
+{
+    if (estimate->is_scalar || !target_get()->has_mask_registers ||
+        !estimate->shapes->divergent_loops[loop->index])
+        return 0;
+    return 2 * fmax(0, 3.0 * tile_parts(&estimate->shapes->tile) - MASK_REGISTERS);
+}
+
 static void track_latency(const struct estimate *estimate, const struct cfg_block *block,
                           LLVMValueRef instruction, double latency)
 {
@@ -461,6 +506,10 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
 {
     struct body *body = body_of(estimate, block);
     double share = estimate->frequencies[block->index] / body->frequency;
+    if (cfg_is_header(block)) {
+        body->pressure += 0.5 * held_registers(estimate, block->loop); // they spill with no store
+        body->issue += mask_spill_cycles(estimate, block->loop);
+    }
     EACH_INSTRUCTION (instruction, block->block) {
         struct timing *timing = map_get(&estimate->timings, instruction);
         struct price price = price_of(estimate, block, instruction);
@@ -509,6 +558,12 @@ bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
     return true;
 }
 
+// Waiting never hides all of the issue time, and two that are alike hide each other least.
+static double overlapped(double issue, double waiting)
+{
+    return 0.2 * issue + 0.8 * cbrt(pow(issue, 3) + pow(waiting, 3));
+}
+
 static double total_cycles(const struct shapes *shapes, bool is_scalar)
 {
     const struct cfg *cfg = shapes->cfg;
@@ -531,13 +586,12 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
     for (unsigned i = 0; i <= cfg->loops.count; i++) {
         const struct body *body = &estimate.bodies[i];
         double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
-        // Waiting never hides all of the issue time.
         bool is_widened =
             is_scalar && i < cfg->loops.count && cost_loop_fills_vectors(cfg, cfg->loops.items[i]);
         // The loop may be too short to fill many vectors.
         double width = is_widened ? target_get()->vector_bits / 96.0 : 1;
-        cycles += body->frequency / width *
-                  (0.2 * body->issue + 0.8 * fmax(body->issue, fmax(body->recurrence, exposed)));
+        cycles +=
+            body->frequency / width * overlapped(body->issue, fmax(body->recurrence, exposed));
     }
     return cycles;
 }

@@ -1,5 +1,6 @@
 // Chooses how each load and store is made.
 #include "compiler/target/target.h"
+#include "compiler/vectorise/blocks.h"
 #include "compiler/vectorise/transfer.h"
 
 static struct addresses lane_addresses(const struct transfer *transfer)
@@ -18,9 +19,46 @@ static LLVMValueRef first_address(const struct transfer *transfer)
                                   transfer->offset);
 }
 
+// Lanes a fixed distance apart are one base and constant indices, however large their own may be.
+static struct addresses spaced_addresses(const struct transfer *transfer, const struct shape *shape)
+{
+    int64_t stride = shape->stride[AXIS_LANE], most = INT32_MAX / transfer->lanes;
+    if (stride < -most || stride > most || stride % transfer->element_size)
+        return lane_addresses(transfer);
+    return (struct addresses){
+        .base = first_address(transfer),
+        .index = build_steps(ir.i32, transfer->lanes, 0, stride / transfer->element_size),
+        .scale = (unsigned)transfer->element_size};
+}
+
+static void move_irregular(struct transfer *transfer, const struct bundle *bundle,
+                           const struct addresses *addresses)
+{
+    struct window window = window_of(transfer->emitter->shapes, bundle);
+    if (window.vectors)
+        transfer_permuted(transfer, &window, addresses);
+    else
+        transfer_scattered(transfer, addresses);
+}
+
+// Narrow elements are quickest one by one from their pointers, unless each needs a test of its
+// lane.
+static void move_scattered(struct transfer *transfer, const struct bundle *bundle,
+                           const struct shape *shape)
+{
+    struct addresses addresses = lane_addresses(transfer);
+    if (bundle->iterations) {
+        transfer_streamed(transfer, bundle, &addresses);
+        return;
+    }
+    if (addresses.pointers && (transfer->element_size >= 4 || transfer->mask))
+        addresses = spaced_addresses(transfer, shape);
+    move_irregular(transfer, bundle, &addresses);
+}
+
 // Tests for a stride at run time. Without cheap masks, the quick way also needs every lane on.
-static void move_either_way(struct transfer *transfer, const struct shape *shape,
-                            bool needs_all_lanes)
+static void move_either_way(struct transfer *transfer, const struct bundle *bundle,
+                            const struct shape *shape, bool needs_all_lanes)
 {
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL}, mask = transfer->mask,
                  is_quick = NULL;
@@ -48,7 +86,7 @@ static void move_either_way(struct transfer *transfer, const struct shape *shape
         transfer_regular(transfer, first_address(transfer), stride);
     } else {
         addresses = is_known ? lane_addresses(transfer) : addresses;
-        transfer_scattered(transfer, &addresses);
+        move_irregular(transfer, bundle, &addresses);
     }
     transfer_keep(transfer, variables);
     build_end_if(&choice);
@@ -109,13 +147,9 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
     if (transfer->mask && is_own_memory(transfer, shape)) {
         move_unmasked(transfer);
     } else if (access.kind >= ACCESS_GATHER) {
-        struct addresses addresses = lane_addresses(transfer);
-        if (bundle->iterations)
-            transfer_streamed(transfer, bundle, &addresses);
-        else
-            transfer_scattered(transfer, &addresses);
+        move_scattered(transfer, bundle, shape);
     } else if (shape_is_varying(shape) || !has_cheap_mask(transfer, access)) {
-        move_either_way(transfer, shape, !has_cheap_mask(transfer, access));
+        move_either_way(transfer, bundle, shape, !has_cheap_mask(transfer, access));
     } else {
         transfer_regular(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
     }
@@ -136,6 +170,8 @@ static void note_scattering(const struct emitter *emitter, const struct bundle *
         why = shape_is_varying(shape)
                   ? "only where a test finds that the addresses are not in a row"
                   : NULL;
+    else if (window_of(emitter->shapes, bundle).vectors)
+        why = "only where a test finds that the addresses are not within a few vectors";
     else if (shape_is_varying(shape))
         why = "the address has no fixed stride between work-items";
     else
@@ -204,12 +240,60 @@ static struct transfer start_transfer(struct emitter *emitter, const struct bund
     };
 }
 
+static void exchange_rows(struct transfer *whole, const struct bundle *bundle, struct block block)
+{
+    unsigned columns = whole->emitter->parts / block.rows, each = whole->components / block.rows;
+    for (unsigned row = 0; row < block.rows; row++) {
+        struct transfer one = start_transfer(whole->emitter, bundle, whole->part + row * columns);
+        unsigned first = each * (block.is_backwards ? block.rows - 1 - row : row);
+        if (!one.is_load)
+            exchange_vectors(&one, bundle);
+        struct transfer packed = transfer_pack(&one, access_packed(transfer_type(&one)));
+        for (unsigned i = 0; i < each; i++)
+            if (one.is_load)
+                packed.vectors[i] = whole->vectors[first + i];
+            else
+                whole->vectors[first + i] = packed.vectors[i];
+        transfer_unpack(&one, &packed);
+        if (one.is_load)
+            exchange_vectors(&one, bundle);
+    }
+}
+
+static void move_block(struct emitter *emitter, const struct bundle *bundle, struct block block,
+                       unsigned part)
+{
+    struct transfer first = start_transfer(emitter, bundle, part);
+    if (!first.is_load)
+        exchange_vectors(&first, bundle);
+    struct transfer whole = transfer_pack(&first, access_packed(transfer_type(&first)));
+    if (block.is_backwards)
+        whole.offset -= whole.element_size * whole.components * (block.rows - 1);
+    whole.components *= block.rows;
+    struct addresses addresses =
+        spaced_addresses(&whole, emit_shape(emitter, ir_address(bundle->leader)));
+    if (!whole.is_load)
+        exchange_rows(&whole, bundle, block);
+    transfer_scattered(&whole, &addresses);
+    if (whole.is_load)
+        exchange_rows(&whole, bundle, block);
+}
+
 void emit_access(struct emitter *emitter, LLVMValueRef instruction)
 {
     const struct shape *shape = emit_shape(emitter, instruction);
     const struct bundle *bundle = bundle_of(&emitter->bundles, instruction);
     if (bundle->leader != instruction)
         return;
+    struct block block = block_of(emitter->shapes, bundle);
+    if (block.rows && !emitter->mask.parts) {
+        emit_note(emitter, instruction, "transposition",
+                  scratch_format("%u rows at a time", block.rows));
+        EACH_PART (part, emitter, shape)
+            if (part < emitter->parts / block.rows)
+                move_block(emitter, bundle, block, part);
+        return;
+    }
     note_scattering(emitter, bundle);
     EACH_PART (part, emitter, shape) {
         struct transfer transfer = start_transfer(emitter, bundle, part);

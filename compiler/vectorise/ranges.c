@@ -1,5 +1,7 @@
 #include "compiler/vectorise/ranges.h"
 
+#include <sys/param.h>
+
 enum { MAX_DEPTH = 8 };
 
 static struct range whole_range(LLVMValueRef value)
@@ -56,6 +58,10 @@ static struct range binary_range(LLVMValueRef value, struct range left, struct r
     case LLVMAnd:
     case LLVMURem:
         return right.low >= 0 ? (struct range){0, right.high} : whole_range(value);
+    case LLVMSRem:
+        if (right.low > 0)
+            return (struct range){left.low < 0 ? 1 - right.high : 0, right.high - 1};
+        break;
     case LLVMLShr:
     case LLVMAShr:
         if (left.low >= 0 && is_shift)
@@ -68,8 +74,18 @@ static struct range binary_range(LLVMValueRef value, struct range left, struct r
     return whole_range(value);
 }
 
+static struct range clamped_range(LLVMValueRef value, struct range left, struct range right)
+{
+    if (ir_calls_intrinsic(value, "llvm.smax"))
+        return (struct range){MAX(left.low, right.low), MAX(left.high, right.high)};
+    if (ir_calls_intrinsic(value, "llvm.smin"))
+        return (struct range){MIN(left.low, right.low), MIN(left.high, right.high)};
+    return right.low >= 0 ? (struct range){0, right.high} : whole_range(value);
+}
+
 static struct range find_range(const struct shapes *shapes, LLVMValueRef value, unsigned depth)
 {
+    static const char *const clamps[] = {"llvm.smax", "llvm.smin", "llvm.umin", NULL};
     int64_t constant;
     if (ir_constant(value, &constant))
         return (struct range){constant, constant};
@@ -100,8 +116,14 @@ static struct range find_range(const struct shapes *shapes, LLVMValueRef value, 
     case LLVMAShr:
     case LLVMUDiv:
     case LLVMURem:
+    case LLVMSRem:
         return binary_range(value, find_range(shapes, first, depth + 1),
                             find_range(shapes, LLVMGetOperand(value, 1), depth + 1));
+    case LLVMCall:
+        if (!ir_calls_any_intrinsic(value, clamps))
+            return whole_range(value);
+        return clamped_range(value, find_range(shapes, first, depth + 1),
+                             find_range(shapes, LLVMGetOperand(value, 1), depth + 1));
     default:
         return whole_range(value);
     }

@@ -3,6 +3,7 @@
 
 #include "compiler/vectorise/bundles.h"
 #include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/windows.h"
 
 enum { TRANSFER_MAX_COMPONENTS = 128 };
 
@@ -40,6 +41,10 @@ void transfer_fetch(struct transfer *transfer, const LLVMValueRef *variables);
 
 // streams.c: for a bundle that moves several iterations' worth at once.
 void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
+                       const struct addresses *addresses);
+
+// permuted_loads.c: gathers only where the window fails.
+void transfer_permuted(struct transfer *transfer, const struct window *window,
                        const struct addresses *addresses);
 
 // prefetch.c: for a linear access whose first lane is at `first`. Parts must come in order.

@@ -9,7 +9,7 @@ int sum_along(global const int *parents)
 {
     int sum = 0;
     for (int node = get_global_id(0); node; node = parents[node])
-        sum += node * node ^ sum >> 3;
+        sum += (node * node ^ node >> 3) + (node << 5 ^ node >> 7) + (node << 9 ^ node >> 11);
     return sum;
 }
 

@@ -1,0 +1,160 @@
+#include "compiler/vectorise/windows.h"
+
+#include "compiler/target/target.h"
+#include "compiler/vectorise/access.h"
+#include "compiler/vectorise/ranges.h"
+
+#include <math.h>
+
+enum { GUESSED_VECTORS = 2, MAX_PERMUTATIONS = 4, MAX_OPERATIONS = 36 };
+
+static bool is_shared(const struct shapes *shapes, LLVMValueRef value)
+{
+    return !shapes_of(shapes, value)->stride[AXIS_LANE];
+}
+
+static double constant_factor(LLVMValueRef value)
+{
+    int64_t integer;
+    LLVMBool is_rounded;
+    if (ir_constant(value, &integer))
+        return fabs((double)integer);
+    if (LLVMIsAConstantFP(value))
+        return fabs(LLVMConstRealGetDouble(value, &is_rounded));
+    // A scale that is not known is as likely to enlarge a picture as to shrink it.
+    return ir_is_floating(LLVMTypeOf(value)) ? 1 : INFINITY;
+}
+
+// A guess at how far apart the lanes of one vector are. `budget` bounds the work.
+static double spread(const struct shapes *shapes, LLVMValueRef value, unsigned *budget);
+
+static double product_spread(const struct shapes *shapes, LLVMValueRef product, unsigned *budget)
+{
+    unsigned side = is_shared(shapes, LLVMGetOperand(product, 0));
+    LLVMValueRef factor = LLVMGetOperand(product, !side);
+    if (!is_shared(shapes, factor))
+        return INFINITY;
+    return spread(shapes, LLVMGetOperand(product, side), budget) * constant_factor(factor);
+}
+
+static double widest_operand(const struct shapes *shapes, LLVMValueRef value, unsigned *budget)
+{
+    double widest = 0;
+    for (unsigned i = ir_opcode(value) == LLVMSelect; i < ir_operand_count(value); i++)
+        widest = fmax(widest, spread(shapes, LLVMGetOperand(value, i), budget));
+    return widest;
+}
+
+static double spread(const struct shapes *shapes, LLVMValueRef value, unsigned *budget)
+{
+    static const char *const multiply_adds[] = {"llvm.fma", "llvm.fmuladd", NULL};
+    const struct shape *shape = shapes_of(shapes, value);
+    if (!shape_is_varying(shape))
+        return fabs((double)shape->stride[AXIS_LANE]) * (shapes->tile.extent[AXIS_LANE] - 1);
+    if (!*budget || !ir_is_arithmetic(value))
+        return INFINITY;
+    --*budget;
+    if (ir_calls_any_intrinsic(value, multiply_adds))
+        return product_spread(shapes, value, budget) +
+               spread(shapes, LLVMGetOperand(value, 2), budget);
+    double factor = constant_factor(LLVMGetOperand(value, ir_operand_count(value) - 1));
+    switch (ir_opcode(value)) {
+    case LLVMGetElementPtr: {
+        struct ir_offsets offsets = ir_gep_offsets(value);
+        double sum = spread(shapes, LLVMGetOperand(value, 0), budget);
+        for (unsigned i = 0; i < offsets.count; i++)
+            sum += spread(shapes, offsets.terms[i].index, budget) * (double)offsets.terms[i].scale;
+        return sum;
+    }
+    case LLVMMul:
+    case LLVMFMul:
+        return product_spread(shapes, value, budget);
+    case LLVMShl:
+        return widest_operand(shapes, value, budget) * (isinf(factor) ? 1 : exp2(factor));
+    case LLVMLShr:
+    case LLVMAShr:
+        return widest_operand(shapes, value, budget) / (isinf(factor) ? 1 : exp2(factor));
+    case LLVMUDiv:
+    case LLVMSDiv:
+    case LLVMFDiv:
+        return widest_operand(shapes, value, budget) / (isinf(factor) ? 1 : factor);
+    default:
+        return widest_operand(shapes, value, budget);
+    }
+}
+
+static void split_row(const struct shapes *shapes, struct window *window)
+{
+    LLVMValueRef sum = window->entry;
+    if (ir_opcode(sum) == LLVMSExt || ir_opcode(sum) == LLVMZExt)
+        sum = LLVMGetOperand(sum, 0);
+    for (unsigned side = 0; ir_opcode(sum) == LLVMAdd && side < 2; side++)
+        if (ir_bits(LLVMTypeOf(sum)) >= 32 && is_shared(shapes, LLVMGetOperand(sum, side))) {
+            window->row = LLVMGetOperand(sum, side);
+            window->entry = LLVMGetOperand(sum, !side);
+        }
+}
+
+static bool find_table(LLVMValueRef address, struct window *window)
+{
+    for (; ir_opcode(address) == LLVMGetElementPtr; address = window->base) {
+        struct ir_offsets offsets = ir_gep_offsets(address);
+        window->base = LLVMGetOperand(address, 0);
+        window->offset = (int64_t)((uint64_t)window->offset + (uint64_t)offsets.offset);
+        if (offsets.count) {
+            window->entry = offsets.terms[0].index;
+            window->entry_size = offsets.terms[0].scale;
+            return offsets.count == 1 && window->entry_size > 0 && window->entry_size <= INT32_MAX;
+        }
+    }
+    return false;
+}
+
+static struct window table_window(const struct shapes *shapes, LLVMValueRef address,
+                                  struct access_type type)
+{
+    struct window window = {0};
+    if (!find_table(address, &window) || !is_shared(shapes, window.base) ||
+        window.entry_size % type.element_size)
+        return (struct window){0};
+    split_row(shapes, &window);
+    struct range range = range_of(shapes, window.entry);
+    if (range.low < INT32_MIN / 2 || range.high > INT32_MAX / 2)
+        return (struct window){0};
+    window.first_entry = range.low;
+    int64_t bytes =
+        (range.high - range.low) * window.entry_size + (int64_t)type.components * type.element_size;
+    for (window.vectors = 1; window.vectors * type.components <= MAX_PERMUTATIONS;
+         window.vectors *= 2)
+        if (bytes <= window.vectors * target_get()->vector_bits / 8)
+            return window;
+    return (struct window){0};
+}
+
+// Reading past what the lanes use must not tell LLVM that the code never runs.
+static bool may_read_around(LLVMValueRef root)
+{
+    return LLVMIsAArgument(root) || LLVMIsALoadInst(root) ||
+           (LLVMIsAGlobalVariable(root) && LLVMIsGlobalConstant(root));
+}
+
+struct window window_of(const struct shapes *shapes, const struct bundle *bundle)
+{
+    LLVMValueRef address = ir_address(bundle->leader);
+    const struct shape *shape = shapes_of(shapes, address);
+    struct access_type type = access_packed(bundle_type(bundle));
+    unsigned vector_bytes = target_get()->vector_bits / 8, budget = MAX_OPERATIONS;
+    if (!target_get()->permutation || !type.is_load || type.element_size > 4 ||
+        shapes->tile.extent[AXIS_LANE] * 4 != vector_bytes || shapes->kernel->keeps_vectors ||
+        !shape_is_varying(shape) || bundle->iterations || LLVMGetVolatile(bundle->leader) ||
+        !may_read_around(ir_pointer_root(address)))
+        return (struct window){0};
+    struct window window = table_window(shapes, address, type);
+    // A guess needs the gather too, which is more code than a first launch should wait for.
+    bool is_at_edge = shapes->scope != SHAPE_FULL_TILE && shape_likely(shape) != SHAPE_IRREGULAR;
+    if (!window.vectors && item_is_hot(shapes->kernel) && !is_at_edge &&
+        GUESSED_VECTORS * type.components <= MAX_PERMUTATIONS &&
+        spread(shapes, address, &budget) <= GUESSED_VECTORS * vector_bytes)
+        window.vectors = GUESSED_VECTORS;
+    return window;
+}
