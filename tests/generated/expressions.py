@@ -51,6 +51,8 @@ class Expressions:
             1, lambda: f"{self.affine()} {self.pick('/%')} ({self.uniform()} + 1)",
             1, lambda: f"{self.affine()} {self.pick('^&')} {self.uniform()}",
             2, lambda: f"{self.word(depth - 1)} % {INPUT_WORDS}",
+            1, lambda: f"{self.uniform()} * 64 + {self.word(depth - 1)} % {self.pick([5, 16, 64])}",
+            2, lambda: self.pick(["x * 10 + y", "x * 10 + 30 - y", "x * (m + 1) + y"]),
         )  # fmt: skip
 
     def guarded_load(self):
@@ -80,6 +82,7 @@ class Expressions:
             1, lambda: f"get_global_id({self.number(3)})",
             4, lambda: f"in[{self.index(depth)}]",
             1, lambda: f"((global const {self.pick(['uchar', 'short'])} *)in)[{self.affine()}]",
+            1, lambda: f"((global const {self.pick(['char', 'ushort'])} *)in)[{self.index(depth)}]",
             1, self.guarded_load,
             1, lambda: self.own_slot(),
             3 * self.has_arrays, lambda: self.private_place(depth),

@@ -25,6 +25,7 @@ kernel void test(global uint *out, global uint *other, global uint *totals, glob
 {
 int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
 int z = get_global_id(2) - get_global_offset(2);
+int width = get_global_size(0), height = get_global_size(1);
 int id = (z * get_global_size(1) + y) * get_global_size(0) + x;
 int mine = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 int count = get_local_size(0) * get_local_size(1) * get_local_size(2);
@@ -58,7 +59,9 @@ class Generator(Expressions):
         self.floats = ["f0", "f1"] if self.chance(0.35) else []
         self.choose_launch()
         layouts = [f"id * {SLOTS} + {{}}", f"id + {{}} * {self.items}"]
-        self.layout = self.pick([*layouts * 2, f"{self.items - 1} - id + {{}} * {self.items}"])
+        orders = [f"{self.items - 1} - id", "(z * width + x) * height + y"]
+        layouts = layouts * 2 + [f"{order} + {{}} * {self.items}" for order in orders]
+        self.layout = self.pick(layouts)
         self.own_slot = lambda: f"{self.pick(['out', 'other'])}[{self.slot(1 + self.number(3))}]"
 
     def chance(self, probability):
@@ -98,6 +101,7 @@ class Generator(Expressions):
             2, lambda: f"{name} = {self.pick([self.uniform(), self.affine()])};",
             4, lambda: f"{self.own_slot()} {self.pick(['=', '+=', '^='])} {self.word(1)};",
             0.5, lambda: f"atomic_add(&totals[{self.element(8, 1)}], {self.word(1)});",
+            0.7, self.recurrence,
             0.2, lambda: f"atomic_max(&totals[8], {self.word(1)});",
             4 * bool(self.floats), lambda: f"{self.pick(self.floats)} = {self.real(2)};",
             5 * self.has_arrays, lambda: f"{array_place} = {self.integer(1)};",
@@ -106,6 +110,14 @@ class Generator(Expressions):
             3 * self.has_vectors, lambda: f"quad = {self.vector(2)};",
             self.has_vectors, lambda: f"quad.{self.pick(['xz', 'wy'])} = ({self.vector(1)}).lo;",
         )  # fmt: skip
+
+    def recurrence(self):
+        arrays = [(f"{self.pick(['out', 'other'])}[{self.layout}]", SLOTS)]
+        cell, length = self.pick(arrays + [("words[{}]", 8)] * self.has_arrays)
+        bound = f"(int)({self.pick([self.uniform(), self.word(0)])} % {length})"
+        steps = [f"{cell.format('j')} = {cell.format('(j - 1)')} * 3 + {self.word(0)};"]
+        steps += [f"{self.own_slot()} ^= j;"] * self.chance(0.3)
+        return f"for (int j = 2, last = {bound}; j <= last; j++) {{ {' '.join(steps)} }}"
 
     def exchange(self):
         partner = self.pick([f"mine + {self.uniform()}", "count - 1 - mine", self.word(1), "0"])
