@@ -240,8 +240,13 @@ static LLVMValueRef copy_scalar(struct emitter *emitter, LLVMValueRef instructio
 {
     const struct shape *shape = emit_shape(emitter, instruction);
     LLVMValueRef operands[ir_operand_count(instruction) + 1];
-    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-        operands[i] = emit_scalar(emitter, LLVMGetOperand(instruction, i), part, NULL);
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        // The side of a select that a check has ruled out may vary.
+        operands[i] = shape_is_varying(emit_shape(emitter, operand))
+                          ? LLVMConstNull(LLVMTypeOf(operand))
+                          : emit_scalar(emitter, operand, part, NULL);
+    }
     bool may_trap = !ir_is_arithmetic(instruction) ||
                     (ir_is_division(instruction) && !LLVMIsAConstant(operands[1]));
     LLVMValueRef needed = may_trap ? emit_is_needed(emitter, shape, part) : NULL;
