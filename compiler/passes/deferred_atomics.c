@@ -3,7 +3,7 @@
 // their entry or the box of groups ends. Cores then stop fighting over its cache lines.
 //
 // pass_mark_deferred_atomics needs a simplified kernel, and tags those atomics.
-// pass_defer_atomics needs the group function, and leaves none that is tagged.
+// pass_defer_atomics needs the group function, and sends them through their tables.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/linear.h"
@@ -88,9 +88,11 @@ static void mark_buffer(struct item_kernel *kernel, LLVMValueRef buffer)
 {
     struct list updates = find_updates(buffer), kinds = find_kinds(buffer, &updates);
     for (unsigned i = 0; i < kinds.count && kernel->deferral_tables < MAX_TABLES; i++) {
-        LLVMMetadataRef table = LLVMValueAsMetadata(build_i32(kernel->deferral_tables++));
+        LLVMMetadataRef fields[] = {
+            LLVMValueAsMetadata(build_i32(kernel->deferral_tables++)),
+            LLVMValueAsMetadata(build_i32(LLVMGetAtomicRMWBinOp(kinds.items[i])))};
         LLVMValueRef tag =
-            LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, &table, 1));
+            LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, fields, 2));
         LIST_EACH (LLVMValueRef, update, updates)
             if (is_same_kind(kinds.items[i], update))
                 LLVMSetMetadata(update, ir_metadata_kind(ITEM_DEFERRED_TAG), tag);
@@ -183,6 +185,15 @@ static void flush_before(const struct table *table, LLVMValueRef exit)
     LLVMBuildBr(ir.builder, LLVMGetInstructionParent(exit));
 }
 
+// Once it knows an operand, LLVM may spell `add 0` as `or 0`, or `and 0` as an exchange. That does
+// not belong in the table, and gives the same result before its write-back as after it.
+static bool is_respelt(LLVMValueRef update, LLVMValueRef tag)
+{
+    LLVMValueRef fields[2];
+    LLVMGetMDNodeOperands(tag, fields);
+    return LLVMConstIntGetZExtValue(fields[1]) != LLVMGetAtomicRMWBinOp(update);
+}
+
 void pass_defer_atomics(struct item_kernel *kernel)
 {
     if (!kernel->deferral_tables)
@@ -192,7 +203,7 @@ void pass_defer_atomics(struct item_kernel *kernel)
     struct map by_tag = {0};
     LIST_EACH (LLVMValueRef, update, instructions) {
         LLVMValueRef tag = LLVMGetMetadata(update, ir_metadata_kind(ITEM_DEFERRED_TAG));
-        if (!tag)
+        if (!tag || is_respelt(update, tag))
             continue;
         if (!map_get(&by_tag, tag)) {
             map_put(&by_tag, tag, make_table(kernel->function, update));
