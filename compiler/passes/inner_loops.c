@@ -128,7 +128,7 @@ static LLVMValueRef widened_copy(struct item_kernel *kernel, LLVMValueRef region
 {
     LLVMValueRef copy = edit_copy_function(region, "weft.widened");
     llvm_passes_run(kernel, copy,
-                    "scalarizer<load-store>,early-cse,instsimplify,adce,loop-simplify");
+                    LLVM_PASSES_SCALARISE "<load-store>,early-cse,instsimplify,adce,loop-simplify");
     const struct cfg *cfg = cfg_build(copy);
     LIST_EACH (const struct cfg_loop *, loop, cfg->loops)
         straighten_sums(loop);

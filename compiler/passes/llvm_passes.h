@@ -4,6 +4,8 @@
 #include "compiler/passes/item.h"
 
 #define LLVM_PASSES_COMBINE "instcombine<no-verify-fixpoint>"
+// The scalariser crashes on a constant index past a vector's end, as code that never runs may have.
+#define LLVM_PASSES_SCALARISE "instsimplify,scalarizer"
 
 // Runs a pipeline in LLVM's textual form on one function, or on the module when that is NULL.
 void llvm_passes_run(struct item_kernel *kernel, LLVMValueRef function, const char *passes);

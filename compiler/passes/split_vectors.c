@@ -17,7 +17,7 @@ static bool computes_with_vectors(LLVMValueRef function)
 
 static void split(struct item_kernel *kernel, LLVMValueRef function)
 {
-    llvm_passes_run(kernel, function, "scalarizer,early-cse,instsimplify,adce");
+    llvm_passes_run(kernel, function, LLVM_PASSES_SCALARISE ",early-cse,instsimplify,adce");
     llvm_passes_canonicalise(kernel, function);
 }
 
