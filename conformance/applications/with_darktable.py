@@ -62,6 +62,8 @@ def develop(output: str) -> str:
     Path(output).unlink(missing_ok=True)
     options = ["--configdir", "config", "--cachedir", "cache", "-d", "opencl", "-d", "perf"]
     options += ["--conf", "plugins/imageio/format/tiff/compress=0"]
+    # It would otherwise turn OpenCL off whenever its own short benchmark finds the device slow.
+    options += ["--conf", "opencl_checksum=OFF"]
     return output_of("darktable-cli", "raw.dng", "history.xmp", output, "--core", *options)
 
 
