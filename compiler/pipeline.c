@@ -45,7 +45,8 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("gather-bases", pass_restore_gather_bases)                                                \
     PASS("describe-variables", pass_describe_variables)                                            \
     PASS("widen-halves", pass_widen_halves)                                                        \
-    PASS("widen-masks", pass_widen_masks)
+    PASS("widen-masks", pass_widen_masks)                                                          \
+    PASS("pad-masks", pass_pad_masks)
 
 #define PASS_NAME(name, function) name,
 #define PASS_FUNCTION(name, function) function,

@@ -3,6 +3,7 @@
 #include "tests/harness/harness.h"
 
 #include <glob.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,4 +69,19 @@ TEST(benchmark_kernels_vectorise)
         free(report);
     }
     globfree(&paths);
+}
+
+// LLVM loses such a move when it spills the result: see compiler/passes/pad_masks.c.
+TEST(masks_are_not_padded_by_moves)
+{
+    regex_t narrow_move;
+    CHECK(!regcomp(&narrow_move, "kmov[bwd]\t%k., %k", REG_NOSUB));
+    char half_filled[] = "--width=16 --local-size=8,4 --asm", eight_bytes[] = "--width=8 --asm";
+    char *listings[] = {compile(WEFT_SOURCE_DIR "/tests/kernels/half_filled_gang.cl", half_filled),
+                        compile(WEFT_SOURCE_DIR "/tests/kernels/element_types.cl", eight_bytes)};
+    for (size_t i = 0; i < sizeof listings / sizeof *listings; i++) {
+        CHECK_THAT(regexec(&narrow_move, listings[i], 0, NULL, 0), "%s", listings[i]);
+        free(listings[i]);
+    }
+    regfree(&narrow_move);
 }
