@@ -122,11 +122,25 @@ static LLVMValueRef *phi_variables(struct layout *layout, LLVMValueRef phi, unsi
     return variables + part * count;
 }
 
+static bool has_blended_phis(const struct layout *layout, const struct cfg_block *block)
+{
+    return shape_of(layout, block)->is_join && !cfg_is_header(block);
+}
+
+// The values that leave a loop here are blended for every lane that is on, since one that stays is
+// overwritten when it does leave. That spares each iteration a mask of the lanes that leave.
+static bool blends_ahead(const struct layout *layout, const struct cfg_block *from,
+                         const struct cfg_block *to)
+{
+    return shape_of(layout, from)->is_divergent && has_blended_phis(layout, to) && from->loop &&
+           !cfg_loop_has(from->loop, to);
+}
+
 static void assign_phis(struct layout *layout, const struct cfg_block *from,
                         const struct cfg_block *to, const struct mask *edge)
 {
     struct emitter *emitter = layout->emitter;
-    bool blends = shape_of(layout, to)->is_join && edge->parts && !cfg_is_header(to);
+    bool blends = has_blended_phis(layout, to) && edge->parts;
     LLVMValueRef is_taken = NULL;
     if (!blends && edge->may_be_empty && forward_edges(layout, to, true) > 1)
         is_taken = emit_any_part(emitter, edge->parts);
@@ -167,7 +181,8 @@ static void take_edge(struct layout *layout, const struct cfg_block *from,
 {
     struct emitter *emitter = layout->emitter;
     struct target_block *target = &layout->targets[to->index];
-    assign_phis(layout, from, to, edge);
+    if (!blends_ahead(layout, from, to))
+        assign_phis(layout, from, to, edge);
     if (cfg_is_back_edge(from, to))
         repeat_loop(layout, to, edge);
     else if (is_jump(layout, from, to))
@@ -184,6 +199,11 @@ static void branch_divergently(struct layout *layout, const struct cfg_block *bl
                                LLVMValueRef branch)
 {
     struct emitter *emitter = layout->emitter;
+    // First, so that the loop's next mask can take the register of this one.
+    LIST_EACH (const struct cfg_block *, to, block->successors)
+        if (blends_ahead(layout, block, to))
+            assign_phis(layout, block, to, &emitter->mask);
+
     struct mask edges[2];
     for (unsigned side = 0; side < 2; side++) {
         edges[side] = (struct mask){SCRATCH_NEW(LLVMValueRef, emitter->parts), false, true};
