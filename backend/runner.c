@@ -19,7 +19,7 @@
 #define SIGNAL_STACK_SIZE ((size_t)256 << 10)
 #define LEAST_ARENA_SIZE ((size_t)256 << 10)
 #define LARGEST_SPARE_ARENA ((size_t)64 << 20) // more than this is not kept for a smaller need
-// A masked load whose idle lanes reach an absent page is very slow, so the arena has margins.
+// The idle lanes of masked accesses reach past both ends of the arena.
 #define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
 #define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
 #define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
@@ -29,7 +29,6 @@ struct runner {
     struct pages stack;
     struct pages signal_stack; // not mapped if the thread had its own
     struct pages arena;
-    size_t arena_present; // bytes at its start that have been touched
     pthread_t thread;
     struct list in_all;
     struct sanitizers_state sanitizers;
@@ -270,6 +269,15 @@ static struct runner *create(void)
     return runner;
 }
 
+// A masked access is very slow when its idle lanes reach a page that is absent, or that the system
+// has marked as unused. Idle lanes cure neither, and the mark can come back at any time.
+static void touch_arena(char *arena, size_t size)
+{
+    for (size_t offset = 0; offset < size && offset < LEAST_ARENA_SIZE; offset += ARENA_MARGIN)
+        arena[offset] = 0;
+    arena[size - 1] = 0;
+}
+
 static bool provide_arena(struct runner *runner, uint64_t size)
 {
     if (size > SIZE_MAX / 2)
@@ -281,11 +289,8 @@ static bool provide_arena(struct runner *runner, uint64_t size)
                        size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))
             return false;
         runner->worker.arena = runner->arena.address + ARENA_MARGIN;
-        runner->arena_present = 0;
     }
-    for (; runner->arena_present < size && runner->arena_present < LEAST_ARENA_SIZE;
-         runner->arena_present += ARENA_MARGIN)
-        runner->arena.address[runner->arena_present] = 0;
+    touch_arena(runner->arena.address, size);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -181,6 +182,36 @@ CHILD_TEST(watch_the_workers)
 TEST(a_small_launch_starts_no_worker_and_idle_workers_sleep)
 {
     harness_check_child("watch_the_workers", (const char *[]){"WEFT_THREADS=2", NULL});
+}
+
+// The idle lanes of masked accesses reach these pages, very slowly while they are absent.
+CHILD_TEST(lose_the_pages_around_local_memory)
+{
+    struct rig *rig = rig_open_with("kernel void locate(global ulong *out, global int *in, long n)"
+                                    "{ local int page[1024]; *out = (ulong)page; }",
+                                    NULL);
+    cl_mem out = rig_buffer(rig, 0);
+    CHECK_EQUAL(RUN(rig, .name = "locate", .out = out, .items = 1), CL_COMPLETE);
+    char *page = NULL;
+    CHECK_CL(clEnqueueReadBuffer(rig->queue, out, CL_TRUE, 0, sizeof page, &page, 0, NULL, NULL));
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    char *neighbours[] = {page - 1, page + 4096};
+    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
+        char *start = neighbours[i] - (uintptr_t)neighbours[i] % page_size;
+        unsigned char state = 0;
+        CHECK_EQUAL(madvise(start, page_size, MADV_DONTNEED), 0);
+        CHECK_EQUAL(RUN(rig, .name = "locate", .out = out, .items = 1), CL_COMPLETE);
+        CHECK_EQUAL(mincore(start, page_size, &state), 0);
+        CHECK_THAT(state & 1, "neighbour %zu is still absent", i);
+    }
+    RELEASE(out);
+    rig_close(rig);
+}
+
+TEST(each_launch_brings_back_the_pages_around_local_memory)
+{
+    harness_check_child("lose_the_pages_around_local_memory",
+                        (const char *[]){"WEFT_THREADS=1", NULL});
 }
 
 CHILD_TEST(run_out_of_address_space)
