@@ -77,8 +77,10 @@ static void move_either_way(struct transfer *transfer, const struct bundle *bund
 
     struct build_choice choice = build_if(is_quick, BUILD_LIKELY);
     transfer->mask = needs_all_lanes ? NULL : mask;
-    transfer_regular(transfer,
-                     is_known ? first_address(transfer) : emit_lane_address(&addresses, 0), stride);
+    LLVMValueRef first = is_known ? first_address(transfer) : emit_lane_address(&addresses, 0);
+    if (!is_known)
+        transfer_read_ahead(transfer, first, stride);
+    transfer_regular(transfer, first, stride);
     transfer_keep(transfer, variables);
     build_else(&choice);
     transfer->mask = mask;

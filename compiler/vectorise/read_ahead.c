@@ -14,19 +14,33 @@ enum {
 static int64_t stream_length(const struct shapes *shapes, LLVMValueRef access)
 {
     const uint32_t *size = shapes->kernel->variant->global_size;
-    double length = (double)shapes_of(shapes, ir_address(access))->stride[AXIS_LANE] * size[0] *
-                    size[1] * size[2];
+    double length =
+        (double)shape_likely(shapes_of(shapes, ir_address(access))) * size[0] * size[1] * size[2];
     return length > 0 && length < 0x1p62 ? (int64_t)length : INT64_MAX;
 }
 
-static bool is_streaming(const struct emitter *emitter, LLVMValueRef access)
+// A loop's data would be long gone before a later tile came for it. The exception is a window that
+// is clipped at the edges, whose loops each work-item bounds from its own position.
+static bool is_soon_repeated(const struct shapes *shapes, const struct cfg_loop *loop,
+                             const struct shape *address)
+{
+    for (; loop; loop = loop->parent)
+        if (!shapes->divergent_loops[loop->index] || !shape_is_varying(address))
+            return false;
+    return true;
+}
+
+static bool is_streaming(const struct emitter *emitter, const struct cfg_loop *loop,
+                         LLVMValueRef access)
 {
     LLVMValueRef address = ir_address(access);
     if (!address || !access_can_widen(access) ||
         LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) != IR_GLOBAL)
         return false;
-    int64_t stride = emit_shape(emitter, address)->stride[AXIS_LANE];
+    const struct shape *shape = emit_shape(emitter, address);
+    int64_t stride = shape_likely(shape);
     return stride > 0 && stride <= TARGET_LINE_BYTES &&
+           is_soon_repeated(emitter->shapes, loop, shape) &&
            bundle_of(&emitter->bundles, access)->leader == access &&
            stream_length(emitter->shapes, access) >= CACHED_BYTES;
 }
@@ -59,7 +73,7 @@ struct list read_ahead_fronts(const struct emitter *emitter)
         return fronts;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (access, block->block) {
-            if (block->loop || !is_streaming(emitter, access))
+            if (!is_streaming(emitter, block->loop, access))
                 continue;
             unsigned index = 0;
             while (index < fronts.count && !join_stream(shapes, &fronts.items[index], access))

@@ -50,5 +50,5 @@ void transfer_permuted(struct transfer *transfer, const struct window *window,
 // prefetch.c: for a linear access whose first lane is at `first`. Parts must come in order.
 void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
 
-// read_ahead.c: for the same accesses outside loops.
+// read_ahead.c: for the same accesses, and for those whose stride a test has just confirmed.
 void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
