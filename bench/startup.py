@@ -58,7 +58,7 @@ def measure_startup(lines: list[Line], drivers: list[Driver], effort: Effort) ->
     for line in lines:
         measure = MEASURES[line.name]
         line.unit = "bytes" if measure is warm_memory else "seconds"
-        rounds = 1 if measure in (cold_all_kernels, warm_memory) else effort.rounds
+        rounds = 1 if measure is warm_memory else effort.rounds
         for driver in drivers * rounds:
             try:
                 line.record(driver.label, measure(driver))
