@@ -32,12 +32,19 @@ static const struct block_shape *shape_of(const struct layout *layout,
     return &layout->shapes->blocks[block->index];
 }
 
+// Whether only some of the lanes that wait for `to` may be in `from`.
+static bool has_fewer_lanes(const struct layout *layout, const struct cfg_block *from,
+                            const struct cfg_block *to)
+{
+    const struct cfg_block *influence = shape_of(layout, from)->influence;
+    return influence && influence->index >= to->parent->index;
+}
+
 static bool is_jump(const struct layout *layout, const struct cfg_block *from,
                     const struct cfg_block *to)
 {
-    const struct block_shape *source = shape_of(layout, from);
-    if (source->is_divergent || shapes_is_masked(layout->shapes, to) ||
-        (source->influence && source->influence->index >= to->parent->index))
+    if (shape_of(layout, from)->is_divergent || shapes_is_masked(layout->shapes, to) ||
+        has_fewer_lanes(layout, from, to))
         return false;
     for (const struct cfg_loop *loop = from->loop; loop && !cfg_loop_has(loop, to);
          loop = loop->parent)
@@ -176,6 +183,23 @@ static void repeat_loop(struct layout *layout, const struct cfg_block *header,
     enter(layout, done);
 }
 
+// A short masked block runs even for no lane, as when a uniform branch went another way. It must
+// not raise a flag then, which would send every waiting lane on.
+static void raise_flag(struct layout *layout, const struct cfg_block *from,
+                       const struct cfg_block *to)
+{
+    for (const struct cfg_block *earlier = from->dominator;
+         earlier && earlier->index >= to->parent->index; earlier = earlier->dominator)
+        if (shape_of(layout, earlier)->reconvergence == to)
+            return; // that branch has raised it
+    struct emitter *emitter = layout->emitter;
+    LLVMValueRef flag = layout->targets[to->index].flag, is_raised = LLVMConstAllOnes(ir.i1);
+    if (emitter->mask.may_be_empty && has_fewer_lanes(layout, from, to))
+        is_raised =
+            build_binary(LLVMOr, build_read(flag), emit_any_part(emitter, emitter->mask.parts));
+    build_write(flag, is_raised);
+}
+
 static void take_edge(struct layout *layout, const struct cfg_block *from,
                       const struct cfg_block *to, const struct mask *edge)
 {
@@ -188,7 +212,7 @@ static void take_edge(struct layout *layout, const struct cfg_block *from,
     else if (is_jump(layout, from, to))
         jump(layout, &target->entry);
     else if (target->flag)
-        build_write(target->flag, LLVMConstAllOnes(ir.i1));
+        raise_flag(layout, from, to);
     else
         for (unsigned part = 0; part < emitter->parts; part++)
             build_write(target->masks[part], build_binary(LLVMOr, build_read(target->masks[part]),
@@ -217,7 +241,7 @@ static void branch_divergently(struct layout *layout, const struct cfg_block *bl
     // Known here, the flag folds away. Set only on the edges, it would depend on their guards.
     const struct cfg_block *meeting = shape_of(layout, block)->reconvergence;
     if (meeting && layout->targets[meeting->index].flag)
-        build_write(layout->targets[meeting->index].flag, LLVMConstAllOnes(ir.i1));
+        raise_flag(layout, block, meeting);
 
     const struct cfg_block *targets[2];
     for (unsigned side = 0; side < 2; side++)
