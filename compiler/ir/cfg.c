@@ -161,17 +161,35 @@ static void find_exits(struct cfg_block *block)
                 list_add(&loop->exits, to);
 }
 
-struct cfg *cfg_build(LLVMValueRef function)
+// Returns the reachable blocks in reverse postorder, with their dominators.
+static struct list order_blocks(struct cfg *cfg)
 {
-    struct cfg *cfg = SCRATCH_NEW(struct cfg, 1);
-    cfg->function = function;
     struct list postorder = {0}, order = {0};
-    struct cfg_block *entry = discover(cfg, LLVMGetEntryBasicBlock(function), &postorder);
+    discover(cfg, LLVMGetEntryBasicBlock(cfg->function), &postorder);
     for (unsigned i = postorder.count; i-- > 0;) {
         ((struct cfg_block *)postorder.items[i])->index = order.count;
         list_add(&order, postorder.items[i]);
     }
     find_dominators(&order);
+    return order;
+}
+
+bool cfg_is_reducible(LLVMValueRef function)
+{
+    struct list order = order_blocks(&(struct cfg){.function = function});
+    LIST_EACH (const struct cfg_block *, block, order)
+        LIST_EACH (const struct cfg_block *, to, block->successors)
+            if (cfg_is_back_edge(block, to) && !cfg_dominates(to, block))
+                return false;
+    return true;
+}
+
+struct cfg *cfg_build(LLVMValueRef function)
+{
+    struct cfg *cfg = SCRATCH_NEW(struct cfg, 1);
+    cfg->function = function;
+    struct list order = order_blocks(cfg);
+    struct cfg_block *entry = order.items[0];
     find_loops(cfg, &order);
     LIST_EACH (struct cfg_block *, block, order)
         if (block != entry)

@@ -35,6 +35,7 @@ struct cfg {
     struct map by_block;
 };
 
+bool cfg_is_reducible(LLVMValueRef function);
 struct cfg *cfg_build(LLVMValueRef function);
 
 // NULL for an unreachable block.

@@ -3,6 +3,7 @@
 #include "compiler/passes/llvm_passes.h"
 
 #include "compiler/ir/build.h"
+#include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 #include "compiler/target/target.h"
@@ -70,8 +71,11 @@ static void spell_out_additions(LLVMValueRef function)
 
 void llvm_passes_canonicalise(struct item_kernel *kernel, LLVMValueRef function)
 {
-    llvm_passes_run(kernel, function,
-                    "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
+    // LLVM's fix-irreducible loses phi inputs where one block branches to two entries of a loop.
+    const char *reduce = cfg_is_reducible(function) ? "" : "break-crit-edges,fix-irreducible,";
+    llvm_passes_run(
+        kernel, function,
+        scratch_format("lower-switch,unreachableblockelim,%sloop-simplify,lcssa", reduce));
     spell_out_additions(function);
 }
 
