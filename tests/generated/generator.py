@@ -193,6 +193,32 @@ class Generator(Expressions):
         self.emit(place, f"{label}:;")
         self.emit(place, "}")
 
+    def short_condition(self):
+        word = self.pick(["n", "in[n]", "in[m + y]", "id", "in[id]", "in[id]", "(uint)a0"])
+        return f"{word} >> {self.number(6)} & {self.pick([1, 1, 3])}"
+
+    def maze(self, place):
+        """Blocks that are too short to skip, joined at random by uniform and divergent jumps."""
+        rooms = [self.fresh("room") for _ in range(4 + self.number(8))]
+        inner = place.inside()
+        self.emit(place, "{")
+        for index, room in enumerate(rooms[:-1]):
+            name, ahead = self.pick(list(self.integers)), rooms[index + 1 :]
+            step = self.pick([f"{name} = (ulong){name} * 3 + 1;", f"{self.own_slot()} += 1;"])
+            self.emit(inner, f"{room}:;")
+            self.emit(inner, step)
+            if self.chance(0.1):
+                behind = self.pick(rooms[: index + 1])
+                self.emit(inner, f"if ({self.short_condition()} && --fuel > 0) goto {behind};")
+            elif self.chance(0.1):
+                self.emit(inner, self.jump(inner))
+            elif self.chance(0.8):
+                self.emit(inner, f"if ({self.short_condition()}) goto {self.pick(ahead[:5])};")
+            if self.chance(0.3):
+                self.emit(inner, f"goto {self.pick(ahead[:4])};")
+        self.emit(inner, f"{rooms[-1]}:;")
+        self.emit(place, "}")
+
     def statement(self, place):
         self.budget -= 1
         nests = self.budget > 0 and place.depth < 4
@@ -205,6 +231,7 @@ class Generator(Expressions):
             0.7 * nests, lambda: self.switch(place),
             0.7 * nests, lambda: self.labelled_block(place),
             0.4 * nests, lambda: self.loop_with_two_entries(place),
+            0.7 * nests, lambda: self.maze(place),
         )  # fmt: skip
 
     def block(self, place):
