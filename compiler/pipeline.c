@@ -46,6 +46,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("describe-variables", pass_describe_variables)                                            \
     PASS("widen-halves", pass_widen_halves)                                                        \
     PASS("lone-stores", pass_lower_lone_stores)                                                    \
+    PASS("masked-steps", pass_select_masked_steps)                                                 \
     PASS("widen-masks", pass_widen_masks)                                                          \
     PASS("pad-masks", pass_pad_masks)
 

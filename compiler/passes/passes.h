@@ -32,4 +32,5 @@ void pass_describe_variables(struct item_kernel *kernel);
 void pass_widen_halves(struct item_kernel *kernel);
 void pass_widen_masks(struct item_kernel *kernel);
 void pass_lower_lone_stores(struct item_kernel *kernel);
+void pass_select_masked_steps(struct item_kernel *kernel);
 void pass_pad_masks(struct item_kernel *kernel);
