@@ -184,6 +184,14 @@ TEST(a_small_launch_starts_no_worker_and_idle_workers_sleep)
     harness_check_child("watch_the_workers", (const char *[]){"WEFT_THREADS=2", NULL});
 }
 
+static char *locate_local_memory(struct rig *rig, cl_mem out)
+{
+    char *array = NULL;
+    CHECK_EQUAL(RUN(rig, .name = "locate", .out = out, .items = 1), CL_COMPLETE);
+    CHECK_CL(clEnqueueReadBuffer(rig->queue, out, CL_TRUE, 0, sizeof array, &array, 0, NULL, NULL));
+    return array;
+}
+
 // The idle lanes of masked accesses reach these pages, very slowly while they are absent.
 CHILD_TEST(lose_the_pages_around_local_memory)
 {
@@ -191,18 +199,18 @@ CHILD_TEST(lose_the_pages_around_local_memory)
                                     "{ local int page[1024]; *out = (ulong)page; }",
                                     NULL);
     cl_mem out = rig_buffer(rig, 0);
-    CHECK_EQUAL(RUN(rig, .name = "locate", .out = out, .items = 1), CL_COMPLETE);
-    char *page = NULL;
-    CHECK_CL(clEnqueueReadBuffer(rig->queue, out, CL_TRUE, 0, sizeof page, &page, 0, NULL, NULL));
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    char *neighbours[] = {page - 1, page + 4096};
-    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
-        char *start = neighbours[i] - (uintptr_t)neighbours[i] % page_size;
+    static const int offsets[] = {-1, 4096};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        char *array, *page;
+        do { // until one thread runs two launches in a row, since each has its own local memory
+            array = locate_local_memory(rig, out);
+            page = array + offsets[i] - (uintptr_t)(array + offsets[i]) % page_size;
+            CHECK_EQUAL(madvise(page, page_size, MADV_DONTNEED), 0);
+        } while (locate_local_memory(rig, out) != array);
         unsigned char state = 0;
-        CHECK_EQUAL(madvise(start, page_size, MADV_DONTNEED), 0);
-        CHECK_EQUAL(RUN(rig, .name = "locate", .out = out, .items = 1), CL_COMPLETE);
-        CHECK_EQUAL(mincore(start, page_size, &state), 0);
-        CHECK_THAT(state & 1, "neighbour %zu is still absent", i);
+        CHECK_EQUAL(mincore(page, page_size, &state), 0);
+        CHECK_THAT(state & 1, "the page at offset %d is still absent", offsets[i]);
     }
     RELEASE(out);
     rig_close(rig);
