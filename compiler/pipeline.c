@@ -31,6 +31,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("copies", pass_expand_copies)                                                             \
     PASS("merge-checks", pass_merge_checks)                                                        \
     PASS("small-arrays", pass_promote_small_arrays)                                                \
+    PASS("chosen-elements", pass_select_chosen_elements)                                           \
     PASS("recurrences", pass_carry_recurrences)                                                    \
     PASS("mark-atomics", pass_mark_deferred_atomics)                                               \
     PASS("split-vectors", pass_split_vectors)                                                      \

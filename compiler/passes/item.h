@@ -89,6 +89,8 @@ struct item_kernel {
     bool is_flat;
     // Short vectors stay whole: a register holds those of a few work-items, end to end.
     bool keeps_vectors;
+    // Small private arrays have become values. At width 1 they would have stayed in memory.
+    bool has_promoted_arrays;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;
     bool *is_unaliased;          // for each kernel argument

@@ -16,6 +16,7 @@ void pass_simplify(struct item_kernel *kernel);
 void pass_expand_copies(struct item_kernel *kernel);
 void pass_merge_checks(struct item_kernel *kernel);
 void pass_promote_small_arrays(struct item_kernel *kernel);
+void pass_select_chosen_elements(struct item_kernel *kernel);
 void pass_carry_recurrences(struct item_kernel *kernel);
 void pass_mark_deferred_atomics(struct item_kernel *kernel);
 void pass_split_vectors(struct item_kernel *kernel);

@@ -43,7 +43,7 @@ static void rewrite_access(struct private_array *array, LLVMValueRef vector, LLV
     unsigned count = ir_component_count(type);
     LLVMValueRef components[count];
     build_before(access);
-    LLVMValueRef first = build_binary_constant(LLVMUDiv, offset, (int64_t)ir_size(element));
+    LLVMValueRef first = build_binary_constant(LLVMLShr, offset, __builtin_ctzll(ir_size(element)));
     LLVMValueRef all = build_read(vector);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef index = build_advance_constant(first, i);
@@ -90,6 +90,7 @@ void pass_promote_small_arrays(struct item_kernel *kernel)
     }
     for (unsigned i = 0; i < arrays.count; i++)
         promote(arrays.items[i], elements.items[i]);
+    kernel->has_promoted_arrays = arrays.count;
     if (arrays.count)
         llvm_passes_run(kernel, kernel->function, "adce,mem2reg,adce");
 }

@@ -11,6 +11,7 @@ enum {
     TWO_VERSIONS_BUDGET = 600,      // past which one masked version serves for all tiles
     PRIVATE_BUDGET = 512 * 1024,    // bytes of private arrays in a tile
     LARGE_PRIVATE_BUDGET = 1 << 24, // the same for one vector, and for a forced width
+    RIVAL_WIDTH = 16, // where scalar code is close, one short vector waits too long for its loads
     UNKNOWN_EXTENT = 1 << 20,
     TYPICAL_SIDE = 512, // of a range with several dimensions
 };
@@ -359,7 +360,7 @@ static unsigned rival_width(const struct shapes *vector, double vector_cycles, d
 {
     if (vector_cycles >= scalar_cycles)
         return !vector->tile.lane_dimension && vector_cycles < SURE_OF_SCALAR * scalar_cycles
-                   ? native_lanes()
+                   ? RIVAL_WIDTH
                    : 0;
     bool waits = false;
     for (unsigned i = 0; i < vector->cfg->loops.count; i++)
@@ -407,7 +408,8 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
                                             : "one work-item runs it";
     }
     plan.rival_width = vector ? rival_width(vector, vector_cycles, cycles) : 0;
-
+    if (kernel->has_promoted_arrays) // no estimate has seen the code that width 1 would get
+        plan.rival_width = 1;
     return plan;
 }
 

@@ -105,11 +105,18 @@ class Generator(Expressions):
             0.2, lambda: f"atomic_max(&totals[8], {self.word(1)});",
             4 * bool(self.floats), lambda: f"{self.pick(self.floats)} = {self.real(2)};",
             5 * self.has_arrays, lambda: f"{array_place} = {self.integer(1)};",
+            3 * (self.has_arrays or self.has_vectors), self.update_in_place,
             self.has_arrays, lambda: f"stir(&words[{self.element(8, 1)}], {self.word(0)} % 3);",
             self.has_arrays, lambda: "{ struct record old = record; record = spare; spare = old; }",
             3 * self.has_vectors, lambda: f"quad = {self.vector(2)};",
             self.has_vectors, lambda: f"quad.{self.pick(['xz', 'wy'])} = ({self.vector(1)}).lo;",
         )  # fmt: skip
+
+    def update_in_place(self):
+        arrays = [("words", 8), ("record.parts", 3), ("grid[1]", 3)] * self.has_arrays
+        name, length = self.pick(arrays + [("quad", 4)] * self.has_vectors)
+        step = self.pick(["1u", f"(uint){self.word(1)}"])
+        return f"{name}[{self.element(length, 1)}] {self.pick('+-|^')}= {step};"
 
     def recurrence(self):
         arrays = [(f"{self.pick(['out', 'other'])}[{self.layout}]", SLOTS)]
