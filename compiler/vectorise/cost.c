@@ -2,26 +2,24 @@
 // instructions, spills included, and to wait for its longest chain of dependent ones.
 #include "compiler/vectorise/cost.h"
 
-#include "compiler/builtins/primitives.h"
-#include "compiler/passes/bounds.h"
-#include "compiler/passes/sub_groups.h"
+#include "compiler/ir/linear.h"
 #include "compiler/target/target.h"
-#include "compiler/vectorise/blocks.h"
-#include "compiler/vectorise/vectorise.h"
-#include "compiler/vectorise/windows.h"
+#include "compiler/vectorise/access.h"
+#include "compiler/vectorise/bundles.h"
+#include "compiler/vectorise/prices.h"
 
 #include <math.h>
 
 #define LOOP_TRIPS 24.0
-#define CALL_CYCLES 40.0
-#define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
+#define SPILL_CYCLES 3.0
 #define MASK_REGISTERS 7.0
+#define TEMPORARY_REGISTERS 3.0
 #define TILE_OVERHEAD_CYCLES 1.0
-#define FOLLOWED_ROWS 16.0  // that caches and prefetchers keep up with
 #define OVERLAP_WINDOW 90.0 // instructions that the CPU looks ahead
 
 struct timing {
     unsigned position, last_use;
+    bool is_carried; // to the next iteration
     double registers;
     double ready;     // since the body's start
     double recurrent; // since the loop's phis, or negative
@@ -30,264 +28,18 @@ struct timing {
 // A loop body, or the code outside loops.
 struct body {
     double frequency, issue, instructions, chain, recurrence, pressure;
+    double carried;   // the pressure as an iteration starts
+    double available; // registers, less those for what the pressure leaves out
 };
 
 struct estimate {
     const struct shapes *shapes;
-    bool is_scalar;
-    unsigned lanes;
+    struct pricing pricing;
     double *frequencies; // by block
     struct body *bodies; // by loop, then the outside
-    struct map timings, bundles;
+    struct map timings;
     struct list *dying; // by position
 };
-
-struct price {
-    double issue, latency;
-};
-
-static bool is_wide(const struct estimate *estimate, LLVMValueRef value)
-{
-    return !estimate->is_scalar && shape_is_varying(shapes_of(estimate->shapes, value));
-}
-
-static unsigned copies(const struct shapes *shapes, LLVMValueRef value)
-{
-    unsigned count = 1;
-    for (unsigned axis = AXIS_COLUMN; axis < AXIS_COUNT; axis++)
-        if (shapes_of(shapes, value)->stride[axis] == SHAPE_IRREGULAR)
-            count *= shapes->tile.extent[axis];
-    return count;
-}
-
-static double registers_of(const struct estimate *estimate, LLVMTypeRef type, bool wide)
-{
-    double bits = target_get()->vector_bits;
-    if (type == ir.none)
-        return 0;
-    if (!wide || shapes_is_flat(estimate->shapes, type))
-        return ceil((wide ? estimate->lanes : 1) * ir_bits(type) / bits);
-    return ir_component_count(type) *
-           ceil(estimate->lanes * ir_bits(ir_component_type(type, 0)) / bits);
-}
-
-static double piecewise_cycles(const struct estimate *estimate, struct access_type type)
-{
-    double bytes = (double)type.components * type.element_size, lanes = estimate->lanes;
-    double registers =
-        type.components * ceil(lanes * 8 * type.element_size / target_get()->vector_bits);
-    return lanes * (1.5 + bytes / 32) + registers * log2(type.components);
-}
-
-// The cost of moving one register's worth of consecutive memory.
-static double register_cycles(const struct estimate *estimate, LLVMValueRef instruction)
-{
-    const struct shapes *shapes = estimate->shapes;
-    const struct cfg_block *block = cfg_block_of(shapes->cfg, instruction);
-    bool is_load = ir_opcode(instruction) == LLVMLoad;
-    double cycles = is_load ? 0.6 : 1;
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_GLOBAL) {
-        // Beyond the arena, a vector usually comes from a farther cache, and a whole line comes.
-        double row_bytes = (double)ir_size(ir_access_type(instruction)) * estimate->lanes *
-                           shapes->tile.extent[AXIS_COLUMN];
-        int64_t step;
-        bool jumps = block->loop && shapes->divergent_loops[block->loop->index] &&
-                     !linear_step(shapes->cfg, block->loop, ir_address(instruction), &step);
-        cycles = jumps ? 2 + 16 * fmax(0, TARGET_LINE_BYTES / row_bytes - 1) : 2;
-    }
-    return cycles + (shapes->blocks[block->index].influence && !target_get()->has_mask_registers
-                         ? (is_load ? 0.7 : 2)
-                         : 0);
-}
-
-static struct price flat_price(const struct estimate *estimate, LLVMValueRef instruction)
-{
-    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
-    double registers = registers_of(estimate, ir_access_type(instruction), true);
-    if (access_classify_flat(access_of(instruction), shape_likely(address)).kind ==
-        ACCESS_PIECEWISE)
-        return (struct price){fmax(registers, 1.5 * estimate->lanes), 15};
-    return (struct price){registers * register_cycles(estimate, instruction) +
-                              (shape_is_varying(address) ? 3 : 0),
-                          8};
-}
-
-static struct price access_price(const struct estimate *estimate, LLVMValueRef instruction)
-{
-    bool is_load = ir_opcode(instruction) == LLVMLoad;
-    if (!is_wide(estimate, instruction)) {
-        double registers = registers_of(estimate, ir_access_type(instruction), false);
-        const struct cfg_block *block = cfg_block_of(estimate->shapes->cfg, instruction);
-        bool is_masked = !estimate->is_scalar && estimate->shapes->blocks[block->index].influence &&
-                         copies(estimate->shapes, instruction) > 1;
-        return (struct price){(is_load ? 0.5 : 1) * registers + (is_masked ? 0.5 : 0), 5};
-    }
-    if (access_is_flat(estimate->shapes, instruction))
-        return flat_price(estimate, instruction);
-    const struct bundle *bundle = bundle_of(&estimate->bundles, instruction);
-    if (bundle->leader != instruction)
-        return (struct price){0, 8};
-    const struct shape *address = shapes_of(estimate->shapes, ir_address(instruction));
-    struct access access =
-        access_classify(bundle_type(bundle), estimate->lanes, shape_likely(address));
-    double lanes = estimate->lanes, components = access.type.components, issue = 0;
-    double registers = ceil(lanes * 8 * access.type.element_size / target_get()->vector_bits);
-    const struct cfg_loop *loop = cfg_block_of(estimate->shapes->cfg, instruction)->loop;
-    int64_t step;
-    bool walks_rows = loop && access.kind >= ACCESS_GATHER &&
-                      linear_step(estimate->shapes->cfg, loop, ir_address(instruction), &step);
-    double crowding =
-        walks_rows ? fmax(1, lanes * copies(estimate->shapes, instruction) / FOLLOWED_ROWS) : 1;
-    if (bundle->iterations) {
-        struct access_type all = access_packed(bundle_type(bundle));
-        all.components = estimate->lanes;
-        return (struct price){
-            crowding * (2 + piecewise_cycles(estimate, all) / bundle->iterations / 2), 8};
-    }
-    unsigned rows = block_of(estimate->shapes, bundle).rows;
-    if (rows)
-        return (struct price){lanes * (is_load ? 1.4 : 2.4) / rows +
-                                  components * registers * log2(rows * components),
-                              20};
-    struct window window = window_of(estimate->shapes, bundle);
-    if (window.entry && access.kind >= ACCESS_GATHER)
-        return (struct price){2 + components * (1 + 1.2 * window.vectors), 10};
-    double each = register_cycles(estimate, instruction);
-    switch (access.kind) {
-    case ACCESS_SCALAR:
-        issue = 2 * components;
-        break;
-    case ACCESS_CONSECUTIVE:
-        issue = each * registers * components;
-        break;
-    case ACCESS_STRIDED:
-        issue = registers * access.factor *
-                (each + (access.factor & (access.factor - 1) ? components : log2(components + 1)));
-        break;
-    case ACCESS_GATHER:
-        return (struct price){crowding * components * lanes * (is_load ? 0.9 : 1.6), 26};
-    case ACCESS_PIECEWISE:
-        if (is_load && components == 1 && target_get()->has_gather) // within words
-            return (struct price){crowding * (lanes * 0.9 + 2), 30};
-        return (struct price){crowding * piecewise_cycles(estimate, access.type), 20};
-    }
-    return (struct price){issue + (shape_is_varying(address) ? 3 : 0), 8};
-}
-
-static struct price serial_price(const struct estimate *estimate, LLVMValueRef instruction)
-{
-    double each = CALL_CYCLES;
-    if (ir_address(instruction))
-        each = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_LOCAL ? 2
-               : LLVMGetMetadata(instruction, ir_metadata_kind(ITEM_DEFERRED_TAG))         ? 4
-                                                                                           : 20;
-    if (!is_wide(estimate, instruction))
-        return (struct price){each, each};
-    if (access_can_combine(estimate->shapes, instruction))
-        return (struct price){2 + 2 * each / tile_parts(&estimate->shapes->tile), each};
-    if (vectorise_can_widen_call(instruction))
-        return (struct price){3 * each, 3 * each};
-    return (struct price){estimate->lanes * (each + 1), estimate->lanes * each};
-}
-
-static bool is_half(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(ir_element_type(type)) == LLVMHalfTypeKind;
-}
-
-// Half arithmetic converts what it loads, once for all the parts that share it.
-static double conversion_cycles(const struct estimate *estimate, LLVMValueRef access)
-{
-    LLVMUseRef use = LLVMGetFirstUse(access);
-    if (!use || !is_half(LLVMTypeOf(access)) || !LLVMIsABinaryOperator(LLVMGetUser(use)))
-        return 0;
-    return is_wide(estimate, access) ? registers_of(estimate, LLVMTypeOf(access), true) : 2;
-}
-
-static struct price arithmetic_price(const struct estimate *estimate, LLVMValueRef instruction)
-{
-    LLVMTypeRef type = LLVMTypeOf(instruction), source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
-    bool wide = is_wide(estimate, instruction);
-    double registers =
-        fmax(registers_of(estimate, type, wide), registers_of(estimate, source, wide));
-    double elements = ir_component_count(type) * (wide ? estimate->lanes : 1.0);
-    bool is_long = ir_bits(ir_component_type(type, 0)) > 32;
-    LLVMOpcode opcode = ir_opcode(instruction);
-    if (opcode == LLVMFDiv || ir_calls_intrinsic(instruction, "llvm.sqrt"))
-        return (struct price){fmax(3.5, elements * (is_long ? 2 : 0.7)), 18};
-    if (ir_is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
-        return (struct price){elements * (wide ? 1.5 : 10), 30};
-    if (ir_is_division(instruction))
-        return (struct price){wide && is_long ? 2 * elements : 3 * registers, 10};
-    // Halves are converted to floats and back for each operation.
-    if ((opcode == LLVMFPExt && is_half(source)) || (opcode == LLVMFPTrunc && is_half(type)))
-        return (struct price){wide ? registers : 2, 7};
-    if (is_half(type) && LLVMIsABinaryOperator(instruction))
-        return (struct price){2.5 * registers, 18};
-    switch (opcode) {
-    case LLVMGetElementPtr:
-    case LLVMFreeze:
-    case LLVMBitCast:
-    case LLVMAddrSpaceCast:
-    case LLVMExtractValue:
-    case LLVMInsertValue:
-        return (struct price){0, 0};
-    case LLVMExtractElement:
-    case LLVMInsertElement:
-    case LLVMShuffleVector:
-        if (wide && !estimate->shapes->kernel->keeps_vectors)
-            return (struct price){0, 0};
-        return (struct price){registers, wide ? 3 : 1};
-    case LLVMZExt:
-    case LLVMSExt:
-    case LLVMTrunc:
-        if (!wide || map_get(&estimate->shapes->indices, instruction))
-            return (struct price){0, 0};
-        return (struct price){registers, 3};
-    case LLVMMul:
-        return wide ? (struct price){registers * (is_long ? 2 : 1), 10} : (struct price){0.7, 3};
-    default:
-        if (ir_is_floating(type) || ir_is_floating(source))
-            return (struct price){0.5 * registers, 4};
-        return (struct price){wide || ir_is_vector(type) ? 0.45 * registers : 0.28, 1};
-    }
-}
-
-static struct price price_of(const struct estimate *estimate, const struct cfg_block *block,
-                             LLVMValueRef instruction)
-{
-    const struct block_shape *shape = &estimate->shapes->blocks[block->index];
-    if (LLVMIsATerminatorInst(instruction)) {
-        if (!shape->is_divergent)
-            return (struct price){block->successors.count > 1 ? 0.5 : 0, 0};
-        bool is_patterned = shapes_of(estimate->shapes, instruction)->is_early ||
-                            shapes_of(estimate->shapes, LLVMGetCondition(instruction))->is_early ||
-                            cfg_leaves_loop(block);
-        return (struct price){!estimate->is_scalar ? 2
-                              : is_patterned       ? 1
-                                                   : MISPREDICTION_CYCLES,
-                              0};
-    }
-    if (LLVMIsAPHINode(instruction)) {
-        bool blends = shape->is_join && !estimate->is_scalar;
-        return (struct price){
-            blends ? 0.5 * registers_of(estimate, LLVMTypeOf(instruction), true) : 0, blends};
-    }
-    if (ir_calls(instruction, PRIMITIVE_BARRIER) || bounds_is_check(instruction))
-        return (struct price){0, 0};
-    if (sub_groups_is_primitive(instruction))
-        return (struct price){3, 10};
-    if (!vectorise_can_widen(instruction) &&
-        (is_wide(estimate, instruction) || !ir_is_arithmetic(instruction)))
-        return serial_price(estimate, instruction);
-    if (ir_address(instruction)) {
-        struct price price = access_price(estimate, instruction);
-        price.issue += conversion_cycles(estimate, instruction);
-        return price;
-    }
-    return ir_operand_count(instruction) ? arithmetic_price(estimate, instruction)
-                                         : (struct price){1, 1};
-}
 
 // Whether a condition tests only ids and values that all work-items share.
 static bool is_guard(const struct shapes *shapes, LLVMValueRef condition, unsigned depth)
@@ -369,7 +121,8 @@ static void spread_frequency(struct estimate *estimate, const struct cfg_block *
 {
     const struct shapes *shapes = estimate->shapes;
     double *frequency = &estimate->frequencies[block->index];
-    double width = estimate->is_scalar ? 1 : estimate->lanes * tile_parts(&shapes->tile);
+    double width =
+        estimate->pricing.is_scalar ? 1 : estimate->pricing.lanes * tile_parts(&shapes->tile);
     if (block->parent)
         *frequency = fmin(*frequency, estimate->frequencies[block->parent->index]);
     if (cfg_is_header(block)) {
@@ -414,8 +167,10 @@ static void find_lifetimes(struct estimate *estimate)
             continue;
         EACH_PHI (phi, block->loop->header->block) {
             struct timing *next = map_get(&estimate->timings, ir_incoming(phi, block->block));
-            if (next)
-                next->last_use = position - 1;
+            if (!next)
+                continue;
+            next->last_use = position - 1;
+            next->is_carried = true;
         }
     }
     estimate->dying = SCRATCH_NEW(struct list, position + 1);
@@ -426,7 +181,7 @@ static double track_pressure(struct estimate *estimate, struct body *body, LLVMV
                              struct timing *timing, unsigned count)
 {
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    bool wide = is_wide(estimate, instruction);
+    bool wide = prices_is_wide(&estimate->pricing, instruction);
     bool is_mask = type == ir.i1 && target_get()->has_mask_registers;
     // The scheduler moves a load next to its use, and an address is part of its access.
     bool is_fleeting =
@@ -435,14 +190,13 @@ static double track_pressure(struct estimate *estimate, struct body *body, LLVMV
         (wide && ir_is_vector(type) && !LLVMIsAPHINode(instruction) &&
          !estimate->shapes->kernel->keeps_vectors);
     if ((wide || ir_is_floating(type) || ir_is_vector(type)) && !is_mask && !is_fleeting)
-        timing->registers = count * registers_of(estimate, type, wide);
+        timing->registers = count * prices_registers(&estimate->pricing, type, wide);
     body->pressure += timing->registers;
     list_add(&estimate->dying[timing->last_use], instruction);
     LIST_EACH (LLVMValueRef, dead, estimate->dying[timing->position])
         body_of(estimate, cfg_block_of(estimate->shapes->cfg, dead))->pressure -=
             ((const struct timing *)map_get(&estimate->timings, dead))->registers;
-    double available = target_get()->vector_registers - 3.0;
-    return body->pressure > available ? 1 - available / body->pressure : 0;
+    return body->pressure > body->available ? 1 - body->available / body->pressure : 0;
 }
 
 // What a loop reads from outside stays in registers all through it.
@@ -459,22 +213,40 @@ static double held_registers(const struct estimate *estimate, const struct cfg_l
             for (unsigned i = 0; i < ir_operand_count(user); i++) {
                 LLVMValueRef value = LLVMGetOperand(user, i);
                 if (!LLVMIsAInstruction(value) || !cfg_is_invariant(cfg, loop, value) ||
-                    !is_wide(estimate, value) || !ir_is_floating(LLVMTypeOf(value)) ||
-                    map_get(&seen, value))
+                    !prices_is_wide(&estimate->pricing, value) ||
+                    !ir_is_floating(LLVMTypeOf(value)) || map_get(&seen, value))
                     continue;
                 map_put(&seen, value, value);
-                registers += copies(estimate->shapes, value) *
-                             registers_of(estimate, LLVMTypeOf(value), true);
+                registers += prices_copies(estimate->shapes, value) *
+                             prices_registers(&estimate->pricing, LLVMTypeOf(value), true);
             }
         }
     }
     return registers;
 }
 
+// Constants, masks, addresses and loaded values need registers that the pressure does not count. A
+// loop that only computes with its own values has none of those.
+static double temporary_registers(const struct estimate *estimate, const struct cfg_loop *loop)
+{
+    if (loop->header != loop->latch || estimate->shapes->divergent_loops[loop->index])
+        return TEMPORARY_REGISTERS;
+    EACH_INSTRUCTION (instruction, loop->header->block) {
+        if (LLVMIsAPHINode(instruction) || !prices_is_wide(&estimate->pricing, instruction))
+            continue;
+        if (!ir_is_arithmetic(instruction) || ir_element_type(LLVMTypeOf(instruction)) == ir.i1)
+            return TEMPORARY_REGISTERS;
+        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+            if (cfg_is_invariant(estimate->shapes->cfg, loop, LLVMGetOperand(instruction, i)))
+                return TEMPORARY_REGISTERS;
+    }
+    return 0;
+}
+
 // Each part of a divergent loop has masks for its lanes that go on, that leave, and its test.
 static double mask_spill_cycles(const struct estimate *estimate, const struct cfg_loop *loop)
 {
-    if (estimate->is_scalar || !target_get()->has_mask_registers ||
+    if (estimate->pricing.is_scalar || !target_get()->has_mask_registers ||
         !estimate->shapes->divergent_loops[loop->index])
         return 0;
     return 2 * fmax(0, 3.0 * tile_parts(&estimate->shapes->tile) - MASK_REGISTERS);
@@ -502,23 +274,39 @@ static void track_latency(const struct estimate *estimate, const struct cfg_bloc
     body_of(estimate, block)->chain = fmax(body_of(estimate, block)->chain, timing->ready);
 }
 
+// For each register of a value that may spill. While what a loop carries fits, a passing result is
+// mostly used before it has to go, and spare ports can move those that do.
+static double spill_cycles(const struct body *body, LLVMValueRef instruction,
+                           const struct timing *timing)
+{
+    double registers = target_get()->vector_registers;
+    bool is_passing = ir_is_arithmetic(instruction) && !timing->is_carried;
+    bool has_room = body->carried < registers && timing->registers < registers / 2;
+    return is_passing && has_room ? prices_tuning()->passing_spill : SPILL_CYCLES;
+}
+
 static void time_block(struct estimate *estimate, const struct cfg_block *block)
 {
     struct body *body = body_of(estimate, block);
     double share = estimate->frequencies[block->index] / body->frequency;
     if (cfg_is_header(block)) {
         body->pressure += 0.5 * held_registers(estimate, block->loop); // they spill with no store
+        body->available =
+            target_get()->vector_registers - temporary_registers(estimate, block->loop);
         body->issue += mask_spill_cycles(estimate, block->loop);
     }
     EACH_INSTRUCTION (instruction, block->block) {
         struct timing *timing = map_get(&estimate->timings, instruction);
-        struct price price = price_of(estimate, block, instruction);
-        unsigned count = estimate->is_scalar ? 1 : copies(estimate->shapes, instruction);
+        struct price price = prices_of(&estimate->pricing, block, instruction);
+        unsigned count =
+            estimate->pricing.is_scalar ? 1 : prices_copies(estimate->shapes, instruction);
         double spilled = track_pressure(estimate, body, instruction, timing, count);
+        body->issue += share * count * price.issue;
         if (!LLVMIsAPHINode(instruction))
-            body->issue += share * (count * price.issue + 3 * spilled * timing->registers);
-        else
-            body->issue += share * count * price.issue;
+            body->issue +=
+                share * spilled * timing->registers * spill_cycles(body, instruction, timing);
+        else if (cfg_is_header(block))
+            body->carried = body->pressure;
         body->instructions += price.issue > 0 ? share * count : 0;
         track_latency(estimate, block, instruction, price.latency * share);
     }
@@ -569,14 +357,15 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
     const struct cfg *cfg = shapes->cfg;
     struct estimate estimate = {
         .shapes = shapes,
-        .is_scalar = is_scalar,
-        .lanes = is_scalar ? 1 : shapes->tile.extent[AXIS_LANE],
+        .pricing = {shapes, is_scalar, .lanes = is_scalar ? 1 : shapes->tile.extent[AXIS_LANE]},
         .frequencies = SCRATCH_NEW(double, cfg->blocks.count),
         .bodies = SCRATCH_NEW(struct body, cfg->loops.count + 1),
     };
     if (!is_scalar)
-        estimate.bundles = bundles_find(shapes);
+        estimate.pricing.bundles = bundles_find(shapes);
     estimate.frequencies[0] = estimate.bodies[cfg->loops.count].frequency = 1;
+    estimate.bodies[cfg->loops.count].available =
+        target_get()->vector_registers - TEMPORARY_REGISTERS;
     LIST_EACH (const struct cfg_block *, block, cfg->blocks)
         spread_frequency(&estimate, block);
     find_lifetimes(&estimate);
@@ -630,6 +419,6 @@ unsigned cost_code_size(const struct shapes *shapes)
     unsigned size = 0;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (instruction, block->block)
-            size += copies(shapes, instruction) * instruction_size(shapes, instruction);
+            size += prices_copies(shapes, instruction) * instruction_size(shapes, instruction);
     return size;
 }
