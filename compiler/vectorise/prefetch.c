@@ -1,7 +1,8 @@
 // CPUs do not prefetch for a loop that strides from page to page, as one over the whole grid does.
 //
-// Only an iteration that will run is prefetched for: a prefetch from an unmapped page walks the
-// page tables every time. Inner loops and tiles with rows are left alone, as they reuse their data.
+// A prefetch from an unmapped page walks the page tables every time, so the last iterations do not
+// look past the loop's end. They prefetch for the next tile instead. Inner loops and tiles with
+// rows are left alone, as they reuse their data.
 #include "compiler/target/target.h"
 #include "compiler/vectorise/transfer.h"
 
@@ -31,7 +32,7 @@ static bool advances_evenly(const struct shapes *shapes, const struct cfg_loop *
 
 // How many bytes ahead to prefetch, as the first part sees it. NULL for a loop that needs none.
 static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loop *loop,
-                                   LLVMValueRef address, LLVMValueRef first)
+                                   LLVMValueRef address, LLVMValueRef first, int64_t next_tile)
 {
     const struct shapes *shapes = emitter->shapes;
     struct linear_count count;
@@ -58,7 +59,8 @@ static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loo
     LLVMValueRef needed = build_binary_constant(
         LLVMMul, emit_scalar(emitter, count.increment, 0, NULL), ITERATIONS_AHEAD);
     return build_select(build_compare(LLVMIntSGT, left, needed),
-                        build_binary_constant(LLVMMul, distance, ITERATIONS_AHEAD), build_i64(0));
+                        build_binary_constant(LLVMMul, distance, ITERATIONS_AHEAD),
+                        build_i64(next_tile));
 }
 
 // Whether an access to the same lines has had its turn.
@@ -85,10 +87,12 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
         (loop->parent && !emitter->shapes->divergent_loops[loop->parent->index]) ||
         LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) != IR_GLOBAL)
         return;
+    int64_t tile_bytes = stride * transfer->lanes * emitter->shapes->tile.extent[AXIS_COLUMN];
     if (!transfer->part)
-        emitter->prefetch_distance = is_covered(emitter, transfer->instruction)
-                                         ? NULL
-                                         : build_distance(emitter, loop, address, first);
+        emitter->prefetch_distance =
+            is_covered(emitter, transfer->instruction)
+                ? NULL
+                : build_distance(emitter, loop, address, first, tile_bytes);
     for (int64_t offset = 0; emitter->prefetch_distance && offset < stride * transfer->lanes;
          offset += TARGET_LINE_BYTES)
         build_prefetch(
