@@ -3,6 +3,7 @@
 #include "compiler/passes/sub_groups.h"
 #include "compiler/vectorise/access.h"
 #include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/guesses.h"
 
 struct elementwise {
     const char *name;
@@ -240,8 +241,10 @@ static LLVMValueRef copy_scalar(struct emitter *emitter, LLVMValueRef instructio
 {
     const struct shape *shape = emit_shape(emitter, instruction);
     LLVMValueRef operands[ir_operand_count(instruction) + 1];
+    bool is_shared = shape_is_uniform(shape);
     for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        is_shared &= shape_is_uniform(emit_shape(emitter, operand));
         // The side of a select that a check has ruled out may vary.
         operands[i] = shape_is_varying(emit_shape(emitter, operand))
                           ? LLVMConstNull(LLVMTypeOf(operand))
@@ -250,9 +253,14 @@ static LLVMValueRef copy_scalar(struct emitter *emitter, LLVMValueRef instructio
     bool may_trap = !ir_is_arithmetic(instruction) ||
                     (ir_is_division(instruction) && !LLVMIsAConstant(operands[1]));
     LLVMValueRef needed = may_trap ? emit_is_needed(emitter, shape, part) : NULL;
+    // After a check, one part's early values stand for the others', so an idle part needs them too.
+    if (needed && shape->is_early && ir_is_division(instruction)) {
+        operands[1] = guesses_safe_divisor(instruction, operands[1]);
+        needed = NULL;
+    }
     if (!needed) {
         LLVMValueRef copy = build_copy(instruction, operands);
-        if (emitter->mask.parts && !emitter->mask.has_first_lane && !shape_is_uniform(shape))
+        if (emitter->mask.parts && !emitter->mask.has_first_lane && !is_shared)
             build_drop_promises(copy);
         return copy;
     }

@@ -26,6 +26,15 @@ struct slab {
     bool spanned[AXIS_COUNT];
 };
 
+LLVMValueRef guesses_safe_divisor(LLVMValueRef division, LLVMValueRef divisor)
+{
+    divisor = LLVMBuildFreeze(ir.builder, divisor, "");
+    LLVMValueRef traps = build_compare_constant(LLVMIntEQ, divisor, 0);
+    if (ir_opcode(division) == LLVMSDiv || ir_opcode(division) == LLVMSRem)
+        traps = build_binary(LLVMOr, traps, build_compare_constant(LLVMIntEQ, divisor, -1));
+    return build_select(traps, build_integer(LLVMTypeOf(divisor), 1), divisor);
+}
+
 LLVMValueRef guesses_build_early(LLVMValueRef value, const LLVMValueRef *parameters,
                                  struct map *built)
 {
@@ -36,14 +45,8 @@ LLVMValueRef guesses_build_early(LLVMValueRef value, const LLVMValueRef *paramet
     LLVMValueRef operands[ir_operand_count(value) + 1];
     for (unsigned i = 0; i < ir_operand_count(value); i++)
         operands[i] = guesses_build_early(LLVMGetOperand(value, i), parameters, built);
-    if (ir_is_division(value) && !LLVMIsAConstant(LLVMGetOperand(value, 1))) {
-        // A branch that is not evaluated here may be what kept the divisor safe.
-        LLVMValueRef divisor = LLVMBuildFreeze(ir.builder, operands[1], "");
-        LLVMValueRef traps = build_compare_constant(LLVMIntEQ, divisor, 0);
-        if (ir_opcode(value) == LLVMSDiv || ir_opcode(value) == LLVMSRem)
-            traps = build_binary(LLVMOr, traps, build_compare_constant(LLVMIntEQ, divisor, -1));
-        operands[1] = build_select(traps, build_integer(LLVMTypeOf(divisor), 1), divisor);
-    }
+    if (ir_is_division(value) && !LLVMIsAConstant(LLVMGetOperand(value, 1)))
+        operands[1] = guesses_safe_divisor(value, operands[1]);
     LLVMValueRef copy = build_copy(value, operands);
     build_drop_promises(copy);
     map_put(built, value, copy);

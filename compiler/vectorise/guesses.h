@@ -19,6 +19,9 @@ bool guesses_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value);
 // NULL when there are none.
 LLVMValueRef guesses_build_check(const struct shapes *shapes, const LLVMValueRef *parameters);
 
+// For a division that is built away from its branch, which may be what kept the divisor safe.
+LLVMValueRef guesses_safe_divisor(LLVMValueRef division, LLVMValueRef divisor);
+
 // Builds an early value for the work-item with these parameter values.
 LLVMValueRef guesses_build_early(LLVMValueRef value, const LLVMValueRef *parameters,
                                  struct map *built);
