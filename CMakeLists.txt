@@ -26,6 +26,13 @@ if(WEFT_SANITIZE)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
+# weftc always asserts, since a failed build is better than wrong code. The driver lives in someone
+# else's process, so it asserts only in test builds, as every build with a sanitizer is.
+option(WEFT_ASSERTIONS "Check the driver's assertions" OFF)
+if(WEFT_ASSERTIONS OR WEFT_SANITIZE)
+  add_compile_options(-UNDEBUG)
+endif()
+
 include(cmake/modules.cmake)
 enable_testing()
 

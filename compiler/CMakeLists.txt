@@ -10,6 +10,8 @@ foreach(query includedir libdir bindir)
   set(WEFT_LLVM_${name} "${value}" CACHE INTERNAL "LLVM's ${query}")
 endforeach()
 
+add_compile_options(-UNDEBUG)
+
 # LLVM's headers and shared library.
 add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE "${WEFT_LLVM_INCLUDEDIR}")

@@ -49,7 +49,8 @@ static void pass_link_builtins(struct item_kernel *kernel)
     PASS("lone-stores", pass_lower_lone_stores)                                                    \
     PASS("masked-steps", pass_select_masked_steps)                                                 \
     PASS("widen-masks", pass_widen_masks)                                                          \
-    PASS("pad-masks", pass_pad_masks)
+    PASS("pad-masks", pass_pad_masks)                                                              \
+    PASS("list-applied", pass_list_applied)
 
 #define PASS_NAME(name, function) name,
 #define PASS_FUNCTION(name, function) function,
@@ -80,6 +81,7 @@ bool pipeline_run(const struct pipeline_job *job, char **error)
         .optimise = job->optimise,
         .debug = job->debug,
         .report = job->report,
+        .applied = &(uint32_t){0},
     };
     for (unsigned i = 0; pipeline_pass_names[i] && !kernel.error; i++) {
         passes[i](&kernel);
@@ -87,7 +89,7 @@ bool pipeline_run(const struct pipeline_job *job, char **error)
             break;
         if (passes[i] == pass_simplify && has_code(job, &kernel))
             break;
-        if (job->verify && !kernel.error)
+        if (job->variant->verify && !kernel.error)
             verify(&kernel, pipeline_pass_names[i]);
     }
     if (kernel.error)

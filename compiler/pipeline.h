@@ -16,7 +16,6 @@ struct pipeline_job {
     const struct weft_variant *variant;
     bool optimise;          // false with -cl-opt-disable or -g
     bool debug;             // keep debug information
-    bool verify;            // check the IR after every pass
     const char *stop_after; // a name from pipeline_pass_names, or NULL
     FILE *report;           // where to say how each region runs, or NULL
     // If set, gets the simplified kernel's fingerprint, and ends the pipeline by returning true.

@@ -3,6 +3,7 @@
 #include "backend/code/cache.h"
 #include "backend/code/compiler.h"
 #include "backend/trace.h"
+#include "compiler/abi/optimisations.h"
 #include "support/clock.h"
 #include "support/file.h"
 #include "support/log.h"
@@ -143,6 +144,18 @@ static bool open_library(struct loaded *loaded, const struct object *object, cha
     return loaded->library;
 }
 
+static void log_optimisations(const struct loaded *loaded)
+{
+    const uint32_t *applied = log_enabled() ? dlsym(loaded->library, WEFT_APPLIED_SYMBOL) : NULL;
+    if (!applied || !*applied)
+        return;
+    char names[WEFT_OPT_COUNT * 32], *end = names;
+    for (unsigned i = 0; i < WEFT_OPT_COUNT; i++)
+        if (*applied >> i & 1)
+            end = stpcpy(stpcpy(end, " "), weft_optimisation_name(i));
+    log_note("kernel %s is optimised by:%s", loaded->kernel->info.name, names);
+}
+
 static bool find_entries(struct loaded *loaded, char **error)
 {
     const struct product *product = loaded->kernel->product;
@@ -159,6 +172,7 @@ static bool find_entries(struct loaded *loaded, char **error)
     const uint32_t *rival_width = dlsym(loaded->library, WEFT_RIVAL_WIDTH_SYMBOL);
     if (loaded->code.run && loaded->code.arena_bytes && loaded->code.tile && rival_width) {
         loaded->rival_width = *rival_width;
+        log_optimisations(loaded);
         return true;
     }
     set_error(error, "its code lacks an entry point", "");

@@ -4,6 +4,7 @@
 #include "backend/code/loaded.h"
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/image.h"
+#include "compiler/abi/optimisations.h"
 #include "compiler/abi/protocol.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -14,7 +15,8 @@
 #include <sys/mman.h>
 
 static enum weft_bounds_mode default_bounds;
-static uint32_t default_width;
+static uint32_t default_width, skipped;
+static bool verify;
 
 // Products whose last reference went on a thread that may not unload code.
 static struct product *_Atomic dead;
@@ -26,6 +28,13 @@ static void read_settings(void)
     default_bounds = settings_choice("WEFT_BOUNDS", modes, WEFT_BOUNDS_OFF);
     int power = settings_choice("WEFT_WIDTH", widths, -1);
     default_width = power < 0 ? 0 : 1U << power;
+    verify = settings_integer("WEFT_VERIFY", 0, 1, 0);
+    const char *list = settings_text("WEFT_SKIP");
+    if (list && weft_optimisations_parse(list, &skipped)) {
+        log_failure("ignoring WEFT_SKIP=%s: expected names from `weftc --list-optimisations`",
+                    list);
+        skipped = 0;
+    }
 }
 
 static void get_modes(struct wire_reader *reader, struct product *product)
@@ -36,6 +45,8 @@ static void get_modes(struct wire_reader *reader, struct product *product)
     uint64_t width = wire_get_bounded(reader, WEFT_MAX_WIDTH);
     product->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
     product->width = width ? (uint32_t)width : default_width;
+    product->skipped = skipped;
+    product->verify = verify;
     product->debug = wire_get_number(reader);
     product->argument_info = wire_get_number(reader);
     product->flushes_denormals = wire_get_number(reader);

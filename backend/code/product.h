@@ -35,6 +35,8 @@ struct product {
     char *source;           // for failure reports, or NULL
     enum weft_bounds_mode bounds;
     uint32_t width;
+    uint32_t skipped; // as in struct weft_variant
+    bool verify;
     bool is_fresh; // it came from the compiler, not from the cache
     bool debug;
     bool flushes_denormals;

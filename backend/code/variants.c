@@ -145,7 +145,9 @@ void variants_general(const struct code_kernel *kernel, uint32_t assumptions,
 {
     *variant = (struct weft_variant){.assumptions = assumptions,
                                      .bounds = kernel->product->bounds,
-                                     .width = kernel->product->width};
+                                     .width = kernel->product->width,
+                                     .skipped = kernel->product->skipped,
+                                     .verify = kernel->product->verify};
 }
 
 static void add_known(struct weft_variant *variant, const struct weft_launch *launch,

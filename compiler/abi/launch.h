@@ -96,3 +96,6 @@ typedef uint64_t weft_arena_bytes_function(uint64_t group_size, uint64_t local_a
 
 // uint32_t: a width that may prove faster than the compiler's choice, or 0.
 #define WEFT_RIVAL_WIDTH_SYMBOL "weft_rival_width"
+
+// uint32_t: a bit for each enum weft_optimisation that changed this code.
+#define WEFT_APPLIED_SYMBOL "weft_applied"

@@ -24,7 +24,7 @@
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
-#define WEFT_PROTOCOL_VERSION 2
+#define WEFT_PROTOCOL_VERSION 3
 
 // What diagnostics and line tables call the program's own text.
 #define WEFT_SOURCE_NAME "<source>"

@@ -42,7 +42,9 @@ struct weft_variant {
     // A hint for choosing lanes, which the code does not rely on: the global size in each
     // dimension, or one thread's share of it, rounded down to 1, 4, 16 or 64. All 0 when unknown.
     uint32_t extent_hint[3];
-    uint32_t reserved;
+    uint32_t skipped;  // a bit for each enum weft_optimisation to leave out
+    uint32_t verify;   // whether to check the IR after every pass
+    uint32_t reserved; // in place of padding
     uint32_t known_count;
     struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];
 };

@@ -125,7 +125,7 @@ static void complete_phi(const struct pointers *pointers, const struct pointer *
     }
 }
 
-static void name_spaces(LLVMValueRef function)
+static void name_spaces(const struct item_kernel *kernel, LLVMValueRef function)
 {
     struct list instructions = ir_instructions(function);
     struct pointers pointers = infer(&instructions);
@@ -137,9 +137,11 @@ static void name_spaces(LLVMValueRef function)
     }
     LIST_EACH (LLVMValueRef, access, instructions) {
         LLVMValueRef address = ir_address(access);
-        if (address && is_generic(address) && is_named(space_of(&pointers, address)))
-            LLVMSetOperand(access, ir_opcode(access) == LLVMStore,
-                           named_form(&pointers, address, space_of(&pointers, address)));
+        if (!address || !is_generic(address) || !is_named(space_of(&pointers, address)))
+            continue;
+        LLVMSetOperand(access, ir_opcode(access) == LLVMStore,
+                       named_form(&pointers, address, space_of(&pointers, address)));
+        item_note(kernel, WEFT_OPT_ADDRESS_SPACES);
     }
     // Other users get a cast, so that no loop carries both forms.
     LIST_EACH (const struct pointer *, pointer, pointers.all) {
@@ -162,13 +164,13 @@ static bool has_generic_access(LLVMValueRef function)
 
 void pass_name_address_spaces(struct item_kernel *kernel)
 {
-    if (!kernel->optimise)
+    if (!kernel->optimise || !item_may(kernel, WEFT_OPT_ADDRESS_SPACES))
         return;
     EACH_FUNCTION (function) {
         // A pointer in a struct is a value once the struct's own accesses are to private memory.
         for (int round = 0; round < 2 && has_generic_access(function); round++) {
             llvm_passes_run(kernel, function, "unreachableblockelim,sroa");
-            name_spaces(function);
+            name_spaces(kernel, function);
         }
     }
 }

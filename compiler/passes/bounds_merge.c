@@ -154,6 +154,7 @@ static void gather(const struct item_kernel *kernel, struct list *clusters, stru
     for (unsigned back = 1; !is_needless && back <= clusters->count && back <= LOOK_BACK; back++)
         is_needless = absorb(clusters->items[clusters->count - back], &own);
     if (is_needless) {
+        item_note(kernel, WEFT_OPT_MERGE_CHECKS);
         LLVMInstructionEraseFromParent(own.call);
         return;
     }
@@ -197,7 +198,8 @@ static void place(const struct item_kernel *kernel, const struct cfg *cfg, struc
 
 void pass_merge_checks(struct item_kernel *kernel)
 {
-    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL || !kernel->optimise)
+    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL || !kernel->optimise ||
+        !item_may(kernel, WEFT_OPT_MERGE_CHECKS))
         return;
     llvm_passes_canonicalise(kernel, kernel->function);
     const struct cfg *cfg = cfg_build(kernel->function);

@@ -78,8 +78,9 @@ static struct list computed_accesses(LLVMValueRef function)
 void pass_select_chosen_elements(struct item_kernel *kernel)
 {
     struct list accesses = computed_accesses(kernel->function);
-    if (!kernel->optimise || !accesses.count)
+    if (!kernel->optimise || !accesses.count || !item_may(kernel, WEFT_OPT_CHOSEN_ELEMENTS))
         return;
+    item_note(kernel, WEFT_OPT_CHOSEN_ELEMENTS);
     LIST_EACH (LLVMValueRef, access, accesses) {
         build_before(access);
         LLVMSetOperand(access, index_position(access), fitted_index(access));

@@ -51,6 +51,8 @@ static void split_induction(const struct cfg_loop *loop, LLVMValueRef phi, const
 bool crossings_split_inductions(const struct shapes *shapes)
 {
     struct list phis = {0}, chains = {0};
+    if (!item_may(shapes->kernel, WEFT_OPT_SPLIT_INDUCTIONS))
+        return false;
     LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
         if (!crossings_has_barrier(shapes->cfg, loop))
             continue;
@@ -67,6 +69,8 @@ bool crossings_split_inductions(const struct shapes *shapes)
     for (unsigned i = 0; i < phis.count; i++)
         split_induction(cfg_block_of(shapes->cfg, phis.items[i])->loop, phis.items[i],
                         chains.items[i]);
+    if (phis.count)
+        item_note(shapes->kernel, WEFT_OPT_SPLIT_INDUCTIONS);
     return phis.count;
 }
 

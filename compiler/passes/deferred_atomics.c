@@ -101,7 +101,8 @@ static void mark_buffer(struct item_kernel *kernel, LLVMValueRef buffer)
 
 void pass_mark_deferred_atomics(struct item_kernel *kernel)
 {
-    if (!kernel->optimise || kernel->has_ordered_memory || kernel->variant->width == 1)
+    if (!kernel->optimise || kernel->has_ordered_memory || kernel->variant->width == 1 ||
+        !item_may(kernel, WEFT_OPT_DEFER_ATOMICS))
         return;
     for (unsigned i = 0; i < kernel->info->argument_count; i++)
         if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->is_unaliased[i])
@@ -210,6 +211,7 @@ void pass_defer_atomics(struct item_kernel *kernel)
             list_add(&tables, map_get(&by_tag, tag));
         }
         defer(map_get(&by_tag, tag), update);
+        item_note(kernel, WEFT_OPT_DEFER_ATOMICS);
     }
     EACH_BLOCK (block, kernel->function)
         if (ir_opcode(LLVMGetBasicBlockTerminator(block)) == LLVMRet)

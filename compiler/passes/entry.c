@@ -5,6 +5,7 @@
 
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
+#include "compiler/passes/passes.h"
 
 // Offsets from the first byte after the local arguments, once that is aligned.
 struct arena_layout {
@@ -178,7 +179,7 @@ void entry_build(const struct item_kernel *kernel, const struct entry_needs *nee
 {
     // A kernel or a table may have one of the exported names.
     static const char *const names[] = {WEFT_RUN_SYMBOL, WEFT_ARENA_BYTES_SYMBOL, WEFT_TILE_SYMBOL,
-                                        WEFT_RIVAL_WIDTH_SYMBOL};
+                                        WEFT_RIVAL_WIDTH_SYMBOL, WEFT_APPLIED_SYMBOL};
     for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
         LLVMValueRef taken = LLVMGetNamedFunction(ir.module, names[i]);
         if (taken || (taken = LLVMGetNamedGlobal(ir.module, names[i])))
@@ -190,4 +191,9 @@ void entry_build(const struct item_kernel *kernel, const struct entry_needs *nee
                             build_i32(needs->tile[2])};
     export_constant(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));
     export_constant(WEFT_RIVAL_WIDTH_SYMBOL, build_i32(needs->rival_width));
+}
+
+void pass_list_applied(struct item_kernel *kernel)
+{
+    export_constant(WEFT_APPLIED_SYMBOL, build_i32(*kernel->applied));
 }

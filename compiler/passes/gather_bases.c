@@ -28,27 +28,28 @@ static LLVMValueRef moved_base(LLVMValueRef pointers, LLVMValueRef spread)
                : repeat_step(pointers, moved_base(LLVMGetOperand(pointers, 0), spread));
 }
 
-static void restore_base(LLVMValueRef access, unsigned operand)
+static void restore_base(const struct item_kernel *kernel, LLVMValueRef access, unsigned operand)
 {
     LLVMValueRef pointers = LLVMGetOperand(access, operand), spread = pointers;
     while (is_step(spread, false))
         spread = LLVMGetOperand(spread, 0);
     if (!is_step(spread, true) || ir_is_vector(LLVMTypeOf(LLVMGetOperand(spread, 0))))
         return;
+    item_note(kernel, WEFT_OPT_GATHER_BASES);
     build_before(access);
     LLVMSetOperand(access, operand, repeat_step(spread, moved_base(pointers, spread)));
 }
 
 void pass_restore_gather_bases(struct item_kernel *kernel)
 {
-    if (!kernel->optimise)
+    if (!kernel->optimise || !item_may(kernel, WEFT_OPT_GATHER_BASES))
         return;
     EACH_FUNCTION (function)
         EACH_BLOCK (block, function)
             EACH_INSTRUCTION (instruction, block) {
                 if (ir_calls_intrinsic(instruction, "llvm.masked.gather"))
-                    restore_base(instruction, 0);
+                    restore_base(kernel, instruction, 0);
                 else if (ir_calls_intrinsic(instruction, "llvm.masked.scatter"))
-                    restore_base(instruction, 1);
+                    restore_base(kernel, instruction, 1);
             }
 }

@@ -101,7 +101,7 @@ struct guards guards_find(const struct item_kernel *kernel, const struct cfg *cf
 {
     struct guards guards = {0};
     if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
-        !item_assumes(kernel, WEFT_ASSUME_SMALL))
+        !item_assumes(kernel, WEFT_ASSUME_SMALL) || !item_may(kernel, WEFT_OPT_GUARD_BOUNDS))
         return guards;
     const struct shapes *shapes = shapes_of_group(kernel, cfg);
     for (unsigned d = 0; d < 3; d++) {

@@ -37,12 +37,14 @@ static void guard(LLVMValueRef update)
 // After a fence, even a write of the same value publishes what came before it.
 void pass_skip_idle_atomics(struct item_kernel *kernel)
 {
-    if (!kernel->optimise || kernel->has_ordered_memory)
+    if (!kernel->optimise || kernel->has_ordered_memory || !item_may(kernel, WEFT_OPT_IDLE_ATOMICS))
         return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions)
-            if (settles(instruction))
+            if (settles(instruction)) {
                 guard(instruction);
+                item_note(kernel, WEFT_OPT_IDLE_ATOMICS);
+            }
     }
 }

@@ -116,11 +116,17 @@ static unsigned count_vectors(LLVMValueRef function)
     return count;
 }
 
-static void widen_loops(struct item_kernel *kernel, LLVMValueRef function)
+// Returns whether it widened any.
+static bool widen_loops(struct item_kernel *kernel, LLVMValueRef function)
 {
     // Sums are then added lane by lane, so that the bits stay the same.
     LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-force-ordered-reductions"}, "");
+    unsigned before = count_vectors(function);
     llvm_passes_run(kernel, function, "loop-vectorize");
+    if (count_vectors(function) <= before)
+        return false;
+    item_note(kernel, WEFT_OPT_INNER_LOOPS);
+    return true;
 }
 
 // Returns NULL when LLVM finds a dependence between iterations, or no gain.
@@ -133,9 +139,7 @@ static LLVMValueRef widened_copy(struct item_kernel *kernel, LLVMValueRef region
     LIST_EACH (const struct cfg_loop *, loop, cfg->loops)
         straighten_sums(loop);
     llvm_passes_run(kernel, copy, "adce,loop(loop-idiom,indvars)");
-    unsigned unsplit = count_vectors(copy);
-    widen_loops(kernel, copy);
-    if (count_vectors(copy) > unsplit) {
+    if (widen_loops(kernel, copy)) {
         ir_add_attribute(copy, IR_FUNCTION, "alwaysinline", 0);
         return copy;
     }
@@ -171,7 +175,10 @@ LLVMValueRef inner_loops_optimise(struct item_kernel *kernel, LLVMValueRef regio
     const struct cfg *cfg = cfg_build(region);
     if (!kernel->optimise || !cfg->loops.count)
         return region;
-    LLVMValueRef function = kernel->variant->width == 1 ? region : use_vectors(kernel, cfg);
-    steer_stores(function);
+    LLVMValueRef function = kernel->variant->width == 1 || !item_may(kernel, WEFT_OPT_INNER_LOOPS)
+                                ? region
+                                : use_vectors(kernel, cfg);
+    if (item_may(kernel, WEFT_OPT_BRANCHLESS_STORES) && steer_stores(function))
+        item_note(kernel, WEFT_OPT_BRANCHLESS_STORES);
     return function;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/abi/kernel.h"
+#include "compiler/abi/optimisations.h"
 #include "compiler/abi/variant.h"
 #include "compiler/ir/ir.h"
 
@@ -71,6 +72,7 @@ struct item_kernel {
     bool optimise, debug;
     FILE *report;
     const char *error;
+    uint32_t *applied; // a bit for each enum weft_optimisation that has changed the code
 
     LLVMValueRef function;
     LLVMTypeRef index_type; // of the parameters before PARAMETER_FIRST_WORD
@@ -126,6 +128,17 @@ enum { ITEM_MAX_SLOTS = 256 };
 static inline bool item_assumes(const struct item_kernel *kernel, enum weft_assumption assumption)
 {
     return kernel->variant->assumptions & assumption;
+}
+
+static inline bool item_may(const struct item_kernel *kernel, enum weft_optimisation optimisation)
+{
+    return !(kernel->variant->skipped >> optimisation & 1);
+}
+
+// Call this where code is changed or built, and not where a plan is only priced.
+static inline void item_note(const struct item_kernel *kernel, enum weft_optimisation optimisation)
+{
+    *kernel->applied |= 1U << optimisation;
 }
 
 // A second-tier variant, which repays more compile time.

@@ -86,6 +86,10 @@ static LLVMValueRef run_tile(const struct nest *nest)
         run_remainder(nest);
         return index_constant(nest, lanes);
     }
+    if (tile_parts(tile) > 1)
+        item_note(nest->loops->kernel, WEFT_OPT_UNROLL_AND_JAM);
+    if (plan->full->speculations.count)
+        item_note(nest->loops->kernel, WEFT_OPT_SPECULATION);
     set_slots(nest, lanes * tile_parts(tile));
     if (!plan->has_remainder) {
         vectorise_region(plan->full, nest->parameters, NULL, nest->loops->kernel->report);
@@ -120,6 +124,8 @@ static void apply_guards(struct nest *nest)
     for (unsigned d = 0; d < 3; d++) {
         if (!loops->guards.is_bounded[d])
             continue;
+        if (loops->guards.limits[d].count)
+            item_note(loops->kernel, WEFT_OPT_GUARD_BOUNDS);
         LLVMValueRef first = build_resize(nest->first[d], ir.i64, false);
         LLVMValueRef bound =
             build_operation("llvm.smax", guards_build_bound(&loops->guards, d, nest->parameters),

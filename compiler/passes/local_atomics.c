@@ -36,11 +36,14 @@ static void relax(LLVMValueRef atomic)
 
 void pass_relax_local_atomics(struct item_kernel *kernel)
 {
-    (void)kernel;
+    if (!item_may(kernel, WEFT_OPT_LOCAL_ATOMICS))
+        return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions)
-            if (ir_is_atomic(instruction) && is_local(ir_address(instruction)))
+            if (ir_is_atomic(instruction) && is_local(ir_address(instruction))) {
                 relax(instruction);
+                item_note(kernel, WEFT_OPT_LOCAL_ATOMICS);
+            }
     }
 }

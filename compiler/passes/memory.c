@@ -46,7 +46,8 @@ static void place_array(struct item_kernel *kernel, struct private_array *array,
     unsigned alignment = LLVMGetAlignment(array->variable);
     uint64_t size = ir_size(LLVMGetAllocatedType(array->variable));
     bool has_lanes = !kernel->keeps_vectors && kernel->variant->width != 1;
-    if (has_lanes && size * kernel->gang_size <= MAX_INTERLEAVED_BYTES)
+    if (has_lanes && item_may(kernel, WEFT_OPT_INTERLEAVE) &&
+        size * kernel->gang_size <= MAX_INTERLEAVED_BYTES)
         layout.granule = interleave_granule(array);
     alignment = alignment > layout.granule ? alignment : layout.granule;
     size = ir_round_up(size, alignment);
@@ -68,6 +69,7 @@ static void place_array(struct item_kernel *kernel, struct private_array *array,
         layout.slot = build_resize(slot, ir.i32, false);
 
         interleave_array(array, &layout);
+        item_note(kernel, WEFT_OPT_INTERLEAVE);
     }
     edit_replace(array->variable, own);
 }

@@ -35,3 +35,4 @@ void pass_widen_masks(struct item_kernel *kernel);
 void pass_lower_lone_stores(struct item_kernel *kernel);
 void pass_select_masked_steps(struct item_kernel *kernel);
 void pass_pad_masks(struct item_kernel *kernel);
+void pass_list_applied(struct item_kernel *kernel);

@@ -155,7 +155,8 @@ static bool find_records(const struct item_kernel *kernel, LLVMValueRef pointer,
 bool planes_split(struct item_kernel *kernel)
 {
     // Checks and debuggers expect the layout of the source.
-    if (!kernel->optimise || kernel->bounds || kernel->gang_size > 1 || kernel->variant->width == 1)
+    if (!kernel->optimise || kernel->bounds || kernel->gang_size > 1 ||
+        kernel->variant->width == 1 || !item_may(kernel, WEFT_OPT_STRUCT_OF_ARRAYS))
         return false;
     const struct shapes *shapes = NULL;
     struct list chosen = {0};
@@ -173,9 +174,11 @@ bool planes_split(struct item_kernel *kernel)
     LIST_EACH (const struct records *, records, chosen) {
         LLVMValueRef count = build_record_count(
             kernel, item_parameter_index(records->array->variable), records->size);
+        if (!count)
+            continue;
         LIST_EACH (LLVMValueRef, access, records->array->accesses)
-            if (count)
-                split_access(records, count, access);
+            split_access(records, count, access);
+        item_note(kernel, WEFT_OPT_STRUCT_OF_ARRAYS);
     }
     return chosen.count;
 }

@@ -40,7 +40,10 @@ static void choose_merged(struct item_kernel *kernel, const struct list *queries
     for (unsigned d = 0; d < 3; d++) {
         bool sees_group = asked[ITEM_LOCAL_ID + d] || asked[ITEM_GROUP_ID + d] ||
                           asked[ITEM_LOCAL_LINEAR_ID] || (asked[ITEM_LOCAL_SIZE + d] && !uniform);
-        kernel->merged[d] = !shares_memory(kernel) && (!sees_group || local_size[d] == 1);
+        kernel->merged[d] = item_may(kernel, WEFT_OPT_MERGE_GROUPS) && !shares_memory(kernel) &&
+                            (!sees_group || local_size[d] == 1);
+        if (kernel->merged[d])
+            item_note(kernel, WEFT_OPT_MERGE_GROUPS);
     }
 }
 

@@ -83,7 +83,8 @@ static void carry(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueR
 }
 
 // Only a load in the header is sure to run once the loop is entered.
-static void carry_in_loop(const struct cfg *cfg, const struct cfg_loop *loop)
+static void carry_in_loop(const struct item_kernel *kernel, const struct cfg *cfg,
+                          const struct cfg_loop *loop)
 {
     struct list writes = writes_in(cfg, loop), loads = {0};
     if (writes.count > MAX_WRITES)
@@ -93,17 +94,20 @@ static void carry_in_loop(const struct cfg *cfg, const struct cfg_loop *loop)
             list_add(&loads, instruction);
     LIST_EACH (LLVMValueRef, load, loads) {
         LLVMValueRef store = only_writer(&writes, load);
-        if (store && feeds(cfg, loop, store, load))
+        if (store && feeds(cfg, loop, store, load)) {
             carry(cfg, loop, store, load);
+            item_note(kernel, WEFT_OPT_RECURRENCES);
+        }
     }
 }
 
 void pass_carry_recurrences(struct item_kernel *kernel)
 {
-    if (!kernel->optimise || kernel->bounds || !item_assumes(kernel, WEFT_ASSUME_SMALL))
+    if (!kernel->optimise || kernel->bounds || !item_assumes(kernel, WEFT_ASSUME_SMALL) ||
+        !item_may(kernel, WEFT_OPT_RECURRENCES))
         return;
     llvm_passes_canonicalise(kernel, kernel->function);
     const struct cfg *cfg = cfg_build(kernel->function);
     LIST_EACH (const struct cfg_loop *, loop, cfg->loops)
-        carry_in_loop(cfg, loop);
+        carry_in_loop(kernel, cfg, loop);
 }

@@ -76,7 +76,8 @@ static void promote(struct private_array *array, LLVMTypeRef element)
 void pass_promote_small_arrays(struct item_kernel *kernel)
 {
     struct list variables = private_array_variables(kernel->function), arrays = {0}, elements = {0};
-    if (!kernel->optimise || kernel->variant->width == 1 || !variables.count)
+    if (!kernel->optimise || kernel->variant->width == 1 || !variables.count ||
+        !item_may(kernel, WEFT_OPT_SMALL_ARRAYS))
         return;
     llvm_passes_canonicalise(kernel, kernel->function);
     const struct shapes *shapes = shapes_of_group(kernel, cfg_build(kernel->function));
@@ -91,6 +92,8 @@ void pass_promote_small_arrays(struct item_kernel *kernel)
     for (unsigned i = 0; i < arrays.count; i++)
         promote(arrays.items[i], elements.items[i]);
     kernel->has_promoted_arrays = arrays.count;
-    if (arrays.count)
-        llvm_passes_run(kernel, kernel->function, "adce,mem2reg,adce");
+    if (!arrays.count)
+        return;
+    item_note(kernel, WEFT_OPT_SMALL_ARRAYS);
+    llvm_passes_run(kernel, kernel->function, "adce,mem2reg,adce");
 }

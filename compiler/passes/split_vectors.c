@@ -36,11 +36,13 @@ void pass_split_vectors(struct item_kernel *kernel)
     if (!computes_with_vectors(kernel->function))
         return;
     // A narrow forced width leaves room in a register for whole vectors.
-    if (kernel->variant->width && kernel->variant->width <= 4 && !kernel->sub_group_lanes) {
+    bool may_keep = !kernel->sub_group_lanes && item_may(kernel, WEFT_OPT_WHOLE_VECTORS);
+    if (may_keep && kernel->variant->width && kernel->variant->width <= 4) {
         kernel->keeps_vectors = true;
+        item_note(kernel, WEFT_OPT_WHOLE_VECTORS);
         return;
     }
-    if (kernel->variant->width || kernel->sub_group_lanes) {
+    if (kernel->variant->width || !may_keep) {
         split(kernel, kernel->function);
         return;
     }
@@ -54,4 +56,6 @@ void pass_split_vectors(struct item_kernel *kernel)
     kernel->keeps_vectors = estimate(kernel, whole) < 1.15 * apart_cycles;
     kernel->function = kernel->keeps_vectors ? whole : apart;
     LLVMDeleteFunction(kernel->keeps_vectors ? apart : whole);
+    if (kernel->keeps_vectors)
+        item_note(kernel, WEFT_OPT_WHOLE_VECTORS);
 }

@@ -61,7 +61,7 @@ static void steer(LLVMValueRef store, LLVMValueRef branch, LLVMValueRef sink)
     LLVMSetCondition(branch, LLVMConstInt(ir.i1, is_taken, false));
 }
 
-void steer_stores(LLVMValueRef function)
+bool steer_stores(LLVMValueRef function)
 {
     const struct cfg *cfg = cfg_build(function);
     LLVMValueRef sink = NULL;
@@ -76,4 +76,5 @@ void steer_stores(LLVMValueRef function)
         }
         steer(store, branch, sink);
     }
+    return sink;
 }

@@ -2,4 +2,7 @@
 
 #include "compiler/ir/ir.h"
 
-void steer_stores(LLVMValueRef function);
+#include <stdbool.h>
+
+// Returns whether it changed any store.
+bool steer_stores(LLVMValueRef function);

@@ -96,7 +96,11 @@ static bool widen_function(LLVMValueRef function)
 
 void pass_widen_halves(struct item_kernel *kernel)
 {
+    if (!kernel->optimise || !item_may(kernel, WEFT_OPT_WIDEN_HALVES))
+        return;
     EACH_FUNCTION (function)
-        if (kernel->optimise && widen_function(function))
+        if (widen_function(function)) {
             llvm_passes_run(kernel, function, "early-cse,adce");
+            item_note(kernel, WEFT_OPT_WIDEN_HALVES);
+        }
 }

@@ -121,9 +121,12 @@ static bool widen_function(LLVMValueRef function)
 
 void pass_widen_masks(struct item_kernel *kernel)
 {
-    if (target_get()->has_mask_registers || !kernel->optimise)
+    if (target_get()->has_mask_registers || !kernel->optimise ||
+        !item_may(kernel, WEFT_OPT_WIDEN_MASKS))
         return;
     EACH_FUNCTION (function)
-        if (!LLVMIsDeclaration(function) && widen_function(function))
+        if (!LLVMIsDeclaration(function) && widen_function(function)) {
             llvm_passes_run(kernel, function, "adce");
+            item_note(kernel, WEFT_OPT_WIDEN_MASKS);
+        }
 }

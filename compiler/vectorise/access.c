@@ -88,7 +88,7 @@ LLVMAtomicRMWBinOp access_combining(LLVMAtomicRMWBinOp operation)
 
 bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic)
 {
-    return access_is_associative(atomic) &&
+    return item_may(shapes->kernel, WEFT_OPT_COMBINE_ATOMICS) && access_is_associative(atomic) &&
            !shapes_of(shapes, ir_address(atomic))->stride[AXIS_LANE];
 }
 

@@ -60,6 +60,7 @@ void emit_combined_atomic(struct emitter *emitter, LLVMValueRef atomic)
     struct shape shape = sharing(emitter, ir_address(atomic));
     unsigned lanes = emitter->lanes;
     bool needs_old = LLVMGetFirstUse(atomic);
+    item_note(emitter->shapes->kernel, WEFT_OPT_COMBINE_ATOMICS);
     EACH_PART (home, emitter, &shape) {
         LLVMValueRef total = none, earlier[emitter->parts];
         for (unsigned part = home; part < emitter->parts; part++) {

@@ -27,8 +27,9 @@ struct block block_of(const struct shapes *shapes, const struct bundle *bundle)
     unsigned lanes = shapes->tile.extent[AXIS_LANE], rows = shapes->tile.extent[AXIS_ROW];
     bool has_every_lane = shapes->scope == SHAPE_FULL_TILE &&
                           !shapes->blocks[cfg_block_of(shapes->cfg, access)->index].influence;
-    if (!has_every_lane || lanes < 4 || rows == 1 || rows * type.components > MAX_COMPONENTS ||
-        type.components > 2 || bundle->iterations || shapes->kernel->keeps_vectors ||
+    if (!has_every_lane || !item_may(shapes->kernel, WEFT_OPT_TRANSPOSED_ACCESSES) || lanes < 4 ||
+        rows == 1 || rows * type.components > MAX_COMPONENTS || type.components > 2 ||
+        bundle->iterations || shapes->kernel->keeps_vectors ||
         !item_assumes(shapes->kernel, WEFT_ASSUME_SMALL) || LLVMGetVolatile(access) ||
         ir_is_pointer(ir_access_type(access)) ||
         access_classify(type, lanes, shape_likely(shapes_of(shapes, address))).kind < ACCESS_GATHER)

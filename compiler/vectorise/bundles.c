@@ -105,8 +105,8 @@ static bool can_join(const struct shapes *shapes, const struct run *run, LLVMVal
                      const struct linear *address)
 {
     LLVMValueRef first = first_of(run);
-    if (is_load(first) != is_load(access) || element_size(first) != element_size(access) ||
-        !linear_same_terms(&run->address, address) ||
+    if (!item_may(shapes->kernel, WEFT_OPT_ACCESS_GROUPS) || is_load(first) != is_load(access) ||
+        element_size(first) != element_size(access) || !linear_same_terms(&run->address, address) ||
         memcmp(shapes_of(shapes, first)->stride, shapes_of(shapes, access)->stride,
                sizeof shapes_of(shapes, first)->stride) != 0)
         return false;
@@ -215,7 +215,8 @@ static void consider_streaming(const struct shapes *shapes, const struct cfg_blo
     unsigned lanes = shapes->tile.extent[AXIS_LANE], iterations = lanes / type.components;
     LLVMValueRef address = ir_address(bundle->leader);
     int64_t step;
-    if (!loop || !cfg_dominates(block, loop->latch) || iterations < 2 || lanes % type.components ||
+    if (!loop || !item_may(shapes->kernel, WEFT_OPT_ROW_BUFFERS) ||
+        !cfg_dominates(block, loop->latch) || iterations < 2 || lanes % type.components ||
         access_classify(type, lanes, shape_likely(shapes_of(shapes, address))).kind <
             ACCESS_GATHER ||
         !linear_step(shapes->cfg, loop, address, &step) ||

@@ -63,8 +63,8 @@ static bool is_checkable(const struct shapes *shapes, LLVMValueRef value)
             (shape->stride[axis] > MAX_STRIDE || shape->stride[axis] < -MAX_STRIDE))
             return false;
     LLVMTypeRef type = LLVMTypeOf(value);
-    return shapes->scope == SHAPE_FULL_TILE && !shape_is_varying(shape) && shape_is_exact(shape) &&
-           (type == ir.i32 || type == ir.i64);
+    return shapes->scope == SHAPE_FULL_TILE && item_may(shapes->kernel, WEFT_OPT_SPECULATION) &&
+           !shape_is_varying(shape) && shape_is_exact(shape) && (type == ir.i32 || type == ir.i64);
 }
 
 static void refine_comparison(struct shapes *shapes, LLVMValueRef comparison, struct shape *shape)

@@ -107,7 +107,8 @@ static bool is_own_memory(const struct transfer *transfer, const struct shape *s
 {
     const struct emitter *emitter = transfer->emitter;
     LLVMValueRef root = ir_pointer_root(ir_address(transfer->instruction));
-    if (emitter->shapes->scope == SHAPE_CALLEE || emitter->mask.may_be_empty ||
+    if (!item_may(emitter->shapes->kernel, WEFT_OPT_BLEND_PRIVATE) ||
+        emitter->shapes->scope == SHAPE_CALLEE || emitter->mask.may_be_empty ||
         !LLVMIsAArgument(root) || shape->stride[AXIS_LANE] != transfer->element_size ||
         transfer->components > 1 || emit_home(emitter, shape, emitter->parts - 1))
         return false;
@@ -147,6 +148,7 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
         transfer_read_ahead(transfer, first, shape->stride[AXIS_LANE]);
     }
     if (transfer->mask && is_own_memory(transfer, shape)) {
+        item_note(transfer->emitter->shapes->kernel, WEFT_OPT_BLEND_PRIVATE);
         move_unmasked(transfer);
     } else if (access.kind >= ACCESS_GATHER) {
         move_scattered(transfer, bundle, shape);
@@ -287,8 +289,11 @@ void emit_access(struct emitter *emitter, LLVMValueRef instruction)
     const struct bundle *bundle = bundle_of(&emitter->bundles, instruction);
     if (bundle->leader != instruction)
         return;
+    if (bundle->members.count > 1)
+        item_note(emitter->shapes->kernel, WEFT_OPT_ACCESS_GROUPS);
     struct block block = block_of(emitter->shapes, bundle);
     if (block.rows && !emitter->mask.parts) {
+        item_note(emitter->shapes->kernel, WEFT_OPT_TRANSPOSED_ACCESSES);
         emit_note(emitter, instruction, "transposition",
                   scratch_format("%u rows at a time", block.rows));
         EACH_PART (part, emitter, shape)

@@ -112,6 +112,7 @@ void transfer_permuted(struct transfer *transfer, const struct window *window,
         transfer_scattered(transfer, addresses);
         return;
     }
+    item_note(transfer->emitter->shapes->kernel, WEFT_OPT_SMALL_TABLES);
     struct place place =
         window->entry ? table_place(&packed, window) : guessed_place(&packed, window, addresses);
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL};

@@ -150,8 +150,8 @@ static bool fits(const struct planner *planner, struct tile tile)
 {
     unsigned slots = tile.extent[AXIS_LANE] * tile_parts(&tile);
     bool has_columns = tile.extent[AXIS_COLUMN] > 1, has_rows = tile.extent[AXIS_ROW] > 1;
-    return tile_parts(&tile) <= MAX_PARTS && slots <= ITEM_MAX_SLOTS &&
-           planner->kernel->scratch_bytes * slots <= PRIVATE_BUDGET &&
+    return item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM) && tile_parts(&tile) <= MAX_PARTS &&
+           slots <= ITEM_MAX_SLOTS && planner->kernel->scratch_bytes * slots <= PRIVATE_BUDGET &&
            (!has_columns || fits_axis(planner, tile.lane_dimension,
                                       tile.extent[AXIS_LANE] * tile.extent[AXIS_COLUMN])) &&
            (!has_rows || (is_used(planner, tile.row_dimension) &&
@@ -267,11 +267,19 @@ static unsigned native_lanes(void)
     return target_get()->vector_bits / 32;
 }
 
+// The columns that make up a forced width.
+static unsigned forced_columns(const struct planner *planner, unsigned width, unsigned lanes)
+{
+    if (width <= lanes || !item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM))
+        return 1;
+    return width / lanes < MAX_PARTS ? width / lanes : MAX_PARTS;
+}
+
 static struct plan forced_plan(const struct planner *planner, unsigned width)
 {
     unsigned lanes = width < native_lanes() ? width : native_lanes();
     struct tile tile = make_tile(planner, 0, lanes);
-    tile.extent[AXIS_COLUMN] = width / lanes < MAX_PARTS ? width / lanes : MAX_PARTS;
+    tile.extent[AXIS_COLUMN] = forced_columns(planner, width, lanes);
     return complete(planner, analyse(planner, tile), 0);
 }
 
@@ -344,8 +352,7 @@ static struct plan sub_group_plan(struct planner *planner, unsigned width)
     if (planner->kernel->is_flat)
         flatten_extents(planner);
     struct tile tile = make_tile(planner, 0, lanes);
-    if (width > lanes)
-        tile.extent[AXIS_COLUMN] = width / lanes < MAX_PARTS ? width / lanes : MAX_PARTS;
+    tile.extent[AXIS_COLUMN] = forced_columns(planner, width, lanes);
     const struct shapes *shapes = analyse(planner, tile);
     if (width || !planner->kernel->optimise)
         return complete(planner, shapes, 0);

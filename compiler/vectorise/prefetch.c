@@ -83,7 +83,8 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
     struct emitter *emitter = transfer->emitter;
     LLVMValueRef address = ir_address(transfer->instruction);
     const struct cfg_loop *loop = cfg_block_of(emitter->shapes->cfg, transfer->instruction)->loop;
-    if (!loop || stride <= 0 || emitter->shapes->tile.extent[AXIS_ROW] > 1 ||
+    if (!loop || !item_may(emitter->shapes->kernel, WEFT_OPT_PREFETCH) || stride <= 0 ||
+        emitter->shapes->tile.extent[AXIS_ROW] > 1 ||
         (loop->parent && !emitter->shapes->divergent_loops[loop->parent->index]) ||
         LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) != IR_GLOBAL)
         return;
@@ -93,8 +94,10 @@ void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int6
             is_covered(emitter, transfer->instruction)
                 ? NULL
                 : build_distance(emitter, loop, address, first, tile_bytes);
-    for (int64_t offset = 0; emitter->prefetch_distance && offset < stride * transfer->lanes;
-         offset += TARGET_LINE_BYTES)
+    if (!emitter->prefetch_distance)
+        return;
+    item_note(emitter->shapes->kernel, WEFT_OPT_PREFETCH);
+    for (int64_t offset = 0; offset < stride * transfer->lanes; offset += TARGET_LINE_BYTES)
         build_prefetch(
             build_advance_constant(build_advance(first, emitter->prefetch_distance), offset));
 }

@@ -68,8 +68,8 @@ struct list read_ahead_fronts(const struct emitter *emitter)
 {
     const struct shapes *shapes = emitter->shapes;
     struct list fronts = {0};
-    if (shapes->scope == SHAPE_CALLEE || shapes->tile.lane_dimension ||
-        shapes->kernel->variant->extent_hint[0] % 64)
+    if (!item_may(shapes->kernel, WEFT_OPT_READ_AHEAD) || shapes->scope == SHAPE_CALLEE ||
+        shapes->tile.lane_dimension || shapes->kernel->variant->extent_hint[0] % 64)
         return fronts;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (access, block->block) {
@@ -92,6 +92,7 @@ void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, in
     bool starts_line = column * bytes % TARGET_LINE_BYTES < bytes; // narrow parts share one
     if (!starts_line || !list_has(&emitter->stream_fronts, transfer->instruction))
         return;
+    item_note(emitter->shapes->kernel, WEFT_OPT_READ_AHEAD);
     for (int64_t offset = 0; offset < bytes; offset += TARGET_LINE_BYTES)
         build_prefetch(build_advance_constant(first, BYTES_AHEAD + offset));
 }

@@ -67,6 +67,7 @@ static void move_block(const struct transfer *transfer, LLVMValueRef buffer,
 void transfer_streamed(struct transfer *transfer, const struct bundle *bundle,
                        const struct addresses *addresses)
 {
+    item_note(transfer->emitter->shapes->kernel, WEFT_OPT_ROW_BUFFERS);
     struct transfer packed = transfer_pack(transfer, access_packed(transfer_type(transfer)));
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL};
     LLVMValueRef buffer = build_variable(LLVMArrayType2(packed.wide_type, packed.lanes));

@@ -144,7 +144,8 @@ struct window window_of(const struct shapes *shapes, const struct bundle *bundle
     const struct shape *shape = shapes_of(shapes, address);
     struct access_type type = access_packed(bundle_type(bundle));
     unsigned vector_bytes = target_get()->vector_bits / 8, budget = MAX_OPERATIONS;
-    if (!target_get()->permutation || !type.is_load || type.element_size > 4 ||
+    if (!target_get()->permutation || !item_may(shapes->kernel, WEFT_OPT_SMALL_TABLES) ||
+        !type.is_load || type.element_size > 4 ||
         shapes->tile.extent[AXIS_LANE] * 4 != vector_bytes || shapes->kernel->keeps_vectors ||
         !shape_is_varying(shape) || bundle->iterations || LLVMGetVolatile(bundle->leader) ||
         !may_read_around(ir_pointer_root(address)))

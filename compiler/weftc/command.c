@@ -74,7 +74,6 @@ static bool compile(const struct flags *flags, const struct build *build,
         .variant = &variant,
         .output = flags->output,
         .stop_after = flags->stop_after,
-        .verify = flags->verify,
         .report = flags->report ? stdout : NULL,
     };
     struct session session;

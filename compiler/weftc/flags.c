@@ -1,7 +1,9 @@
 #include "compiler/weftc/flags.h"
 
 #include "compiler/abi/launch.h"
+#include "compiler/abi/optimisations.h"
 #include "compiler/pipeline.h"
+#include "support/settings.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -21,6 +23,7 @@ static const char usage[] =
     "  -D NAME[=VALUE], -I DIR  the same as in --options\n"
     "      --width N            run N work-items at a time\n"
     "      --bounds MODE        off, drop or fail\n"
+    "      --skip LIST          leave out these optimisations, or all\n"
     "What the launches are like:\n"
     "      --local-size X[,Y[,Z]]\n"
     "      --global-size X[,Y[,Z]]\n"
@@ -39,13 +42,14 @@ static const char usage[] =
     "      --verify             check the IR after every pass\n"
     "      --time               the time of each step\n"
     "Other commands:\n"
-    "      --list-passes, --show-cache, --clear-cache, --version, --help\n";
+    "      --list-passes, --list-optimisations, --show-cache, --clear-cache, --version, --help\n";
 
 static const struct option long_flags[] = {
     {"kernel", required_argument, NULL, 'k'},
     {"options", required_argument, NULL, 'O'},
     {"width", required_argument, NULL, 'w'},
     {"bounds", required_argument, NULL, 'b'},
+    {"skip", required_argument, NULL, 'x'},
     {"local-size", required_argument, NULL, 'l'},
     {"global-size", required_argument, NULL, 'g'},
     {"assume", required_argument, NULL, 'a'},
@@ -59,6 +63,7 @@ static const struct option long_flags[] = {
     {"verify", no_argument, NULL, 'v'},
     {"time", no_argument, NULL, 't'},
     {"list-passes", no_argument, NULL, 'p'},
+    {"list-optimisations", no_argument, NULL, 'P'},
     {"show-cache", no_argument, NULL, 'c'},
     {"clear-cache", no_argument, NULL, 'C'},
     {"serve", no_argument, NULL, 's'},
@@ -164,6 +169,10 @@ static bool parse_input_flag(int flag, struct flags *flags)
     case 'b':
         add_option(flags, flag == 'w' ? "-weft-width=" : "-weft-bounds=", optarg);
         return true;
+    case 'x':
+        if (weft_optimisations_parse(optarg, &flags->variant.skipped))
+            reject("--skip", optarg, "all, or names from --list-optimisations with commas between");
+        return true;
     case 'l':
         parse_size("--local-size", optarg, flags->variant.local_size, WEFT_MAX_GROUP_SIZE);
         return true;
@@ -201,7 +210,7 @@ static bool parse_output_flag(int flag, struct flags *flags)
         flags->output_path = optarg;
         return true;
     case 'v':
-        flags->verify = true;
+        flags->variant.verify = true;
         return true;
     case 't':
         flags->timed = true;
@@ -229,6 +238,10 @@ static enum flags_action parse_action(int flag)
         for (const char *const *pass = pipeline_pass_names; *pass; pass++)
             puts(*pass);
         exit(EXIT_SUCCESS);
+    case 'P':
+        for (unsigned i = 0; i < WEFT_OPT_COUNT; i++)
+            puts(weft_optimisation_name(i));
+        exit(EXIT_SUCCESS);
     case 'V':
         puts("weftc " WEFT_VERSION);
         exit(EXIT_SUCCESS);
@@ -245,6 +258,7 @@ void flags_parse(int count, char **words, struct flags *flags)
 {
     *flags = (struct flags){.variant.assumptions = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET |
                                                    WEFT_ASSUME_UNIFORM_GROUPS};
+    flags->variant.verify = settings_integer("WEFT_VERIFY", 0, 1, 0);
     for (int flag; (flag = getopt_long(count, words, "k:D:I:So:h", long_flags, NULL)) != -1;)
         if (!parse_input_flag(flag, flags) && !parse_output_flag(flag, flags))
             flags->action = parse_action(flag);

@@ -26,7 +26,6 @@ struct flags {
     const char *known[WEFT_MAX_KNOWN_VALUES];
     size_t known_count;
     bool report;
-    bool verify;
     bool timed;
 };
 

@@ -16,8 +16,7 @@ struct lower_job {
     const struct weft_variant *variant;
     enum lower_output output;
     const char *stop_after; // for LOWER_IR: a pass, or NULL for the last
-    bool verify;
-    FILE *report; // or NULL
+    FILE *report;           // or NULL
 };
 
 // Returns NULL when there is an error, which is in the log.

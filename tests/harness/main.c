@@ -57,6 +57,7 @@ static bool prepare_environment(void)
     setenv("OCL_ICD_VENDORS", peer ? peer : WEFT_BUILD_DIR "/vendors", 1);
     unsetenv("OCL_ICD_FILENAMES");
     setenv("WEFT_CACHE_DIR", cache, 1);
+    setenv("WEFT_VERIFY", "1", 1);
     setenv("HARNESS_SCRATCH", scratch, 1);
     free(cache);
     return true;
