@@ -1,9 +1,13 @@
 #include "clang.h"
 
+#include <clang/Basic/Builtins.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -34,6 +38,117 @@ class WatchedDisk : public llvm::vfs::ProxyFileSystem
 
   private:
     const clang_job &job;
+};
+
+// Clang declares a built-in only when the look-up of its name finds nothing, so a program's own
+// overload would hide all the others. This action watches the tokens, and puts the built-ins beside
+// the program's overloads just before such a name is looked up.
+class CompileWithOverloads : public clang::EmitLLVMOnlyAction
+{
+  public:
+    using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+  private:
+    using Functions = llvm::SmallVector<clang::FunctionDecl *>;
+
+    void ExecuteAction() override
+    {
+        clang::CompilerInstance &compiler = getCompilerInstance();
+        if (!compiler.getLangOpts().CPlusPlus)
+            compiler.getPreprocessor().setTokenWatcher(
+                [this](const clang::Token &token) { watch(token); });
+        EmitLLVMOnlyAction::ExecuteAction();
+    }
+
+    // The parser reads the token after a name before it looks the name up. It also reads the end of
+    // a parameter list before it declares the function, which must not meet the added built-ins: a
+    // static function may have the parameters of one.
+    void watch(const clang::Token &token)
+    {
+        if (!added.empty() && token.is(clang::tok::r_paren) && !sema().getCurFunctionDecl()) {
+            for (clang::FunctionDecl *builtin : added)
+                sema().IdResolver.RemoveDecl(builtin);
+            added.clear();
+        }
+        if (last_name && last_name->getFETokenInfo())
+            add_builtins(last_name, token.getLocation());
+        last_name = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
+    }
+
+    // The functions that the name stands for, if the newest is the program's.
+    Functions own_functions(clang::IdentifierInfo *name)
+    {
+        Functions functions;
+        for (clang::NamedDecl *declaration : sema().IdResolver.decls(name)) {
+            if (llvm::isa<clang::TagDecl, clang::FieldDecl, clang::LabelDecl>(declaration))
+                continue;
+            auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+            if (!function || (functions.empty() ? function->isImplicit()
+                                                : block_of(function) != block_of(functions[0])))
+                break;
+            functions.push_back(function);
+        }
+        return functions;
+    }
+
+    // Null at file scope.
+    clang::Scope *block_of(clang::FunctionDecl *function)
+    {
+        clang::Scope *scope = sema().getCurScope();
+        while (scope && !scope->isDeclScope(function))
+            scope = scope->getParent();
+        return scope == sema().TUScope ? nullptr : scope;
+    }
+
+    bool have_same_parameters(const clang::FunctionDecl *left, const clang::FunctionDecl *right)
+    {
+        return llvm::equal(left->parameters(), right->parameters(), [this](auto *one, auto *other) {
+            return sema().Context.hasSameType(one->getType().getUnqualifiedType(),
+                                              other->getType().getUnqualifiedType());
+        });
+    }
+
+    // A plain `float min(float, float)` is no overload: the program has taken the name for itself.
+    bool replaces_builtin(const clang::FunctionDecl *own, const clang::LookupResult &builtins)
+    {
+        return !own->hasAttr<clang::OverloadableAttr>() &&
+               llvm::any_of(builtins, [&](clang::NamedDecl *builtin) {
+                   return have_same_parameters(builtin->getAsFunction(), own);
+               });
+    }
+
+    void add_builtins(clang::IdentifierInfo *name, clang::SourceLocation place)
+    {
+        // To look up one of clang's own, such as to_global(), would declare it a second time.
+        unsigned id = name->getBuiltinID();
+        if (id && !sema().Context.BuiltinInfo.isPredefinedLibFunction(id))
+            return;
+        Functions own = own_functions(name);
+        clang::LookupResult builtins(sema(), name, place, clang::Sema::LookupOrdinaryName);
+        if (own.empty() || !sema().LookupBuiltin(builtins) ||
+            llvm::any_of(own, [&](auto *function) { return replaces_builtin(function, builtins); }))
+            return;
+        clang::Scope *block = block_of(own[0]);
+        for (clang::NamedDecl *declaration : builtins) {
+            clang::FunctionDecl *builtin = declaration->getAsFunction();
+            if (llvm::any_of(own,
+                             [&](auto *other) { return have_same_parameters(builtin, other); }))
+                continue;
+            sema().IdResolver.AddDecl(builtin);
+            if (block)
+                block->AddDecl(builtin);
+            else
+                added.push_back(builtin);
+        }
+    }
+
+    clang::Sema &sema()
+    {
+        return getCompilerInstance().getSema();
+    }
+
+    clang::IdentifierInfo *last_name = nullptr; // the previous token, if it was a name
+    Functions added;                            // at file scope; a block removes its own
 };
 
 std::unique_ptr<llvm::MemoryBuffer> view(const clang_file &file)
@@ -69,7 +184,7 @@ std::unique_ptr<llvm::Module> compile(const clang_job &job, llvm::LLVMContext &c
     compiler.setVirtualFileSystem(file_system(job));
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(log);
-    clang::EmitLLVMOnlyAction action(&context);
+    CompileWithOverloads action(&context);
     return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/protocol.h"
+#include "compiler/program/names.h"
 #include "compiler/program/table.h"
 #include "compiler/weftc/embedded.h"
 #include "support/digest.h"
@@ -16,6 +17,8 @@
 #define INTEL_HEADER VIRTUAL_ROOT "/intel_subgroups.h"
 #define PRELUDE VIRTUAL_ROOT "/prelude.h"
 #define HEADER_FOLDER VIRTUAL_ROOT "/headers"
+
+#define INTEL_PREFIX "intel_sub_group_"
 
 #define TEXT_OF(number) #number
 #define EXPANDED_TEXT_OF(number) TEXT_OF(number)
@@ -193,26 +196,57 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
     return headers;
 }
 
+struct attempt {
+    LLVMModuleRef module; // NULL after an error
+    char *log;            // to free(); NULL if memory ran out
+};
+
+static struct attempt attempt_to_compile(struct session *session, struct clang_job clang)
+{
+    struct attempt attempt = {0};
+    size_t log_size;
+    clang.log = open_memstream(&attempt.log, &log_size);
+    if (clang.log) {
+        attempt.module = clang_compile(&clang, session->context);
+        fclose(clang.log);
+    }
+    return attempt;
+}
+
+// A call may fail without them, or settle for one of the program's own overloads.
+static bool may_miss_intel_functions(struct attempt attempt)
+{
+    static const char *const prefixes[] = {INTEL_PREFIX, NULL};
+    if (!attempt.module)
+        return !attempt.log || strstr(attempt.log, INTEL_PREFIX);
+    for (LLVMValueRef function = LLVMGetFirstFunction(attempt.module); function;
+         function = LLVMGetNextFunction(function))
+        if (!strncmp(names_symbol(function), "_Z", 2) && names_start(function, prefixes))
+            return true;
+    return false;
+}
+
 // Declaring Intel's sub-group functions takes as long as all the rest of a small program, so only a
-// program that has missed them gets them. `intel` starts empty.
+// program that has missed them gets them. One whose own clash with them does without. `intel`
+// starts empty.
 static LLVMModuleRef compile(struct session *session, struct clang_job clang,
                              struct clang_file *intel)
 {
-    char *log = NULL;
-    size_t log_size;
-    clang.log = open_memstream(&log, &log_size);
-    LLVMModuleRef module = clang.log ? clang_compile(&clang, session->context) : NULL;
-    bool is_logged = clang.log && !fclose(clang.log) && log;
-    if (module || (is_logged && !strstr(log, "intel_sub_group_"))) {
-        fputs(is_logged ? log : "", session->log);
-    } else {
+    struct attempt kept = attempt_to_compile(session, clang);
+    if (may_miss_intel_functions(kept)) {
         struct bytes text = embedded_intel_header();
         *intel = (struct clang_file){intel->path, text.data, text.size};
-        clang.log = session->log;
-        module = clang_compile(&clang, session->context);
+        struct attempt second = attempt_to_compile(session, clang);
+        bool is_better = second.module || !kept.module;
+        struct attempt dropped = is_better ? kept : second;
+        kept = is_better ? second : kept;
+        if (dropped.module)
+            LLVMDisposeModule(dropped.module);
+        free(dropped.log);
     }
-    free(log);
-    return module;
+    fputs(kept.log ? kept.log : "", session->log);
+    free(kept.log);
+    return kept.module;
 }
 
 LLVMModuleRef frontend_compile(struct session *session, const struct frontend_job *job)
