@@ -42,6 +42,16 @@ static bool can_hold_address(LLVMTypeRef type)
     }
 }
 
+// `value` is read from memory that holds a value of this depth. A narrow one is not followed, as it
+// is nearly always another field of the same struct.
+static void read_from(struct walk *walk, LLVMValueRef value, unsigned depth)
+{
+    if (can_hold_address(LLVMTypeOf(value)))
+        reach(walk, value, depth);
+    else
+        walk->flow.exposed = true;
+}
+
 // The memory at `address` now holds a value of this depth.
 static void keep_in(struct walk *walk, LLVMValueRef address, unsigned depth)
 {
@@ -53,7 +63,7 @@ static void keep_in(struct walk *walk, LLVMValueRef address, unsigned depth)
         walk->flow.escapes = true;
 }
 
-static unsigned builtin_access(LLVMValueRef function, unsigned index)
+unsigned flow_builtin_access(LLVMValueRef function, unsigned index)
 {
     static const char *const readers[] = {"vload", "printf", "atomic_load",
                                           "intel_sub_group_block_read", NULL};
@@ -91,18 +101,19 @@ static void follow_into_builtin(struct walk *walk, LLVMValueRef call, unsigned i
         // An address as a number: a function that also takes a pointer might store it.
         static const char *const storers[] = {"atom", "vstore", NULL};
         walk->flow.escapes |= names_start(function, storers);
+        walk->flow.exposed = true;
         reach(walk, call, depth);
         return;
     }
-    unsigned access = builtin_access(function, index);
+    unsigned access = flow_builtin_access(function, index);
     if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMPointerTypeKind)
         reach(walk, call, depth);
     if (depth == 0)
         walk->flow.access |= access;
     else if (index == 1 && names_start(function, copiers))
         keep_in(walk, LLVMGetOperand(call, 0), depth - 1);
-    else if ((access & WEFT_ACCESS_READ) && can_hold_address(LLVMTypeOf(call)))
-        reach(walk, call, depth - 1);
+    else if (access & WEFT_ACCESS_READ)
+        read_from(walk, call, depth - 1);
 }
 
 static void follow_into_call(struct walk *walk, LLVMValueRef call, unsigned index, unsigned depth)
@@ -112,7 +123,8 @@ static void follow_into_call(struct walk *walk, LLVMValueRef call, unsigned inde
         follow_into_builtin(walk, call, index, depth);
         return;
     }
-    if (!function || index >= LLVMCountParams(function)) {
+    if (!function || index >= LLVMCountParams(function) ||
+        LLVMGlobalGetValueType(function) != LLVMGetCalledFunctionType(call)) {
         walk->flow.escapes = true;
         return;
     }
@@ -148,8 +160,8 @@ static void follow_operand(struct walk *walk, LLVMValueRef user, unsigned index,
     case LLVMLoad:
         if (depth == 0)
             walk->flow.access |= WEFT_ACCESS_READ;
-        else if (can_hold_address(LLVMTypeOf(user)))
-            reach(walk, user, depth - 1);
+        else
+            read_from(walk, user, depth - 1);
         break;
     case LLVMStore:
         if (index == 0)
@@ -171,6 +183,8 @@ static void follow_operand(struct walk *walk, LLVMValueRef user, unsigned index,
     case LLVMGetElementPtr:
         if (index == 0)
             reach(walk, user, depth);
+        else
+            walk->flow.exposed = true;
         break;
     case LLVMICmp:
         break;

@@ -2,7 +2,6 @@
 
 #include "compiler/abi/image.h"
 #include "compiler/abi/launch.h"
-#include "compiler/program/flow.h"
 #include "compiler/program/names.h"
 #include "compiler/program/table.h"
 
@@ -110,12 +109,6 @@ static void describe_pointer(LLVMValueRef parameter, struct weft_argument_info *
                                                : WEFT_ARGUMENT_GLOBAL;
     argument->size = space == SPACE_LOCAL ? sizeof(struct weft_local_argument)
                                           : sizeof(struct weft_buffer_argument);
-    struct flow flow = flow_follow(parameter);
-    argument->access = flow.access;
-    if (flow.escapes) {
-        bool is_const = space == SPACE_CONSTANT || (argument->qualifiers & WEFT_QUALIFIER_CONST);
-        argument->access |= WEFT_ACCESS_READ | (is_const ? 0 : WEFT_ACCESS_WRITE);
-    }
 }
 
 static bool describe_opaque(LLVMTypeRef type, struct weft_argument_info *argument)
@@ -139,7 +132,7 @@ static LLVMAttributeRef parameter_attribute(LLVMValueRef kernel, unsigned index,
                                        LLVMGetEnumAttributeKindForName(name, strlen(name)));
 }
 
-// Sets the kind, size and access. Returns the alignment, or 0 for a kind that the device lacks.
+// Sets the kind and size. Returns the alignment, or 0 for a kind that the device lacks.
 static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
                               struct weft_argument_info *argument)
 {

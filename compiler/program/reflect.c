@@ -2,7 +2,9 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/builtins/primitives.h"
+#include "compiler/program/flow.h"
 #include "compiler/program/names.h"
+#include "compiler/program/points_to.h"
 #include "compiler/program/prototype.h"
 
 #include <llvm-c/Target.h>
@@ -63,20 +65,6 @@ static void note_globals(struct reflection *reflection, struct summary *summary,
     }
 }
 
-// Whether this makes a pointer to shared memory from a number, or from more than a plain variable.
-static bool fetches_pointer(LLVMValueRef instruction)
-{
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind ||
-        LLVMGetPointerAddressSpace(type) == SPACE_PRIVATE ||
-        LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
-        return false;
-    if (!LLVMIsALoadInst(instruction))
-        return LLVMIsAIntToPtrInst(instruction);
-    LLVMValueRef address = LLVMGetOperand(instruction, 0);
-    return !LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != type;
-}
-
 // For a call of get_global_id() with a literal, its dimension plus 1. Otherwise 0.
 static uint32_t dimensions_asked(LLVMValueRef instruction)
 {
@@ -101,7 +89,8 @@ static const struct summary *summarise(struct reflection *reflection, LLVMValueR
              instruction = LLVMGetNextInstruction(instruction)) {
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
                 note_globals(reflection, summary, instruction, LLVMGetOperand(instruction, i));
-            summary->uses_stored_pointers |= fetches_pointer(instruction);
+            summary->uses_stored_pointers |=
+                points_to_fetches_pointer(reflection->points_to, instruction);
             summary->dimensions = MAX(summary->dimensions, dimensions_asked(instruction));
             // Scalars and vectors end up in registers.
             LLVMTypeRef type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
@@ -128,8 +117,38 @@ static void note_builtin(struct weft_kernel_info *info, LLVMValueRef function)
     info->uses_sub_groups |= memmem(name.data, name.size, "sub_group", 9) != NULL;
 }
 
+// Where the pointer cannot be followed, `const` counts only if no cast can have removed it.
+static uint32_t access_through(struct points_to *points_to, const struct weft_kernel_info *info,
+                               LLVMValueRef parameter, const struct weft_argument_info *argument)
+{
+    struct flow flow = flow_follow(parameter);
+    bool may_be_fetched = info->uses_stored_pointers || argument->kind == WEFT_ARGUMENT_LOCAL;
+    if (!flow.escapes && !(flow.exposed && may_be_fetched))
+        return flow.access;
+    bool writes = argument->kind != WEFT_ARGUMENT_CONSTANT &&
+                  (!(argument->qualifiers & WEFT_QUALIFIER_CONST) ||
+                   points_to_is_written(points_to, parameter) ||
+                   (may_be_fetched && points_to_is_stored_written(points_to)));
+    return flow.access | WEFT_ACCESS_READ | (writes ? WEFT_ACCESS_WRITE : 0);
+}
+
+static void describe_accesses(struct points_to *points_to, LLVMValueRef kernel,
+                              struct weft_kernel_info *info)
+{
+    struct weft_argument_info *arguments = (struct weft_argument_info *)info->arguments;
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        uint32_t kind = arguments[i].kind;
+        if (kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT ||
+            kind == WEFT_ARGUMENT_LOCAL)
+            arguments[i].access =
+                access_through(points_to, info, LLVMGetParam(kernel, i), &arguments[i]);
+    }
+}
+
 struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueRef kernel)
 {
+    if (!reflection->points_to)
+        reflection->points_to = points_to_analyse(reflection->module);
     struct weft_kernel_info info = {0};
     reflection->failed |= !prototype_describe(kernel, &info, reflection->log);
     for (uint32_t i = 0; i < info.argument_count; i++)
@@ -157,6 +176,7 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
     }
     table_free(&reached);
     info.uses_groups |= info.uses_sub_groups;
+    describe_accesses(reflection->points_to, kernel, &info);
     return info;
 }
 
@@ -174,4 +194,6 @@ void reflect_free(struct reflection *reflection)
         free(summary);
     }
     table_free(&reflection->summaries);
+    if (reflection->points_to)
+        points_to_free(reflection->points_to);
 }

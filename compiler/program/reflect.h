@@ -11,8 +11,9 @@
 struct reflection {
     LLVMModuleRef module;
     FILE *log;
-    struct table summaries; // starts as all zero
-    bool failed;            // a kernel cannot run, and the log says why
+    struct points_to *points_to; // starts as NULL
+    struct table summaries;      // starts as all zero
+    bool failed;                 // a kernel cannot run, and the log says why
 };
 
 // The result is for reflect_free_kernel().

@@ -37,8 +37,10 @@ static bool must_move(LLVMValueRef global)
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
     if (space == SPACE_LOCAL || LLVMIsDeclaration(global))
         return false;
-    return !LLVMIsGlobalConstant(global) || names_global(LLVMGetInitializer(global), NULL) ||
-           flow_follow(global).escapes;
+    if (!LLVMIsGlobalConstant(global) || names_global(LLVMGetInitializer(global), NULL))
+        return true;
+    struct flow flow = flow_follow(global);
+    return flow.escapes || flow.exposed;
 }
 
 static bool starts_as_zero(LLVMValueRef global)
