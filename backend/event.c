@@ -1,5 +1,6 @@
 #include "backend/event.h"
 
+#include "backend/address_space.h"
 #include "backend/scheduler.h"
 
 bool event_wait(struct command *command)
@@ -61,6 +62,7 @@ static bool end_user(struct command *command, int status, bool abandoned)
 
 bool event_set_user(struct command *command, int status)
 {
+    address_space_note_handover();
     return end_user(command, status, false);
 }
 

@@ -1,5 +1,6 @@
 #include "backend/launch.h"
 
+#include "backend/address_space.h"
 #include "backend/print.h"
 #include "backend/report.h"
 #include "backend/runner.h"
@@ -21,6 +22,7 @@
 
 struct launch {
     struct weft_launch shape;
+    struct code_kernel *source; // the reference on `selected` covers it
     const struct weft_kernel_info *kernel;
     const struct code *selected; // retained; NULL when there is none
     const struct code *code;
@@ -112,11 +114,9 @@ static bool apply_counts(struct weft_launch *shape, const uint32_t counts[3])
     return fits || !shape->global_size[0] || !shape->global_size[1] || !shape->global_size[2];
 }
 
-static void resize(struct command *command)
+static void read_counts(struct command *command)
 {
     struct launch *launch = command->payload;
-    if (!launch->indirect)
-        return;
     const struct command_use *use = &command->uses[0];
     struct failure *failure =
         ranges_any(use->allocation) ? ranges_find(use->allocation, &use->span) : NULL;
@@ -134,6 +134,46 @@ static void resize(struct command *command)
                                              "kernel %s failed: its group counts (%u, %u, %u) "
                                              "give more work-items than 64 bits can count",
                                              command->name, counts[0], counts[1], counts[2]));
+}
+
+// Frees `error`, which is as code_select() left it.
+static struct failure *want_of_code(const char *name, char *error)
+{
+    struct failure *failure =
+        error ? failure_create(FAILURE_CODE_GENERATION, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no code could be made for it: %s", name, error)
+              : failure_create(FAILURE_NO_MEMORY, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no memory to make its code", name);
+    free(error);
+    return failure;
+}
+
+// A stored pointer may lead to memory that was allocated after the launch was enqueued or recorded.
+// Code for large objects is right for small ones too, so only a change one way needs other code.
+static void check_reach(struct command *command)
+{
+    struct launch *launch = command->payload;
+    if (!address_space_has_large_object() || launch->shape.reaches_large_object)
+        return;
+    launch->shape.reaches_large_object = true;
+    char *error = NULL;
+    const struct code *code = code_select(launch->source, &launch->shape, &error);
+    if (!code) {
+        command_fail(command, want_of_code(command->name, error));
+        return;
+    }
+    code_retain(code);
+    code_release(launch->selected);
+    launch->selected = code;
+}
+
+static void resize(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    if (launch->selected && launch->kernel->uses_stored_pointers)
+        check_reach(command);
+    if (launch->indirect)
+        read_counts(command);
 }
 
 static struct runner_job job_for(struct command *command, const struct code *code)
@@ -254,6 +294,8 @@ static void cloned(struct command *command)
     launch->shape.arguments = launch->arguments;
     if (!launch->selected)
         return;
+    if (launch->kernel->uses_stored_pointers)
+        address_space_note_handover();
     code_retain(launch->selected);
     if (!launch->indirect)
         command->cost = guess_cost(launch);
@@ -273,23 +315,17 @@ static const struct command_type launch_type = {
 // The name must outlive the kernel, so it becomes that of a failure which the command keeps.
 static void fail_for_want_of_code(struct command *command, char *error)
 {
-    const char *name = command->name;
-    struct failure *failure =
-        error ? failure_create(FAILURE_CODE_GENERATION, name, FAILURE_NO_SITE,
-                               "kernel %s failed: no code could be made for it: %s", name, error)
-              : failure_create(FAILURE_NO_MEMORY, name, FAILURE_NO_SITE,
-                               "kernel %s failed: no memory to make its code", name);
-    free(error);
+    struct failure *failure = want_of_code(command->name, error);
     command_keep(command, &failure->counted);
     command->name = failure->command;
     command_fail(command, failure);
 }
 
-static void select_code(struct command *command, struct code_kernel *kernel)
+static void select_code(struct command *command)
 {
     struct launch *launch = command->payload;
     char *error = NULL;
-    launch->selected = code_select(kernel, &launch->shape, &error);
+    launch->selected = code_select(launch->source, &launch->shape, &error);
     if (launch->selected) {
         code_retain(launch->selected);
         return;
@@ -311,6 +347,11 @@ struct command *launch_create(struct code_kernel *kernel, const struct weft_kern
     launch->shape.arguments = launch->arguments;
     if (info->argument_block_size)
         memcpy(launch->arguments, shape->arguments, info->argument_block_size);
+    launch->shape.reaches_large_object =
+        info->uses_stored_pointers && address_space_had_large_object();
+    if (info->uses_stored_pointers)
+        address_space_note_handover();
+    launch->source = kernel;
     launch->kernel = info;
     launch->selected = NULL;
     launch->indirect = counts != NULL;
@@ -320,7 +361,7 @@ struct command *launch_create(struct code_kernel *kernel, const struct weft_kern
         count_groups(command);
     if (command->units) {
         command->name = info->name;
-        select_code(command, kernel);
+        select_code(command);
     }
     return command;
 }

@@ -38,7 +38,7 @@ static void add_pointer_use(struct command *command, const struct kernel_binding
 {
     struct weft_buffer_argument pointer;
     memcpy(&pointer, (const char *)kernel->arguments + argument->offset, sizeof pointer);
-    struct command_use use = svm_use(kernel->context, pointer.address, SIZE_MAX);
+    struct command_use use = svm_argument_use(kernel->context, pointer.address);
     if (!use.owner)
         return;
     use.access = argument->access;

@@ -1,4 +1,5 @@
 // A native kernel is the application's own code, so its faults are the application's too.
+#include "backend/address_space.h"
 #include "backend/scheduler.h"
 #include "icd/mem.h"
 
@@ -24,6 +25,7 @@ static void run(struct command *command, uint64_t first, uint64_t end)
     (void)first, (void)end;
     struct native *native = command->payload;
     native->function(native->has_arguments ? native->arguments : NULL);
+    address_space_note_handover();
 }
 
 static cl_int check_call(const struct native_call *call, cl_context context)

@@ -78,7 +78,7 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
     if (buffer && buffer->context != kernel->binding.context)
         return reject(kernel, index, CL_INVALID_CONTEXT, "was given a buffer of another context");
     struct weft_buffer_argument *slot = slot_of(kernel, &kernel->binding.info->arguments[index]);
-    *slot = buffer ? (struct weft_buffer_argument){buffer->address, buffer->size}
+    *slot = buffer ? (struct weft_buffer_argument){buffer->address, buffer->size, 0}
                    : (struct weft_buffer_argument){0};
     return mark_set(kernel, index, buffer);
 }
@@ -168,8 +168,7 @@ static cl_int set_pointer(cl_kernel kernel, cl_uint index, const void *pointer, 
     if (argument->kind != WEFT_ARGUMENT_GLOBAL && argument->kind != WEFT_ARGUMENT_CONSTANT)
         return reject(kernel, index, wrong_kind, "is not a global or constant pointer");
     struct weft_buffer_argument *slot = slot_of(kernel, argument);
-    slot->address = (void *)pointer;
-    slot->size = pointer ? svm_bytes_from(kernel->binding.context, pointer) : 0;
+    *slot = svm_argument(kernel->binding.context, pointer);
     return mark_set(kernel, index, NULL);
 }
 

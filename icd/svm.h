@@ -2,6 +2,7 @@
 // buffers with a device address. Any other pointer is the system's, and kernels may use that too.
 #pragma once
 
+#include "compiler/abi/launch.h"
 #include "icd/mem.h"
 
 enum svm_kind { SVM_SHARED_VIRTUAL, SVM_HOST, SVM_DEVICE, SVM_SHARED, SVM_BUFFER };
@@ -41,6 +42,13 @@ static inline bool svm_record_covers(const struct svm_record *record, const void
 
 // The bytes from `pointer` to the end of its record, or UINT64_MAX if it has none.
 uint64_t svm_bytes_from(cl_context context, const void *pointer);
+
+// A pointer as a kernel's argument. It may be to the end of its record, as C allows.
+struct weft_buffer_argument svm_argument(cl_context context, const void *pointer);
+
+// The bytes that such an argument stands for: from there to the end of its record, or all of the
+// record if it is the end. The owner is retained, or NULL.
+struct command_use svm_argument_use(cl_context context, const void *pointer);
 
 // A use of `size` bytes, cut short at the end of the record. Its owner is retained, or NULL.
 struct command_use svm_use(cl_context context, const void *pointer, size_t size);

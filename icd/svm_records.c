@@ -146,3 +146,50 @@ uint64_t svm_bytes_from(cl_context context, const void *pointer)
     counted_release(use.owner);
     return use.span.size[0];
 }
+
+// What follows the application's own memory may be anything, so there the end counts as unknown.
+static struct svm_record *find_for_argument(cl_context context, const void *pointer)
+{
+    struct svm_record *record = svm_find(context, pointer);
+    if (record || !pointer)
+        return record;
+    record = svm_find(context, (const char *)pointer - 1);
+    if (!record || record->allocation->slab)
+        return record;
+    svm_release(record);
+    return NULL;
+}
+
+// Buffers over the application's memory may touch, so that the start of one is another's end.
+static uint64_t bytes_before(const struct svm_record *record, const char *pointer)
+{
+    if (pointer != record->address || record->allocation->slab)
+        return (uint64_t)(pointer - record->address);
+    struct svm_record *previous = svm_find(record->context, pointer - 1);
+    uint64_t size = previous ? previous->size : 0;
+    svm_release(previous);
+    return size;
+}
+
+struct weft_buffer_argument svm_argument(cl_context context, const void *pointer)
+{
+    struct weft_buffer_argument argument = {(void *)pointer, pointer ? UINT64_MAX : 0, 0};
+    struct svm_record *record = find_for_argument(context, pointer);
+    if (record) {
+        argument.size = (uint64_t)(record->address + record->size - (const char *)pointer);
+        argument.before = bytes_before(record, pointer);
+    }
+    svm_release(record);
+    return argument;
+}
+
+struct command_use svm_argument_use(cl_context context, const void *pointer)
+{
+    struct svm_record *record = find_for_argument(context, pointer);
+    if (!record)
+        return (struct command_use){0};
+    const char *end = record->address + record->size;
+    const char *first = pointer == end ? record->address : pointer;
+    return (struct command_use){&record->counted, record->allocation,
+                                span_linear(first, (size_t)(end - first)), 0};
+}

@@ -34,6 +34,7 @@ enum allocation_mode {
     ALLOCATION_PERSISTENT, // of exact size, and kept for reuse until a trim
 };
 
-// Both return NULL when there is no memory. Release through `counted`.
+// Both return NULL when there is no memory. Release through `counted`. No allocation starts where
+// a created one ends, so a pointer to that end is not mistaken for another's start.
 struct allocation *allocation_create(size_t size, enum allocation_mode mode);
 struct allocation *allocation_wrap(void *address, size_t size);

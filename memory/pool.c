@@ -280,8 +280,10 @@ struct allocation *allocation_create(size_t size, enum allocation_mode mode)
 {
     if (size == 0 || size > SIZE_MAX / 4)
         return NULL;
+    // Only the slots of small classes touch, and there a spare byte keeps allocations apart.
+    size_t padded = size + (size < ALIASING_SIZE && mode == ALLOCATION_POOLED);
     size_t slot_size;
-    unsigned class = class_of(size, &slot_size);
+    unsigned class = class_of(padded, &slot_size);
     bool persistent = mode == ALLOCATION_PERSISTENT;
     if (persistent)
         slot_size = pages_round_up(size, ALLOCATION_ALIGNMENT);

@@ -29,8 +29,8 @@ struct code {
 
 // Code that is right for `launch`, of which it reads the sizes, the offset and the arguments. A
 // global_size[0] of 0 means that the size is not known yet. With the code at hand this takes a few
-// compares and no lock. Otherwise it waits for the cache or the compiler, so call it on an
-// application's thread. On failure, returns NULL and sets `error` to a message to free(), or to
+// compares and no lock. Otherwise it waits for the cache or the compiler, so a worker calls it only
+// as a last resort. On failure, returns NULL and sets `error` to a message to free(), or to
 // NULL when memory ran out.
 const struct code *code_select(struct code_kernel *kernel, const struct weft_launch *launch,
                                char **error);

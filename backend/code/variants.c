@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define SMALL_INDEX ((UINT64_C(1) << 31) - (1 << 16))
-#define SMALL_BUFFER ((UINT64_C(1) << 32) - (1 << 16))
 #define ALIGNMENT 64
 
 static const struct weft_buffer_argument *buffer_of(const struct weft_argument_info *argument,
@@ -18,34 +17,37 @@ static const struct weft_buffer_argument *buffer_of(const struct weft_argument_i
     return (const void *)((const char *)launch->arguments + argument->offset);
 }
 
-static bool is_large(const struct weft_argument_info *argument, const struct weft_launch *launch)
+// The bytes that a kernel may reach through an argument.
+struct extent {
+    uintptr_t first;
+    uint64_t size; // 0 for an argument that is null or no memory, and UINT64_MAX when unknown
+};
+
+static struct extent extent_of(const struct weft_argument_info *argument,
+                               const struct weft_launch *launch)
 {
     if (argument->kind == WEFT_ARGUMENT_IMAGE) {
         const struct weft_image_argument *image =
             (const void *)((const char *)launch->arguments + argument->offset);
-        return image->size >= SMALL_BUFFER;
+        return (struct extent){(uintptr_t)image->address, image->size};
     }
     const struct weft_buffer_argument *buffer = buffer_of(argument, launch);
-    return buffer && buffer->address && buffer->size >= SMALL_BUFFER;
-}
-
-static bool may_overlap(const struct weft_buffer_argument *left,
-                        const struct weft_buffer_argument *right)
-{
-    if (!left->address || !right->address)
-        return false;
-    uintptr_t distance = (uintptr_t)right->address - (uintptr_t)left->address;
-    return left->size == UINT64_MAX || right->size == UINT64_MAX || distance < left->size ||
-           -distance < right->size;
+    if (!buffer || !buffer->address)
+        return (struct extent){0};
+    if (buffer->size == UINT64_MAX)
+        return (struct extent){0, UINT64_MAX};
+    return (struct extent){(uintptr_t)buffer->address - buffer->before,
+                           buffer->before + buffer->size};
 }
 
 static bool overlaps_another(const struct weft_kernel_info *kernel, uint32_t index,
                              const struct weft_launch *launch)
 {
-    const struct weft_buffer_argument *buffer = buffer_of(&kernel->arguments[index], launch);
-    for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        const struct weft_buffer_argument *other = buffer_of(&kernel->arguments[i], launch);
-        if (other && i != index && may_overlap(buffer, other))
+    struct extent own = extent_of(&kernel->arguments[index], launch);
+    for (uint32_t i = 0; own.size && i < kernel->argument_count; i++) {
+        struct extent other = extent_of(&kernel->arguments[i], launch);
+        if (i != index && other.first < own.first + own.size &&
+            own.first < other.first + other.size)
             return true;
     }
     return false;
@@ -54,7 +56,7 @@ static bool overlaps_another(const struct weft_kernel_info *kernel, uint32_t ind
 uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
 {
     bool sized = launch->global_size[0] != 0;
-    bool small = sized;
+    bool small = sized && !launch->reaches_large_object;
     bool zero_offset = true;
     bool uniform = true; // as is a range whose size comes later, in whole groups
     for (int i = 0; i < 3; i++) {
@@ -68,8 +70,11 @@ uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft
     bool disjoint = !kernel->uses_stored_pointers;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->arguments[i];
-        small &= !is_large(argument, launch);
-        if (disjoint && (argument->access & WEFT_ACCESS_WRITE) && buffer_of(argument, launch))
+        uint64_t size = extent_of(argument, launch).size;
+        small &= size < WEFT_SMALL_BYTES;
+        // A pointer into no allocation may be to a variable, whose address a kernel gave away.
+        disjoint &= size != UINT64_MAX || !kernel->uses_variables;
+        if (disjoint && (argument->access & WEFT_ACCESS_WRITE))
             disjoint = !overlaps_another(kernel, i, launch);
     }
     return (small ? WEFT_ASSUME_SMALL : 0) | (zero_offset ? WEFT_ASSUME_ZERO_OFFSET : 0) |

@@ -11,7 +11,8 @@
 // A global or constant pointer in the argument block.
 struct weft_buffer_argument {
     void *address;
-    uint64_t size; // bytes from `address` to the buffer's end, or UINT64_MAX when unknown
+    uint64_t size;   // bytes from `address` to the buffer's end, or UINT64_MAX when unknown
+    uint64_t before; // bytes from its start to `address`: 0 but for a pointer into shared memory
 };
 
 // A local pointer in the argument block.
@@ -31,6 +32,7 @@ struct weft_launch {
     const void *arguments;         // the argument block, laid out by weft_argument_info
     void *variables;               // the program's block of program-scope variables
     uint64_t variables_size;
+    uint64_t reaches_large_object; // for the driver: a stored pointer may lead to one
 };
 
 enum weft_violation_kind {

@@ -5,12 +5,15 @@
 
 enum weft_bounds_mode { WEFT_BOUNDS_OFF, WEFT_BOUNDS_DROP, WEFT_BOUNDS_FAIL };
 
+#define WEFT_SMALL_BYTES ((UINT64_C(1) << 32) - (1 << 16))
+
 enum weft_assumption {
-    // In each dimension offset + size < 2^31 - 2^16, and every buffer is known to be under 4 GiB -
-    // 64 KiB.
+    // In each dimension offset + size < 2^31 - 2^16, and every object that the kernel can reach is
+    // known to be under WEFT_SMALL_BYTES. An argument may point anywhere in its object.
     WEFT_ASSUME_SMALL = 1 << 0,
     WEFT_ASSUME_ZERO_OFFSET = 1 << 1,
-    // No buffer argument that may be written overlaps another buffer argument.
+    // Memory that is written is reached through no more than one buffer argument, and then in no
+    // other way: not as an image or a variable, nor through a stored pointer.
     WEFT_ASSUME_DISJOINT = 1 << 2,
     // Every buffer argument is aligned to 64 bytes.
     WEFT_ASSUME_ALIGNED = 1 << 3,
