@@ -3,6 +3,7 @@
 
 #include "support/lock.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,8 @@ void command_let_go(struct command *command)
 static void destroy(struct counted *counted)
 {
     struct command *command = CONTAINER_OF(counted, struct command, counted);
+    assert(!command->stream || command_status(command) <= COMMAND_COMPLETE);
+    assert(list_empty(&command->in_ready) && !command->waiters);
     command_let_go(command);
     failure_release(atomic_load_explicit(&command->failure, memory_order_relaxed));
     if (command->edges != command->inline_edges)
@@ -120,6 +123,8 @@ struct command *command_create_empty(const char *name, uint32_t use_limit)
 
 struct command *command_clone(const struct command *original)
 {
+    assert(command_status(original) == COMMAND_QUEUED && !original->stream);
+    assert(original->holds_objects);
     struct command *command = take_block(original->block_size);
     if (!command)
         return NULL;
@@ -139,6 +144,9 @@ struct command *command_clone(const struct command *original)
 
 void command_add_use(struct command *command, const struct command_use *use)
 {
+    assert(command->holds_objects && !command->stream);
+    assert((char *)&command->uses[command->use_count + 1] <= (char *)command->payload);
+    assert(!use->allocation || allocation_contains(use->allocation, &use->span));
     counted_retain(use->owner);
     command->uses[command->use_count++] = *use;
 }
@@ -150,6 +158,7 @@ void command_keep(struct command *command, struct counted *owner)
 
 bool command_fail(struct command *command, struct failure *failure)
 {
+    assert(failure && command_status(command) > COMMAND_COMPLETE);
     struct failure *none = NULL;
     if (atomic_compare_exchange_strong(&command->failure, &none, failure))
         return true;

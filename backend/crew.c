@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define SHORTEST_PIECE (2 * CLOCK_MICROSECOND) // below this, taking a piece costs too much
@@ -31,6 +32,7 @@ static struct crew *allocate(uint32_t share_count)
 
 struct crew *crew_create(struct command *command, uint64_t first_unit, uint32_t share_count)
 {
+    assert(first_unit < command->units && share_count > 0);
     struct crew *crew = allocate(share_count);
     if (!crew)
         return NULL;
@@ -51,8 +53,19 @@ struct crew *crew_create(struct command *command, uint64_t first_unit, uint32_t 
     return crew;
 }
 
+bool crew_is_done(const struct crew *crew)
+{
+    for (uint32_t i = 0; i < crew->share_count; i++) {
+        uint64_t blocks = atomic_load_explicit(&crew->shares[i].blocks, memory_order_relaxed);
+        if ((uint32_t)blocks != blocks >> 32)
+            return false;
+    }
+    return true;
+}
+
 void crew_destroy(struct crew *crew)
 {
+    assert(crew->members == 0);
     free(atomic_exchange(&spare, crew));
 }
 
@@ -113,6 +126,7 @@ static void run_piece(const struct crew *crew, struct piece piece)
     struct command *command = crew->command;
     uint64_t first = crew->first_unit + piece.first * crew->block_units;
     uint64_t count = smaller(piece.count * crew->block_units, command->units - first);
+    assert(count > 0 && first < command->units);
     command->type->run(command, first, first + count);
 }
 

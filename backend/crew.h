@@ -31,6 +31,9 @@ struct crew {
 struct crew *crew_create(struct command *command, uint64_t first_unit, uint32_t share_count);
 void crew_destroy(struct crew *crew);
 
+// Whether every unit has been taken.
+bool crew_is_done(const struct crew *crew);
+
 // Runs units until none is left or the command fails, and returns the nanoseconds that took.
 // One member calls `reinforce`, once, if the work goes on for long.
 uint64_t crew_work(struct crew *crew, uint32_t home, void (*reinforce)(void));

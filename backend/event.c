@@ -3,6 +3,8 @@
 #include "backend/address_space.h"
 #include "backend/scheduler.h"
 
+#include <assert.h>
+
 bool event_wait(struct command *command)
 {
     if (command_status(command) <= COMMAND_COMPLETE)
@@ -15,11 +17,13 @@ bool event_wait(struct command *command)
         scheduler_wait(command, follows_all ? command->sequence : 0);
     }
     scheduler_unlock();
+    assert(command_status(command) <= COMMAND_COMPLETE);
     return true;
 }
 
 void event_add_callback(struct command *command, struct command_callback *callback)
 {
+    assert(callback->trigger >= COMMAND_COMPLETE && callback->trigger <= COMMAND_SUBMITTED);
     scheduler_lock();
     int status = command_status(command);
     bool due = status <= callback->trigger;
@@ -46,6 +50,7 @@ struct command *event_create_user(void)
 
 static bool end_user(struct command *command, int status, bool abandoned)
 {
+    assert(status <= COMMAND_COMPLETE);
     scheduler_lock();
     bool pending = command_status(command) > COMMAND_COMPLETE;
     if (pending) {

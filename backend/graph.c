@@ -2,6 +2,8 @@
 
 #include "support/clock.h"
 
+#include <assert.h>
+
 static void inherit(struct command *waiter, struct command *ended)
 {
     if (ended->outcome >= 0)
@@ -17,6 +19,9 @@ static void inherit(struct command *waiter, struct command *ended)
 
 static void add_edge(struct command *waiter, struct command *blocker, bool passes_failure)
 {
+    assert(waiter != blocker && command_status(blocker) > COMMAND_COMPLETE);
+    assert(waiter->edges != waiter->inline_edges ||
+           waiter->blockers < sizeof waiter->inline_edges / sizeof *waiter->inline_edges);
     struct command_edge *edge = &waiter->edges[waiter->blockers++];
     *edge = (struct command_edge){blocker->waiters, waiter, passes_failure};
     blocker->waiters = edge;
@@ -29,6 +34,7 @@ void graph_follow(struct command *command, struct command *earlier)
 
 void graph_insert(struct stream *stream, struct command *command, const struct stream_order *order)
 {
+    assert(command_status(command) == COMMAND_QUEUED && !command->stream && !command->blockers);
     for (uint32_t i = 0; i < order->wait_count; i++) {
         if (command_status(order->wait_list[i]) > COMMAND_COMPLETE)
             add_edge(command, order->wait_list[i], true);
@@ -50,10 +56,15 @@ void graph_insert(struct stream *stream, struct command *command, const struct s
 
 void graph_make_ready(struct command *command, struct list *ready)
 {
+    assert(command_status(command) == COMMAND_QUEUED && !command->blockers && !command->awaits_all);
+    assert(list_empty(&command->in_ready));
     if (command->timed)
         command->times[COMMAND_TIME_SUBMITTED] = clock_now();
     atomic_store_explicit(&command->status, COMMAND_SUBMITTED, memory_order_release);
     struct stream *stream = command->stream;
+    assert(!stream->in_order || stream->commands.next == &command->in_stream);
+    assert(stream->offered <= stream->seats.count);
+    assert(stream->offered == stream->seats.count || list_empty(&stream->reserve));
     command->in_reserve = stream->offered == stream->seats.count;
     stream->offered += !command->in_reserve;
     list_append(command->in_reserve ? &stream->reserve : ready, &command->in_ready);
@@ -62,6 +73,8 @@ void graph_make_ready(struct command *command, struct list *ready)
 void graph_start(struct command *command, struct list *ready)
 {
     struct stream *stream = command->stream;
+    assert(command_status(command) == COMMAND_SUBMITTED && !list_empty(&command->in_ready));
+    assert(stream->offered > 0);
     list_remove(&command->in_ready);
     atomic_store_explicit(&command->status, COMMAND_RUNNING, memory_order_release);
     if (command->in_reserve)
@@ -78,6 +91,7 @@ void graph_start(struct command *command, struct list *ready)
 
 static void unblock(struct command *command, struct list *ready)
 {
+    assert(command->blockers > 0);
     if (--command->blockers == 0)
         graph_make_ready(command, ready);
 }
@@ -135,6 +149,9 @@ static void leave_stream(struct command *command, struct list *ready)
 struct stream *graph_retire(struct command *command, struct list *ready)
 {
     struct stream *stream = command->stream;
+    assert(command_status(command) == (stream ? COMMAND_RUNNING : COMMAND_SUBMITTED));
+    assert(command->outcome <= COMMAND_COMPLETE && list_empty(&command->in_ready));
+    assert(!command->failure || command->outcome < COMMAND_COMPLETE);
     if (stream)
         leave_stream(command, ready);
     unblock_waiters(command, ready);

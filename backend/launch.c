@@ -8,6 +8,7 @@
 #include "memory/ranges.h"
 #include "support/divide.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,6 +90,7 @@ static void cut_into_units(struct command *command, const uint32_t tile[3])
         cut_dimension(launch, 0, merges ? RUN_ITEMS : tile[0], divide_up(seats, rows));
     }
     command->units = launch->unit_count[0] * rows;
+    assert(command->units > 0);
 }
 
 // Until the launch starts, and its code is known, each group counts as a unit.
@@ -233,6 +235,15 @@ static void units_to_groups(const struct launch *launch, struct weft_group_box *
     }
 }
 
+__attribute__((unused)) static bool is_in_range(const struct weft_launch *shape,
+                                                const struct weft_group_box *box)
+{
+    for (int i = 0; i < 3; i++)
+        if (box->first[i] >= box->end[i] || box->end[i] > shape->group_count[i])
+            return false;
+    return true;
+}
+
 static const struct runner_mishap *
 run_units(const struct launch *launch, const struct runner_job *job, uint64_t first, uint64_t end)
 {
@@ -241,6 +252,7 @@ run_units(const struct launch *launch, const struct runner_job *job, uint64_t fi
         struct weft_group_box box;
         first += next_box(launch->unit_count, first, end, &box);
         units_to_groups(launch, &box);
+        assert(first <= end && is_in_range(&launch->shape, &box));
         mishap = runner_run(job, &box);
     }
     return mishap;

@@ -11,6 +11,7 @@
 #include "support/lock.h"
 #include "support/thread.h"
 
+#include <assert.h>
 #include <pthread.h>
 
 // Costs on one thread, in nanoseconds.
@@ -80,6 +81,7 @@ void scheduler_unlock(void)
 
     bool woken = !has_sleepers || seats_wake(&sleepers);
     while (ended) {
+        assert(command_status(ended) <= COMMAND_COMPLETE);
         struct command *next = ended->next_ended;
         if (ended->has_sleepers)
             lock_wake_all(&ended->status);
@@ -136,6 +138,7 @@ static bool call_for(const struct command *command, struct seat_set *counted)
 // or to give up its seat.
 static void announce(void)
 {
+    assert(lock_held == &scheduler.lock);
     scheduler.backlog = 0;
     atomic_store_explicit(&scheduler.unannounced, false, memory_order_relaxed);
     if (list_empty(&scheduler.ready))
@@ -146,6 +149,8 @@ static void announce(void)
     struct seat_set counted = {0};
     for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
         const struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        assert(command_status(command) == (command->crew ? COMMAND_RUNNING : COMMAND_SUBMITTED));
+        assert(command->crew || !command->in_reserve);
         if (!call_for(command, &counted) && command->stream->seats.count == machine_seat_count())
             break;
     }
@@ -199,6 +204,7 @@ static void run_callbacks(struct command *command, struct stream *closed)
     announce();
     scheduler_unlock();
     while (callback) {
+        assert(!lock_held && status <= callback->trigger);
         struct command_callback *next = callback->next;
         callback->run(callback, status < 0 ? status : callback->trigger);
         callback = next;
@@ -210,11 +216,13 @@ static void run_callbacks(struct command *command, struct stream *closed)
 
 static void retire(struct command *command)
 {
+    assert(lock_held == &scheduler.lock);
     struct stream *closed = graph_retire(command, &scheduler.ready);
     if (command->has_sleepers && (command->callbacks || closed))
         lock_wake_all(&command->status);
     if (command->callbacks || closed)
         run_callbacks(command, closed);
+    assert(!command->callbacks);
     command->next_ended = scheduler.ended;
     scheduler.ended = command;
 }
@@ -242,6 +250,8 @@ static void finish(struct command *command, uint64_t now, uint64_t spent)
 static void join_crew(struct command *command)
 {
     struct crew *crew = command->crew;
+    assert(lock_held == &scheduler.lock);
+    assert(command_status(command) == COMMAND_RUNNING && crew->command == command);
     crew->members++;
     announce();
     scheduler_unlock();
@@ -251,9 +261,11 @@ static void join_crew(struct command *command)
     scheduler_lock();
     list_remove(&command->in_ready);
     crew->spent += spent;
+    assert(crew->members > 0);
     if (--crew->members)
         return;
     scheduler_unlock();
+    assert(command->failure || crew_is_done(crew));
     spent = crew->spent;
     crew_destroy(crew);
     finish(command, clock_now(), spent);
@@ -308,6 +320,7 @@ static void run_units(struct command *command)
 static void execute(struct command *command)
 {
     const struct command_type *type = command->type;
+    assert(!lock_held && command_status(command) == COMMAND_RUNNING);
     if (command->timed || type->unbounded)
         command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
     if (!verdict_admit(command) || !command->units || !type->run) {
@@ -321,6 +334,7 @@ static void execute(struct command *command)
 
 static void start(struct command *command, bool announce_others)
 {
+    assert(lock_held == &scheduler.lock);
     graph_start(command, &scheduler.ready);
     if (command->callbacks)
         run_callbacks(command, NULL);
@@ -390,6 +404,7 @@ static void run_without_workers(void)
 
 void scheduler_accept(struct command *command, unsigned options)
 {
+    assert(lock_held == &scheduler.lock);
     if (command->blockers == 0) {
         graph_make_ready(command, &scheduler.ready);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
@@ -410,6 +425,7 @@ void scheduler_accept(struct command *command, unsigned options)
 
 void scheduler_end_user(struct command *command)
 {
+    assert(!command->stream);
     counted_retain(&command->counted);
     retire(command);
     announce_from_application();
@@ -481,6 +497,7 @@ static bool help(struct wait *wait)
 
 void scheduler_wait(struct command *target, uint64_t help_below)
 {
+    assert(lock_held == &scheduler.lock);
     struct wait wait = {target, help_below, 0};
     bool helping = runner_may_run_here();
     while (helping && command_status(target) > COMMAND_COMPLETE)

@@ -5,6 +5,7 @@
 #include "support/log.h"
 #include "support/thread.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -129,6 +130,7 @@ void seats_reserve(uint32_t seat)
 
 void seats_enter(uint32_t seat)
 {
+    assert(seat < machine_seat_count() && !seats_busy(seat));
     seats[seat].guests++;
     seats[seat].reserved_until = 0;
     stop_spinning(&seats[seat]);
@@ -136,6 +138,7 @@ void seats_enter(uint32_t seat)
 
 void seats_leave(uint32_t seat)
 {
+    assert(seats[seat].guests > 0);
     seats[seat].guests--;
 }
 
@@ -151,6 +154,7 @@ void seats_work(uint32_t seat)
 
 void seats_idle(uint32_t seat)
 {
+    assert(seats_busy(seat));
     atomic_store_explicit(&seats[seat].state, seats[seat].guests ? SEAT_ASLEEP : SEAT_SPINNING,
                           memory_order_relaxed);
 }

@@ -5,6 +5,7 @@
 #include "backend/trace.h"
 #include "support/clock.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void stream_family_init(struct stream_family *family)
@@ -16,6 +17,7 @@ void stream_family_init(struct stream_family *family)
 void stream_init(struct stream *stream, struct stream_family *family,
                  const struct stream_hooks *hooks, struct seat_range seats)
 {
+    assert(seats.count > 0 && seats.first + seats.count <= machine_seat_count());
     *stream = (struct stream){.family = family, .hooks = hooks, .seats = seats, .in_order = true};
     list_init(&stream->commands);
     list_init(&stream->reserve);
@@ -28,6 +30,7 @@ void stream_close(struct stream *stream)
 {
     scheduler_flush();
     scheduler_lock();
+    assert(!stream->closed);
     stream->closed = true;
     bool empty = list_empty(&stream->commands);
     scheduler_unlock();
@@ -38,6 +41,8 @@ void stream_close(struct stream *stream)
 void stream_dispose(struct stream *stream)
 {
     scheduler_lock();
+    assert(list_empty(&stream->commands) && list_empty(&stream->reserve));
+    assert(!stream->offered && !stream->barrier);
     list_remove(&stream->in_family);
     scheduler_unlock();
     while (stream->failure_count)
@@ -84,6 +89,7 @@ static void insert_followers(struct stream *stream, struct command *const *comma
 bool stream_submit(struct stream *stream, struct command *const *commands, uint32_t count,
                    const struct stream_order *order)
 {
+    assert(count > 0);
     if (waits_for_parent(order->wait_list, order->wait_count))
         return false;
     for (uint32_t i = 0; i < count; i++) {

@@ -5,6 +5,7 @@
 // failure     one root cause, which ranges of allocations and events refer to
 #pragma once
 
+#include "memory/span.h"
 #include "support/counted.h"
 
 #include <stdbool.h>
@@ -38,3 +39,11 @@ enum allocation_mode {
 // a created one ends, so a pointer to that end is not mistaken for another's start.
 struct allocation *allocation_create(size_t size, enum allocation_mode mode);
 struct allocation *allocation_wrap(void *address, size_t size);
+
+static inline bool allocation_contains(const struct allocation *allocation, const struct span *span)
+{
+    size_t rows = span_row_count(span);
+    return !rows ||
+           (span->address >= allocation->address &&
+            span_row(span, rows - 1) + span->size[0] <= allocation->address + allocation->size);
+}

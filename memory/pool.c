@@ -11,6 +11,7 @@
 #include "support/lock.h"
 #include "support/thread.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -114,6 +115,8 @@ static struct slab_layout plan_slab(size_t slot_size, bool persistent)
 static struct slab *map_slab(struct list *home, size_t slot_size, bool persistent)
 {
     struct slab_layout layout = plan_slab(slot_size, persistent);
+    assert(layout.count > 0 && layout.stride >= slot_size);
+    assert(layout.first + (layout.count - 1) * layout.stride + slot_size <= layout.size);
     struct slab *slab = calloc(1, sizeof *slab + layout.count * sizeof *slab->allocations);
     if (!slab || !pages_map(&slab->pages, layout.size, layout.kind)) {
         free(slab);
@@ -135,6 +138,7 @@ static struct slab *map_slab(struct list *home, size_t slot_size, bool persisten
 
 static void adopt_slab(struct slab *slab)
 {
+    assert(lock_held == &pool.lock);
     list_prepend(slab->home, &slab->in_class);
     pool.usage.mapped += slab->pages.size;
     if (slab->persistent)
@@ -145,6 +149,9 @@ static void adopt_slab(struct slab *slab)
 
 static void leave_idle(struct slab *slab)
 {
+    assert(lock_held == &pool.lock);
+    assert(!list_empty(&slab->in_idle) && pool.usage.idle >= slab->pages.size);
+    assert(slab->persistent || pool.expiring >= slab->pages.size);
     list_remove(&slab->in_idle);
     pool.usage.idle -= slab->pages.size;
     if (!slab->persistent)
@@ -154,7 +161,9 @@ static void leave_idle(struct slab *slab)
 // Unmaps the oldest slab of `idle`, and drops the lock meanwhile.
 static void unmap_oldest(struct list *idle)
 {
+    assert(!list_empty(idle));
     struct slab *slab = CONTAINER_OF(idle->next, struct slab, in_idle);
+    assert(slab->used == 0);
     leave_idle(slab);
     list_remove(&slab->in_class);
     pool.usage.mapped -= slab->pages.size;
@@ -193,7 +202,9 @@ static void *sweep(void *unused)
 // Returns whether the caller must start the sweeper.
 static bool enter_idle(struct slab *slab)
 {
+    assert(slab->used == 0 && list_empty(&slab->in_idle));
     pool.usage.idle += slab->pages.size;
+    assert(pool.usage.idle <= pool.usage.mapped);
     list_append(slab->persistent ? &pool.persistent_idle : &pool.idle, &slab->in_idle);
     if (slab->persistent)
         return false;
@@ -214,6 +225,9 @@ static void give_back(struct counted *counted)
     ranges_clear(allocation);
 
     lock_acquire(&pool.lock);
+    assert(slab->used > 0 && pool.usage.allocations > 0 &&
+           pool.usage.requested >= allocation->size);
+    assert(list_empty(&slab->in_class) == !slab->free);
     pool.usage.allocations--;
     pool.usage.requested -= allocation->size;
     if (!slab->free)
@@ -233,6 +247,9 @@ static void give_back(struct counted *counted)
 static struct allocation *take_from(struct slab *slab, size_t size)
 {
     struct allocation *allocation = slab->free;
+    assert(lock_held == &pool.lock);
+    assert(allocation && !counted_is_alive(&allocation->counted) && !ranges_any(allocation));
+    assert(size <= slab->slot_size && (uintptr_t)allocation->address % ALLOCATION_ALIGNMENT == 0);
     slab->free = allocation->next_free;
     slab->used++;
     if (!slab->free)
@@ -284,6 +301,7 @@ struct allocation *allocation_create(size_t size, enum allocation_mode mode)
     size_t padded = size + (size < ALIASING_SIZE && mode == ALLOCATION_POOLED);
     size_t slot_size;
     unsigned class = class_of(padded, &slot_size);
+    assert(class < CLASS_COUNT && slot_size >= padded);
     bool persistent = mode == ALLOCATION_PERSISTENT;
     if (persistent)
         slot_size = pages_round_up(size, ALLOCATION_ALIGNMENT);

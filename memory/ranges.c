@@ -2,6 +2,7 @@
 
 #include "support/lock.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct failed_range {
@@ -42,6 +43,7 @@ static void append(struct failed_ranges *ranges, struct failed_range range)
     if (!range.failure || range.first >= range.end)
         return;
     struct failed_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+    assert(!last || last->end <= range.first);
     if (last && last->end == range.first && last->failure == range.failure &&
         last->stamp == range.stamp) {
         last->end = range.end;
@@ -81,6 +83,7 @@ static void carry_over(struct rewrite *rewrite, const char *end, uint64_t newer_
 static bool paint(struct allocation *allocation, const struct span *span, struct failure *failure,
                   uint64_t stamp)
 {
+    assert(lock_held == &lock && allocation_contains(allocation, span));
     struct failed_ranges *old = allocation->ranges;
     size_t rows = span_row_count(span);
     size_t limit = (old ? old->count : 0) + 2 * rows;
@@ -97,6 +100,7 @@ static bool paint(struct allocation *allocation, const struct span *span, struct
         append(fresh, (struct failed_range){first, end, failure, stamp});
     }
     carry_over(&rewrite, allocation->address + allocation->size, 0);
+    assert(fresh->count <= limit);
     free_ranges(old);
     if (fresh->count == 0) {
         free(fresh);
@@ -153,6 +157,7 @@ static struct failure *search(const struct failed_ranges *ranges, const struct s
 
 struct failure *ranges_find(struct allocation *allocation, const struct span *span)
 {
+    assert(allocation_contains(allocation, span));
     lock_acquire(&lock);
     struct failure *failure =
         failure_retain(allocation->whole ? allocation->whole : search(allocation->ranges, span));
@@ -162,6 +167,8 @@ struct failure *ranges_find(struct allocation *allocation, const struct span *sp
 
 void ranges_clear(struct allocation *allocation)
 {
+    assert(!counted_is_alive(&allocation->counted));
+    assert(ranges_any(allocation) == (allocation->ranges || allocation->whole));
     if (!ranges_any(allocation))
         return;
     free_ranges(allocation->ranges);

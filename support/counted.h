@@ -1,7 +1,9 @@
 // A reference count that knows how to destroy the object around it.
 #pragma once
 
+#include <assert.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,15 +20,22 @@ static inline void counted_init(struct counted *counted, void (*destroy)(struct 
     counted->destroy = destroy;
 }
 
+static inline bool counted_is_alive(const struct counted *counted)
+{
+    return atomic_load_explicit(&counted->references, memory_order_relaxed) != 0;
+}
+
 // Both accept NULL.
 static inline void counted_retain(struct counted *counted)
 {
+    assert(!counted || counted_is_alive(counted));
     if (counted)
         atomic_fetch_add_explicit(&counted->references, 1, memory_order_relaxed);
 }
 
 static inline void counted_release(struct counted *counted)
 {
+    assert(!counted || counted_is_alive(counted));
     if (counted && atomic_fetch_sub_explicit(&counted->references, 1, memory_order_acq_rel) == 1)
         counted->destroy(counted);
 }

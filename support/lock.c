@@ -11,6 +11,10 @@
 
 static struct lock *guarded; // written by constructors alone
 
+#ifndef NDEBUG
+THREAD_LOCAL const struct lock *lock_held;
+#endif
+
 static void futex(_Atomic int *word, int operation, int value)
 {
     int saved = errno;
@@ -46,16 +50,21 @@ void lock_acquire_slowly(struct lock *lock)
         lock_sleep_on(&lock->state, LOCK_CONTENDED);
 }
 
+// A fork is the one time that a thread holds several locks.
 static void acquire_guarded(void)
 {
-    for (struct lock *lock = guarded; lock; lock = lock->next_guarded)
+    for (struct lock *lock = guarded; lock; lock = lock->next_guarded) {
         lock_acquire(lock);
+        lock_note_held(lock, NULL);
+    }
 }
 
 static void release_guarded(void)
 {
-    for (struct lock *lock = guarded; lock; lock = lock->next_guarded)
+    for (struct lock *lock = guarded; lock; lock = lock->next_guarded) {
+        lock_note_held(NULL, lock);
         lock_release(lock);
+    }
 }
 
 void lock_guard_fork(struct lock *lock)

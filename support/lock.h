@@ -1,7 +1,11 @@
 // A lock for short sections, which spins before it sleeps. No thread holds two at once.
 #pragma once
 
+#include "support/thread.h"
+
+#include <assert.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { LOCK_FREE, LOCK_HELD, LOCK_CONTENDED };
@@ -29,8 +33,22 @@ void lock_wake_one(_Atomic int *word);
 #define lock_pause() __asm__ volatile("isb")
 #endif
 
+// The lock that this thread holds, or NULL. It is kept for assertions alone.
+#ifdef NDEBUG
+#define lock_note_held(before, after) ((void)0)
+#else
+extern THREAD_LOCAL const struct lock *lock_held;
+
+static inline void lock_note_held(const struct lock *before, const struct lock *after)
+{
+    assert(lock_held == before);
+    lock_held = after;
+}
+#endif
+
 static inline void lock_acquire(struct lock *lock)
 {
+    lock_note_held(NULL, lock);
     int expected = LOCK_FREE;
     if (!atomic_compare_exchange_strong_explicit(&lock->state, &expected, LOCK_HELD,
                                                  memory_order_acquire, memory_order_relaxed))
@@ -39,6 +57,7 @@ static inline void lock_acquire(struct lock *lock)
 
 static inline void lock_release(struct lock *lock)
 {
+    lock_note_held(lock, NULL);
     if (atomic_exchange_explicit(&lock->state, LOCK_FREE, memory_order_release) == LOCK_CONTENDED)
         lock_wake_one(&lock->state);
 }

@@ -2,6 +2,9 @@
 #include "backend/code/ahead.h"
 #include "backend/code/tiers.h"
 #include "backend/code/variants.h"
+#include "support/lock.h"
+
+#include <assert.h>
 
 // After this many, a kernel gets no more variants but general ones.
 #define MOST_TAILORED 4
@@ -23,6 +26,7 @@ __attribute__((cold, noinline)) static const struct code *
 select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, unsigned count,
               char **error)
 {
+    assert(!lock_held); // it may wait for the compiler
     ahead_launched(kernel);
     if (tiers_mode() == TIERS_SECOND) {
         const struct code *forced = tiers_force(kernel, launch, error);
@@ -36,6 +40,7 @@ select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, unsi
         if (count < MOST_WITH_FORMATS)
             variants_add_formats(&kernel->info, launch, &variant);
     }
+    assert(variants_hold(&variant, variants_shape(&kernel->info, launch), launch));
     return add_variant(kernel, &variant, error);
 }
 

@@ -8,6 +8,7 @@
 #include "support/log.h"
 #include "support/settings.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,7 @@ static bool is_full(const struct code_kernel *kernel)
 static struct loaded *add_variant(struct code_kernel *kernel, const struct weft_variant *variant,
                                   enum loaded_effort effort, char **error)
 {
+    assert(variants_fit(variant, &kernel->info));
     struct loaded *loaded = loaded_create(kernel, variant, effort, error);
     if (!loaded)
         return NULL;
@@ -80,6 +82,7 @@ static unsigned knowledge(const struct weft_variant *variant)
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
 {
     const struct loaded *best = loaded_of(selected);
+    assert(variants_hold(&best->variant, assumptions_of(best->kernel, launch), launch));
     const struct loaded *loaded = best->kernel->second_tier;
     if (!loaded)
         return selected;
@@ -183,6 +186,7 @@ static void fulfil(struct background_job *job)
 static void request_variant(struct loaded *first)
 {
     struct profile *profile = &first->profile;
+    assert(!profile->closed && profile->launches > 0);
     profile->closed = true;
     profile->launches = 0;
     profile->reluctance++;
@@ -214,6 +218,8 @@ static void observe(struct loaded *first, const struct weft_launch *launch)
         variants_narrow(&profile->always, assumptions, launch);
     else
         profile->always = profile->recent;
+    assert(variants_hold(&profile->recent, assumptions, launch));
+    assert(variants_hold(&profile->always, assumptions, launch));
 }
 
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds)

@@ -3,6 +3,7 @@
 #include "backend/code/background.h"
 #include "support/log.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // The data may change, so the race is run again whenever the total run time has grown this much.
@@ -13,12 +14,14 @@
 
 static void start_race(struct trial *trial)
 {
+    assert(trial->rival);
     trial->is_racing = true;
     trial->due = trial->nanoseconds * REMATCH_GROWTH + CLOCK_SECOND / 10;
 }
 
 static void load_rival(struct loaded *holder, enum loaded_effort effort)
 {
+    assert(holder->rival_width && !holder->trial.rival);
     struct weft_variant variant = holder->variant;
     variant.width = holder->rival_width;
     char *error;
@@ -108,6 +111,7 @@ void code_end_turn(const struct code *code, struct code_turn turn, uint64_t item
         return;
     struct loaded *holder = loaded_of(code);
     struct trial *trial = &holder->trial;
+    assert(turn.code == code || turn.code == &trial->rival->code);
     enum tally_verdict verdict =
         items ? tally_add(&trial->tally, clock_now() - turn.began, items) : TALLY_OPEN;
     if (verdict != TALLY_OPEN) {
