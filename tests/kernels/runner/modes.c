@@ -1,4 +1,5 @@
 // Runs every kernel test in each mode of the compiler. KERNELS=PATTERN chooses other files.
+#include "compiler/abi/optimisations.h"
 #include "tests/harness/harness.h"
 #include "tests/kernels/runner/on_driver.h"
 #include "tests/kernels/runner/oracle.h"
@@ -22,68 +23,139 @@ static const glob_t *kernel_files(void)
     return &files;
 }
 
-// Valid until the next call.
-static const char *scratch_path(const char *name, size_t index)
+// The file that shows that a kernel has begun in this mode. Valid until the next call.
+static const char *marker(size_t index)
 {
     static char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s-%zu", harness_scratch(), name, index);
+    snprintf(path, sizeof path, "%s/begun-%zu", harness_scratch(), index);
     return path;
 }
 
-static void consult_oracle(void)
+static void begin_mode(void)
 {
-    static bool consulted;
-    for (size_t i = 0; !consulted && i < kernel_files()->gl_pathc; i++) {
-        struct script script = script_read(kernel_files()->gl_pathv[i]);
-        if (!oracle_run(&script, scratch_path("expected", i)))
-            remove(scratch_path("expected", i));
-        free(script.source);
-    }
-    consulted = true;
+    static bool has_results;
+    size_t count = kernel_files()->gl_pathc;
+    for (size_t i = 0; i < count; i++)
+        remove(marker(i));
+    if (has_results)
+        return;
+    struct script *scripts = calloc(count, sizeof *scripts);
+    for (size_t i = 0; i < count; i++)
+        scripts[i] = script_read(kernel_files()->gl_pathv[i]);
+    oracle_run(scripts, count);
+    for (size_t i = 0; i < count; i++)
+        free(scripts[i].source);
+    free(scripts);
+    has_results = true;
 }
 
-// Stops at the first failure. A marker file shows which kernels it has begun.
-CHILD_TEST(remaining_kernels)
+static bool is_set_to(const char *setting, const char *value)
 {
-    const char *bounds = getenv("WEFT_BOUNDS");
-    bool reports_barriers = bounds && !strcmp(bounds, "fail");
-    bool agrees = CHECK(harness_context());
-    for (size_t i = 0; agrees && i < kernel_files()->gl_pathc; i++) {
-        if (!access(scratch_path("begun", i), F_OK) || access(scratch_path("expected", i), F_OK))
-            continue;
-        harness_write_file(scratch_path("begun", i), "");
-        alarm(TIME_LIMIT_SECONDS);
-        struct script script = script_read(kernel_files()->gl_pathv[i]);
-        if (!reports_barriers || !script.has_divergent_barriers)
-            agrees = on_driver_agrees(&script, scratch_path("expected", i));
-        free(script.source);
-    }
+    const char *found = getenv(setting);
+    return found && !strcmp(found, value);
+}
+
+static bool kernel_agrees(size_t index)
+{
+    enum on_driver_style style = is_set_to("KERNELS_STYLE", "barriers")   ? ON_DRIVER_EXTRA_BARRIERS
+                                 : is_set_to("KERNELS_STYLE", "launches") ? ON_DRIVER_MANY_LAUNCHES
+                                                                          : ON_DRIVER_PLAIN;
+    harness_write_file(marker(index), "");
+    alarm(TIME_LIMIT_SECONDS);
+    struct script script = script_read(kernel_files()->gl_pathv[index]);
+    bool is_left_out = access(oracle_results(index), F_OK) ||
+                       (script.has_divergent_barriers && is_set_to("WEFT_BOUNDS", "fail")) ||
+                       (style != ON_DRIVER_PLAIN && !script.is_generated);
+    bool agrees = is_left_out || on_driver_agrees(&script, oracle_results(index), style);
+    free(script.source);
+    return agrees;
 }
 
 static size_t count_begun(void)
 {
     size_t count = kernel_files()->gl_pathc;
-    while (count && access(scratch_path("begun", count - 1), F_OK))
+    while (count && access(marker(count - 1), F_OK))
         count--;
     return count;
+}
+
+// Stops at the first failure.
+CHILD_TEST(remaining_kernels)
+{
+    bool agrees = CHECK(harness_context());
+    for (size_t i = count_begun(); agrees && i < kernel_files()->gl_pathc; i++)
+        agrees = kernel_agrees(i);
+}
+
+CHILD_TEST(next_kernel)
+{
+    if (CHECK(harness_context()))
+        kernel_agrees(count_begun());
+}
+
+// Prints what WEFT_LOG says about a child's variants, for fuzz.py to count, and leaves the rest.
+static void pass_on_notes(char *output)
+{
+    char *kept = output;
+    for (char *line = output, *end; *line; line = end) {
+        end = strchrnul(line, '\n');
+        end += *end != '\0';
+        if (!strncmp(line, "weft: kernel test is optimised", 30) ||
+            !strncmp(line, "weft: specialised", 17))
+            fwrite(line, 1, end - line, stdout);
+        else
+            kept = (char *)memmove(kept, line, end - line) + (end - line);
+    }
+    *kept = '\0';
+}
+
+// Returns whether kernels remain for another child.
+static bool run_child(const char *child, const char *mode, const char *const *settings)
+{
+    size_t earlier = count_begun();
+    struct harness_outcome outcome = harness_spawn(child, settings);
+    size_t begun = count_begun();
+    const char *culprit = begun > earlier ? kernel_files()->gl_pathv[begun - 1] : "start-up";
+    pass_on_notes(outcome.output);
+    CHECK_THAT(outcome.status == 0, "%s fails in %s with status %d (%s): %s", culprit, mode,
+               outcome.status, *settings, outcome.output);
+    free(outcome.output);
+    return begun > earlier && begun < kernel_files()->gl_pathc;
 }
 
 // One process runs many kernels, to share its compiler, and another takes over after a failure.
 static void check_mode(const char *mode, const char *const *settings)
 {
-    consult_oracle();
-    for (size_t i = 0; i < kernel_files()->gl_pathc; i++)
-        remove(scratch_path("begun", i));
-    for (size_t earlier = 0;;) {
-        struct harness_outcome outcome = harness_spawn("remaining_kernels", settings);
-        size_t begun = count_begun();
-        const char *culprit = begun > earlier ? kernel_files()->gl_pathv[begun - 1] : "start-up";
-        bool passed = CHECK_THAT(outcome.status == 0, "%s fails in %s with status %d: %s", culprit,
-                                 mode, outcome.status, outcome.output);
-        free(outcome.output);
-        if (passed || begun == earlier)
-            return;
-        earlier = begun;
+    begin_mode();
+    while (run_child("remaining_kernels", mode, settings))
+        continue;
+}
+
+// Random bits that depend on a test's first line alone, which shrinking leaves as it is.
+static uint64_t bits_for(size_t index)
+{
+    char *source = harness_read_file(kernel_files()->gl_pathv[index]);
+    uint64_t bits = 0;
+    for (const char *at = source; *at && *at != '\n'; at++) {
+        bits = (bits ^ (unsigned char)*at) * UINT64_C(0x9e3779b97f4a7c15);
+        bits ^= bits >> 32;
+    }
+    free(source);
+    return bits;
+}
+
+// The driver reads WEFT_SKIP once, so each kernel needs a process of its own.
+TEST(skip_some)
+{
+    begin_mode();
+    for (bool remain = true; remain;) {
+        uint64_t bits = bits_for(count_begun());
+        char skip[WEFT_OPT_COUNT * 32] = "WEFT_SKIP=", *end = strchr(skip, '\0');
+        for (unsigned i = 0; i < WEFT_OPT_COUNT; i++)
+            if (bits >> i & 1)
+                end = stpcpy(stpcpy(end, end[-1] == '=' ? "" : ","), weft_optimisation_name(i));
+        const char *tier = bits >> 63 ? "WEFT_TIER=2" : "WEFT_TIER=1";
+        remain = run_child("next_kernel", "skip_some", (const char *[]){skip, tier, NULL});
     }
 }
 
@@ -102,3 +174,11 @@ MODE(tier_1, "WEFT_TIER=1")
 MODE(tier_2, "WEFT_TIER=2")
 MODE(bounds_drop, "WEFT_BOUNDS=drop", "WEFT_TIER=1")
 MODE(bounds_fail, "WEFT_BOUNDS=fail", "WEFT_TIER=2")
+MODE(skip_all, "WEFT_SKIP=all", "WEFT_TIER=2")
+MODE(extra_barriers, "KERNELS_STYLE=barriers", "WEFT_TIER=1")
+MODE(many_launches, "KERNELS_STYLE=launches", "WEFT_TIER")
+
+#ifdef __x86_64__
+MODE(sse4_2, "WEFT_ISA=sse4.2", "WEFT_TIER=1")
+MODE(avx2, "WEFT_ISA=avx2", "WEFT_TIER=1")
+#endif

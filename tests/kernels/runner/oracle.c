@@ -95,7 +95,7 @@ static bool describe_group(const struct script_launch *launch, size_t index,
     return index == 0;
 }
 
-static void prepare_arguments(const struct script *script)
+static void prepare_arguments(const struct script *script, const struct script_launch *launch)
 {
     for (unsigned i = 0; i < script->argument_count; i++) {
         const struct script_argument *argument = &script->arguments[i];
@@ -104,24 +104,21 @@ static void prepare_arguments(const struct script *script)
         else if (argument->kind == ARGUMENT_SAME)
             arguments[i] = arguments[argument->numbers[0]];
         else
-            arguments[i] = (void *)argument->numbers;
+            arguments[i] = (void *)script_value(script, launch, i);
     }
 }
 
 // Runs in a process of its own, which frees nothing.
-static bool run_launches(const struct script *script, const char *library, FILE *results)
+static bool run_launches(const struct script *script, FILE *results)
 {
-    void *handle = dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL) ? dlopen(library, RTLD_NOW) : NULL;
-    if (!handle || !results)
+    if (!entry || !results)
         return false;
-    entry = dlsym(handle, "entry");
-    current_item = dlsym(handle, "current_item");
     for (const struct script_launch *launch = script->launches;
          launch < script->launches + script->launch_count; launch++) {
         struct fibre *fibres =
             calloc(launch->local[0] * launch->local[1] * launch->local[2], sizeof *fibres);
         struct work_item group;
-        prepare_arguments(script);
+        prepare_arguments(script, launch);
         for (size_t index = 0; describe_group(launch, index, &group); index++)
             run_group(fibres, &group);
         for (unsigned i = 0; i < script->argument_count; i++)
@@ -131,11 +128,10 @@ static bool run_launches(const struct script *script, const char *library, FILE 
     return fclose(results) == 0;
 }
 
-static void write_program(const struct script *script, const char *path)
+static void write_kernel(FILE *file, const struct script *script, size_t index)
 {
-    FILE *file = fopen(path, "we");
-    fprintf(file, "#include \"plain_c.h\"\n#line 1\n%s\nvoid entry(void **arguments) { test(",
-            script->source);
+    fprintf(file, "#define test test_%zu\n#line 1\n%s\nvoid entry_%zu(void **arguments) { test(",
+            index, script->source, index);
     for (unsigned i = 0; i < script->argument_count; i++) {
         enum argument_kind kind = script->arguments[i].kind;
         const char *cast = kind == ARGUMENT_INT      ? "*(int *)"
@@ -143,52 +139,92 @@ static void write_program(const struct script *script, const char *path)
                                                      : "";
         fprintf(file, "%s%sarguments[%u]", i ? ", " : "", cast, i);
     }
-    fputs("); }\n", file);
-    fclose(file);
+    fputs("); }\n#undef test\n", file);
 }
 
-static bool compile(const struct script *script, const char *library)
+static struct harness_outcome compile(const char *program, const char *library)
 {
-    char program[PATH_MAX];
+    const char *command[] = {
+        "clang-22", "-shared", "-fPIC", "-O0", "-w", "-fsigned-char", "-ffp-contract=off",
+        // What Weft defines, though C does not.
+        "-fwrapv", "-fno-strict-aliasing", "-fno-strict-float-cast-overflow",
+        "-ftrivial-auto-var-init=zero", "-ftrivial-auto-var-init-max-size=64",
+        "-fsanitize=undefined",
+        "-fno-sanitize=shift-base,signed-integer-overflow,float-cast-overflow",
+        // These double the time to compile, and the guard pages find as much.
+        "-fno-sanitize=null,pointer-overflow", "-fsanitize-trap=all", "-iquote",
+        (WEFT_SOURCE_DIR "/tests/kernels/runner"), program, "-o", library,
+        "-nostdlib", // a third quicker; load() has the libraries
+        "-lgcc",     // for halves, and for atomics on AArch64
+        harness_emulator() ? "--target=aarch64-linux-gnu" : NULL, NULL};
+    return harness_command(command, NULL);
+}
+
+// Makes one library of the scripts from `first` to before `end`. Only a lone script's errors count.
+static void *load(const struct script *scripts, size_t first, size_t end)
+{
+    char program[PATH_MAX], library[PATH_MAX];
     snprintf(program, sizeof program, "%s/oracle.c", harness_scratch());
-    write_program(script, program);
-    const char *command[] = {"clang-22",
-                             "-shared",
-                             "-fPIC",
-                             "-O0",
-                             "-w",
-                             "-fsigned-char",
-                             "-ffp-contract=off",
-                             "-fsanitize=undefined,float-cast-overflow",
-                             "-fsanitize-trap=all",
-                             "-iquote",
-                             (WEFT_SOURCE_DIR "/tests/kernels/runner"),
-                             program,
-                             "-o",
-                             library,
-                             "-nostdlib", // a third quicker; run_launches() has the libraries
-                             "-lgcc",     // for atomics on AArch64
-                             harness_emulator() ? "--target=aarch64-linux-gnu" : NULL,
-                             NULL};
-    struct harness_outcome outcome = harness_command(command, NULL);
-    CHECK_THAT(outcome.status == 0, "%s is not plain C:\n%s", script->path, outcome.output);
+    snprintf(library, sizeof library, "%s/oracle-%zu.so", harness_scratch(), first);
+    FILE *file = fopen(program, "we");
+    fputs("#include \"plain_c.h\"\n", file);
+    for (size_t i = first; i < end; i++)
+        write_kernel(file, &scripts[i], i);
+    fclose(file);
+    struct harness_outcome outcome = compile(program, library);
+    void *handle = NULL;
+    if (outcome.status == 0 && dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL))
+        handle = dlopen(library, RTLD_NOW);
+    CHECK_THAT(handle || end - first > 1, "%s is not plain C:\n%s", scripts[first].path,
+               outcome.status ? outcome.output : dlerror());
     free(outcome.output);
-    return outcome.status == 0;
+    return handle;
 }
 
-bool oracle_run(const struct script *script, const char *results)
+static void run_script(const struct script *script, size_t index, void *library)
 {
-    char library[PATH_MAX];
-    snprintf(library, sizeof library, "%s/oracle.so", harness_scratch());
-    if (!compile(script, library))
-        return false;
+    char name[32];
+    snprintf(name, sizeof name, "entry_%zu", index);
+    entry = dlsym(library, name);
+    current_item = dlsym(library, "current_item");
     pid_t child = fork();
     if (!child) {
         alarm(TIME_LIMIT_SECONDS);
-        _exit(!run_launches(script, library, fopen(results, "we")));
+        _exit(!run_launches(script, fopen(oracle_results(index), "we")));
     }
     int status = -1;
     waitpid(child, &status, 0);
-    return CHECK_THAT(status == 0, "%s is ill-defined as plain C: wait status %#x", script->path,
-                      status);
+    if (!CHECK_THAT(status == 0, "%s is ill-defined as plain C: wait status %#x", script->path,
+                    status))
+        remove(oracle_results(index));
+}
+
+static bool run_together(const struct script *scripts, size_t first, size_t end)
+{
+    void *library = load(scripts, first, end);
+    if (!library)
+        return false;
+    for (size_t i = first; i < end; i++)
+        run_script(&scripts[i], i, library);
+    dlclose(library);
+    return true;
+}
+
+// Starting clang takes longer than compiling a kernel, so generated ones share a library.
+void oracle_run(const struct script *scripts, size_t count)
+{
+    bool may_share = count > 1;
+    for (size_t i = 0; i < count; i++)
+        may_share &= scripts[i].is_generated;
+    if (may_share && run_together(scripts, 0, count))
+        return;
+    for (size_t i = 0; i < count; i++)
+        run_together(scripts, i, i + 1);
+}
+
+const char *oracle_results(size_t index)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/expected-%zu", harness_scratch(), index);
+    return path;
 }

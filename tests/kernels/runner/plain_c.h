@@ -19,6 +19,8 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+typedef _Float16 half;
+typedef uint atomic_uint;
 
 #define VECTOR(type, width)                                                                        \
     typedef type type##width __attribute__((ext_vector_type(width)));                              \
@@ -54,6 +56,9 @@ VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 #define get_num_groups(axis) (current_item->group_count[axis])
 #define get_global_offset(axis) (current_item->offset[axis])
 #define barrier(fences) current_item->barrier()
+#define optional_barrier()
+#define mem_fence(fences)
+#define atomic_work_item_fence(fences, order, scope)
 
 #define atomic_add(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
 #define atomic_sub(at, value) __atomic_fetch_sub(at, value, __ATOMIC_RELAXED)
@@ -66,6 +71,8 @@ VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 #define atomic_cmpxchg(at, old, value) __sync_val_compare_and_swap(at, old, value)
 #define atomic_inc(at) atomic_add(at, 1)
 #define atomic_dec(at) atomic_sub(at, 1)
+#define atomic_load_explicit(at, order, scope) (*(at))
+#define atomic_store_explicit(at, value, order, scope) (*(at) = (value))
 
 #define min __builtin_elementwise_min
 #define max __builtin_elementwise_max
@@ -83,7 +90,29 @@ VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 #define as_uchar4(value) __builtin_bit_cast(uchar4, value)
 #define as_uint2(value) __builtin_bit_cast(uint2, value)
 #define as_uint4(value) __builtin_bit_cast(uint4, value)
-#define convert_uchar4(value) __builtin_convertvector(value, uchar4)
-#define convert_int4(value) __builtin_convertvector(value, int4)
-#define convert_uint4(value) __builtin_convertvector(value, uint4)
-#define convert_float4(value) __builtin_convertvector(value, float4)
+
+#define vload_half(index, from) ((float)(from)[index])
+#define vstore_half(value, index, to) ((to)[index] = (half)(value))
+
+// A cast from a float saturates, given the oracle's options, but __builtin_convertvector does not.
+#define CONVERT4(type, value)                                                                      \
+    ({                                                                                             \
+        __auto_type from_ = (value);                                                               \
+        (type##4){(type)from_.x, (type)from_.y, (type)from_.z, (type)from_.w};                     \
+    })
+#define convert_uchar4(value) CONVERT4(uchar, value)
+#define convert_short4(value) CONVERT4(short, value)
+#define convert_int4(value) CONVERT4(int, value)
+#define convert_uint4(value) CONVERT4(uint, value)
+#define convert_float4(value) CONVERT4(float, value)
+#define convert_char(value) ((char)(value))
+#define convert_uchar(value) ((uchar)(value))
+#define convert_short(value) ((short)(value))
+#define convert_ushort(value) ((ushort)(value))
+#define convert_int(value) ((int)(value))
+#define convert_uint(value) ((uint)(value))
+#define convert_long(value) ((long)(value))
+#define convert_ulong(value) ((ulong)(value))
+#define convert_int_rte(value) ((int)__builtin_rint(value))
+#define convert_uint_rtp(value) ((uint)__builtin_ceil(value))
+#define convert_short_rtn(value) ((short)__builtin_floor(value))

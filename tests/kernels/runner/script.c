@@ -62,6 +62,11 @@ static struct script_launch read_launch(const struct script *script, char *text)
     struct script_launch launch = {
         .global = {1, 1, 1}, .local = {1, 1, 1}, .driver_chooses_local = true};
     for (struct term term; read_term(script, &text, &term);) {
+        if (!strcmp(term.name, "values")) {
+            memcpy(launch.values, term.numbers, sizeof launch.values);
+            launch.value_count = term.count;
+            continue;
+        }
         size_t *sizes = !strcmp(term.name, "global")   ? launch.global
                         : !strcmp(term.name, "local")  ? launch.local
                         : !strcmp(term.name, "offset") ? launch.offset
@@ -94,6 +99,8 @@ static void read_directive(struct script *script, char *line)
         memcpy(script->options, text, strcspn(text, "\n"));
     } else if (after(line, "divergent barriers")) {
         script->has_divergent_barriers = true;
+    } else if (after(line, "generated")) {
+        script->is_generated = true;
     } else {
         harness_abandon("%s: cannot follow \"%.20s\"", script->path, line);
     }
@@ -112,6 +119,17 @@ struct script script_read(const char *path)
 bool script_is_buffer(const struct script_argument *argument)
 {
     return argument->kind <= ARGUMENT_FLOATS;
+}
+
+const void *script_value(const struct script *script, const struct script_launch *launch,
+                         unsigned index)
+{
+    unsigned position = 0;
+    for (unsigned i = 0; i < index; i++)
+        position += script->arguments[i].kind == ARGUMENT_INT;
+    if (script->arguments[index].kind == ARGUMENT_INT && position < launch->value_count)
+        return &launch->values[position];
+    return script->arguments[index].numbers;
 }
 
 static size_t whole_pages(size_t size)

@@ -35,13 +35,15 @@ struct script_launch {
     unsigned dimensions;
     size_t global[3], local[3], offset[3];
     bool driver_chooses_local;
+    int32_t values[SCRIPT_MAX_NUMBERS]; // for the first `int` arguments, in place of their own
+    unsigned value_count;
 };
 
 struct script {
     const char *path;
     char *source;
     char options[256];
-    bool has_divergent_barriers;
+    bool has_divergent_barriers, is_generated;
     struct script_argument arguments[SCRIPT_MAX_ARGUMENTS];
     struct script_launch launches[SCRIPT_MAX_LAUNCHES];
     unsigned argument_count, launch_count;
@@ -51,6 +53,10 @@ struct script {
 struct script script_read(const char *path);
 
 bool script_is_buffer(const struct script_argument *argument);
+
+// The bytes of an `int` or `struct` argument in one launch.
+const void *script_value(const struct script *script, const struct script_launch *launch,
+                         unsigned index);
 
 // A buffer's initial contents, which end where an unmapped page begins.
 void *script_map_buffer(const struct script *script, unsigned index);
