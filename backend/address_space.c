@@ -1,13 +1,15 @@
 // The list of mappings is slow to read, so it is read only when their total is large, and has
-// changed. Nothing here allocates, or keeps a descriptor that the host might close.
+// changed. Nothing here allocates.
 #include "backend/address_space.h"
 
 #include "compiler/abi/variant.h"
+#include "support/lock.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum finding { FINDING_NONE, FINDING_SMALL, FINDING_LARGE, FINDING_MASK };
@@ -20,6 +22,55 @@ static _Atomic uint64_t handovers;
 // The enum finding of an answer, and above it the `handovers` that came before it.
 static _Atomic uint64_t current;
 
+// The file of totals stays open, since opening it takes several times as long as reading it.
+static struct {
+    struct lock lock; // guards the rest
+    int file;
+    pid_t process; // that it describes; 0 while there is no file
+    dev_t device;
+    ino_t inode;
+} kept;
+
+__attribute__((constructor)) static void initialise(void)
+{
+    lock_guard_fork(&kept.lock);
+}
+
+// A host that has closed its standard streams expects to get their numbers back.
+static int open_totals(void)
+{
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
+// The host may have closed the descriptor and reused its number, or forked.
+static bool keep_totals_open(void)
+{
+    struct stat status;
+    bool is_ours = kept.process && !fstat(kept.file, &status) && status.st_dev == kept.device &&
+                   status.st_ino == kept.inode;
+    if (is_ours && kept.process == getpid())
+        return true;
+    if (is_ours)
+        close(kept.file);
+    kept.process = 0;
+    kept.file = open_totals();
+    if (kept.file < 0)
+        return false;
+    if (fstat(kept.file, &status)) {
+        close(kept.file);
+        return false;
+    }
+    kept.process = getpid();
+    kept.device = status.st_dev;
+    kept.inode = status.st_ino;
+    return true;
+}
+
 struct totals {
     uint64_t bytes;     // UINT64_MAX when unknown
     uint64_t signature; // changes with the mapped pages and with the writable ones; 0 when unknown
@@ -29,10 +80,9 @@ static struct totals read_totals(void)
 {
     enum { MAPPED = 0, WRITABLE = 5 };
     char text[160];
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : read(file, text, sizeof text - 1);
-    if (file >= 0)
-        close(file);
+    lock_acquire(&kept.lock);
+    ssize_t size = keep_totals_open() ? pread(kept.file, text, sizeof text - 1, 0) : -1;
+    lock_release(&kept.lock);
     if (size <= 0)
         return (struct totals){UINT64_MAX, 0};
     text[size] = '\0';

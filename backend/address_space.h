@@ -8,7 +8,7 @@
 void address_space_note_handover(void);
 
 // Whether the process has a stretch of accessible addresses that is too long for WEFT_ASSUME_SMALL,
-// or the system does not tell. The first call after a handover takes a few microseconds.
+// or the system does not tell. The first call after a handover takes some system calls.
 bool address_space_has_large_object(void);
 
 // The same, as it was last found. Only the first call asks the system.

@@ -2,7 +2,9 @@
 #include "tests/api/rig.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 // ---- Size
 
@@ -91,6 +93,42 @@ TEST(a_stored_pointer_may_lead_to_large_memory_that_is_mapped_after_the_enqueue)
     clReleaseEvent(gate);
     clReleaseKernel(kernel);
     clSVMFree(harness_context(), place);
+}
+
+static void check_new_ring(cl_kernel kernel, cl_uchar **place)
+{
+    *place = map_ring();
+    CHECK_CL(clSetKernelArg(kernel, 1, sizeof(cl_uint), &(cl_uint){-BEFORE_WRAP}));
+    harness_run(kernel, WRITTEN, 0);
+    check_and_clear(*place, -BEFORE_WRAP);
+    munmap(*place, RING_SIZE);
+}
+
+// A host may close descriptors that it does not know, and open its own files under their numbers.
+CHILD_TEST(replaces_the_file_of_totals)
+{
+    cl_uchar small[WRITTEN] = {0}, **place = allocate(sizeof *place);
+    *place = small;
+    cl_kernel kernel = ring_kernel("stored", place, 0);
+    harness_run(kernel, WRITTEN, 0);
+    char path[512];
+    snprintf(path, sizeof path, "%s/numbers", harness_scratch());
+    harness_write_file(path, "1 1 1 1 1 1 1\n");
+    int own = open(path, O_RDONLY);
+    for (int file = 0; file < 64; file++) {
+        char target[512] = "";
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+        if (readlink(path, target, sizeof target - 1) > 0 && strstr(target, "/statm"))
+            dup2(own, file);
+    }
+    check_new_ring(kernel, place);
+    clReleaseKernel(kernel);
+    clSVMFree(harness_context(), place);
+}
+
+TEST(large_memory_is_found_after_the_host_reuses_descriptors)
+{
+    harness_check_child("replaces_the_file_of_totals", NULL);
 }
 
 static int count_specialised(const char *test, const char *part)
