@@ -30,7 +30,9 @@ endif()
 # else's process, so it asserts only in test builds, as every build with a sanitizer is.
 option(WEFT_ASSERTIONS "Check the driver's assertions" OFF)
 if(WEFT_ASSERTIONS OR WEFT_SANITIZE)
-  add_compile_options(-UNDEBUG)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-UNDEBUG>)
+else()
+  add_compile_definitions(NDEBUG)
 endif()
 
 include(cmake/modules.cmake)

@@ -10,7 +10,7 @@ foreach(query includedir libdir bindir)
   set(WEFT_LLVM_${name} "${value}" CACHE INTERNAL "LLVM's ${query}")
 endforeach()
 
-add_compile_options(-UNDEBUG)
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-UNDEBUG>)
 
 # LLVM's headers and shared library.
 add_library(weft_llvm INTERFACE)
@@ -18,11 +18,13 @@ target_include_directories(weft_llvm SYSTEM INTERFACE "${WEFT_LLVM_INCLUDEDIR}")
 target_link_libraries(weft_llvm INTERFACE "${WEFT_LLVM_LIBDIR}/libLLVM.so" m)
 
 # The compiler less its command, clang and lld. A unit test links weft_compiler alone.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler/(builtins|weftc)/")
 add_library(weft_compiler_objects OBJECT ${sources})
 weft_may_include(weft_compiler_objects compiler support)
 target_link_libraries(weft_compiler_objects PRIVATE weft_llvm)
+target_compile_options(weft_compiler_objects PRIVATE
+                       "$<$<COMPILE_LANGUAGE:CXX>:-O1;-g0;-fno-exceptions;-fno-rtti>")
 
 add_library(weft_compiler STATIC $<TARGET_OBJECTS:weft_compiler_objects>
                                  $<TARGET_OBJECTS:weft_support>)

@@ -1,10 +1,10 @@
 #include "compiler/pipeline.h"
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/passes/contracts.h"
 #include "compiler/passes/fingerprint.h"
 #include "compiler/passes/passes.h"
 
-#include <llvm-c/Analysis.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,52 +17,75 @@ static void pass_link_builtins(struct item_kernel *kernel)
     free(error);
 }
 
-#define PASSES(PASS)                                                                               \
-    PASS("builtins", pass_link_builtins)                                                           \
-    PASS("normalise", pass_normalise)                                                              \
-    PASS("wrap", pass_wrap)                                                                        \
-    PASS("inline", pass_inline)                                                                    \
-    PASS("specialise", pass_specialise)                                                            \
-    PASS("bounds", pass_check_bounds)                                                              \
-    PASS("primitives", pass_lower_primitives)                                                      \
-    PASS("note-variables", pass_note_variables)                                                    \
-    PASS("address-spaces", pass_name_address_spaces)                                               \
-    PASS("simplify", pass_simplify)                                                                \
-    PASS("copies", pass_expand_copies)                                                             \
-    PASS("merge-checks", pass_merge_checks)                                                        \
-    PASS("small-arrays", pass_promote_small_arrays)                                                \
-    PASS("chosen-elements", pass_select_chosen_elements)                                           \
-    PASS("recurrences", pass_carry_recurrences)                                                    \
-    PASS("mark-atomics", pass_mark_deferred_atomics)                                               \
-    PASS("split-vectors", pass_split_vectors)                                                      \
-    PASS("memory", pass_place_memory)                                                              \
-    PASS("regions", pass_split_regions)                                                            \
-    PASS("vectorise", pass_build_groups)                                                           \
-    PASS("checks", pass_lower_checks)                                                              \
-    PASS("local-atomics", pass_relax_local_atomics)                                                \
-    PASS("defer-atomics", pass_defer_atomics)                                                      \
-    PASS("idle-atomics", pass_skip_idle_atomics)                                                   \
-    PASS("clean-up", pass_clean_up)                                                                \
-    PASS("gather-bases", pass_restore_gather_bases)                                                \
-    PASS("describe-variables", pass_describe_variables)                                            \
-    PASS("widen-halves", pass_widen_halves)                                                        \
-    PASS("lone-stores", pass_lower_lone_stores)                                                    \
-    PASS("masked-steps", pass_select_masked_steps)                                                 \
-    PASS("widen-masks", pass_widen_masks)                                                          \
-    PASS("pad-masks", pass_pad_masks)                                                              \
-    PASS("list-applied", pass_list_applied)
+struct pass {
+    const char *name;
+    void (*run)(struct item_kernel *kernel);
+    unsigned establishes, retires; // enum contract_clause
+};
 
-#define PASS_NAME(name, function) name,
-#define PASS_FUNCTION(name, function) function,
-const char *const pipeline_pass_names[] = {PASSES(PASS_NAME) NULL};
-static void (*const passes[])(struct item_kernel *) = {PASSES(PASS_FUNCTION)};
+#define ITEM_CLAUSES                                                                               \
+    (CLAUSE_PRIMITIVES_LOWERED | CLAUSE_COPIES_EXPANDED | CLAUSE_CANONICAL |                       \
+     CLAUSE_MEMORY_PLACED | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED)
 
-static void verify(struct item_kernel *kernel, const char *pass)
+static const struct pass passes[] = {
+    {"builtins", .run = pass_link_builtins},
+    {"define", pass_define, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY},
+    {"fill-unset", .run = pass_fill_unset},
+    {"normalise", pass_normalise, .establishes = CLAUSE_SAFE_DIVISION},
+    {"wrap", .run = pass_wrap},
+    {"mark-flushes", .run = pass_mark_flushes},
+    // From here on LLVM adds the flags, and removes the guards, that it can prove.
+    {"inline", pass_inline, CLAUSE_ONE_ITEM_FUNCTION, CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION},
+    {"specialise", .run = pass_specialise},
+    {"bounds", .run = pass_check_bounds},
+    {"primitives", pass_lower_primitives, .establishes = CLAUSE_PRIMITIVES_LOWERED},
+    {"note-variables", .run = pass_note_variables},
+    {"address-spaces", .run = pass_name_address_spaces},
+    {"ordering", .run = pass_find_ordering},
+    {"simplify", .run = pass_simplify},
+    {"drop-flushes", .run = pass_drop_flushes},
+    {"copies", .run = pass_expand_copies},
+    {"merge-checks", .run = pass_merge_checks},
+    {"drop-fills", pass_drop_fills, .establishes = CLAUSE_COPIES_EXPANDED},
+    {"small-arrays", .run = pass_promote_small_arrays},
+    {"chosen-elements", .run = pass_select_chosen_elements},
+    {"recurrences", .run = pass_carry_recurrences},
+    {"mark-atomics", .run = pass_mark_deferred_atomics},
+    {"split-vectors", .run = pass_split_vectors},
+    {"memory", pass_place_memory,
+     .establishes = CLAUSE_CANONICAL | CLAUSE_MEMORY_PLACED | CLAUSE_SLOTS_STAY_IN_REGION},
+    {"regions", pass_split_regions,
+     CLAUSE_NO_BARRIER | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED,
+     CLAUSE_ONE_ITEM_FUNCTION | CLAUSE_SLOTS_STAY_IN_REGION},
+    {"vectorise", pass_build_groups, .retires = ITEM_CLAUSES},
+    {"checks", pass_lower_checks, .establishes = CLAUSE_NO_MARKER},
+    {"local-atomics", .run = pass_relax_local_atomics},
+    {"defer-atomics", .run = pass_defer_atomics},
+    {"idle-atomics", .run = pass_skip_idle_atomics},
+    {"clean-up", .run = pass_clean_up},
+    {"gather-bases", .run = pass_restore_gather_bases},
+    {"describe-variables", .run = pass_describe_variables},
+    {"conversions", .run = pass_lower_conversions},
+    {"widen-halves", .run = pass_widen_halves},
+    {"lone-stores", .run = pass_lower_lone_stores},
+    {"masked-steps", .run = pass_select_masked_steps},
+    {"widen-masks", .run = pass_widen_masks},
+    {"pad-masks", pass_pad_masks, .establishes = CLAUSE_NO_LLVM_BUG},
+    {"list-applied", .run = pass_list_applied},
+};
+enum { PASS_COUNT = sizeof passes / sizeof *passes };
+
+const char *pipeline_pass_name(unsigned index)
 {
-    char *message;
-    if (LLVMVerifyModule(ir.module, LLVMReturnStatusAction, &message))
-        kernel->error = scratch_format("the %s pass left invalid IR: %s", pass, message);
-    LLVMDisposeMessage(message);
+    return index < PASS_COUNT ? passes[index].name : NULL;
+}
+
+static void verify(struct item_kernel *kernel, const struct pass *pass, unsigned clauses)
+{
+    const char *breach = contracts_check(kernel, clauses);
+    if (breach)
+        kernel->error =
+            scratch_format("after the %s pass, it is false that %s", pass->name, breach);
 }
 
 // Code that reports source lines belongs to its own program.
@@ -80,17 +103,19 @@ bool pipeline_run(const struct pipeline_job *job, char **error)
         .variant = job->variant,
         .optimise = job->optimise,
         .debug = job->debug,
+        .flushes_denormals = job->flushes_denormals,
         .report = job->report,
         .applied = &(uint32_t){0},
     };
-    for (unsigned i = 0; pipeline_pass_names[i] && !kernel.error; i++) {
-        passes[i](&kernel);
-        if (job->stop_after && !strcmp(job->stop_after, pipeline_pass_names[i]))
-            break;
-        if (passes[i] == pass_simplify && has_code(job, &kernel))
-            break;
+    unsigned clauses = 0;
+    for (const struct pass *pass = passes; pass < passes + PASS_COUNT && !kernel.error; pass++) {
+        pass->run(&kernel);
+        clauses = (clauses | pass->establishes) & ~pass->retires;
         if (job->variant->verify && !kernel.error)
-            verify(&kernel, pipeline_pass_names[i]);
+            verify(&kernel, pass, clauses);
+        if ((job->stop_after && !strcmp(job->stop_after, pass->name)) ||
+            (pass->run == pass_simplify && has_code(job, &kernel)))
+            break;
     }
     if (kernel.error)
         *error = strdup(kernel.error);

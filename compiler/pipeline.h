@@ -16,15 +16,16 @@ struct pipeline_job {
     const struct weft_variant *variant;
     bool optimise;          // false with -cl-opt-disable or -g
     bool debug;             // keep debug information
-    const char *stop_after; // a name from pipeline_pass_names, or NULL
+    bool flushes_denormals; // the CPU will take them for zero
+    const char *stop_after; // the name of a pass, or NULL
     FILE *report;           // where to say how each region runs, or NULL
     // If set, gets the simplified kernel's fingerprint, and ends the pipeline by returning true.
     bool (*has_code)(void *context, struct digest fingerprint);
     void *context;
 };
 
-// In order, and ending with NULL.
-extern const char *const pipeline_pass_names[];
+// In the order in which they run, and NULL past the last.
+const char *pipeline_pass_name(unsigned index);
 
 // Leaves the module ready for code generation, exporting the functions of abi/launch.h. On failure,
 // returns false and sets `error` to a message to free().

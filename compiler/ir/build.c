@@ -1,5 +1,7 @@
 #include "compiler/ir/build.h"
 
+#include "compiler/ir/poison.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -18,6 +20,13 @@ void build_before(LLVMValueRef instruction)
 {
     LLVMPositionBuilderBefore(ir.builder, instruction);
     build_locate(instruction);
+}
+
+void build_before_use(LLVMValueRef user, unsigned operand)
+{
+    build_before(LLVMIsAPHINode(user)
+                     ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, operand))
+                     : user);
 }
 
 void build_after(LLVMValueRef instruction)
@@ -335,43 +344,35 @@ LLVMValueRef build_copy(LLVMValueRef instruction, const LLVMValueRef *operands)
     return copy;
 }
 
-void build_drop_promises(LLVMValueRef value)
+void build_drop_poison_flags(LLVMValueRef instruction)
 {
-    switch (ir_opcode(value)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMTrunc:
-        LLVMSetNSW(value, false);
-        LLVMSetNUW(value, false);
-        break;
-    case LLVMUDiv:
-    case LLVMSDiv:
-    case LLVMLShr:
-    case LLVMAShr:
-        LLVMSetExact(value, false);
-        break;
-    case LLVMZExt:
-    case LLVMUIToFP:
-        LLVMSetNNeg(value, false);
-        break;
-    case LLVMOr:
-        LLVMSetIsDisjoint(value, false);
-        break;
-    case LLVMICmp:
-        LLVMSetICmpSameSign(value, false);
-        break;
-    case LLVMGetElementPtr:
-        LLVMGEPSetNoWrapFlags(value, 0);
-        break;
-    case LLVMLoad:
-        LLVMSetMetadata(value, ir_metadata_kind("range"), NULL);
-        LLVMSetMetadata(value, ir_metadata_kind("noundef"), NULL);
-        break;
-    default:
-        break;
+    static const char *const with_flag_operand[] = {"llvm.abs", "llvm.ctlz", "llvm.cttz", NULL};
+    poison_drop_flags(instruction);
+    if (ir_calls_any_intrinsic(instruction, with_flag_operand))
+        LLVMSetOperand(instruction, 1, LLVMConstNull(ir.i1));
+    if (LLVMIsALoadInst(instruction))
+        LLVMSetMetadata(instruction, ir_metadata_kind("noundef"), NULL);
+    for (unsigned i = 0; LLVMIsACallInst(instruction) && i <= LLVMGetNumArgOperands(instruction);
+         i++)
+        ir_remove_value_attributes(instruction, i);
+}
+
+LLVMValueRef build_speculative_copy(LLVMValueRef instruction, const LLVMValueRef *operands)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    LLVMValueRef copy;
+    // LLVM removes the mask of a shift count that a branch has bounded.
+    if ((opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr) &&
+        !LLVMIsAConstant(operands[1])) {
+        unsigned bits = ir_bits(ir_element_type(LLVMTypeOf(instruction)));
+        copy = build_copy(
+            instruction,
+            (LLVMValueRef[]){operands[0], build_binary_constant(LLVMURem, operands[1], bits)});
+    } else {
+        copy = build_copy(instruction, operands);
     }
+    build_drop_poison_flags(copy);
+    return copy;
 }
 
 static LLVMMetadataRef metadata_text(const char *text)

@@ -6,7 +6,8 @@
 // These also set the source location of what is built next: none, or the instruction's.
 void build_at_end(LLVMBasicBlockRef block);
 void build_before(LLVMValueRef instruction);
-void build_after(LLVMValueRef instruction); // and after any phis
+void build_before_use(LLVMValueRef user, unsigned operand); // for a phi, in the incoming block
+void build_after(LLVMValueRef instruction);                 // and after any phis
 void build_at_entry(LLVMValueRef function);
 void build_locate(LLVMValueRef instruction);
 
@@ -67,8 +68,11 @@ LLVMValueRef build_update(LLVMAtomicRMWBinOp operation, LLVMValueRef old, LLVMVa
 
 // A copy of an instruction with other operands.
 LLVMValueRef build_copy(LLVMValueRef instruction, const LLVMValueRef *operands);
-// Forgets the promises (no wrap, in bounds, ...) that held only where the original stood.
-void build_drop_promises(LLVMValueRef value);
+// Removes the claims (no wrap, in bounds, not zero, ...) that make a result poison when they fail.
+void build_drop_poison_flags(LLVMValueRef instruction);
+// A copy that is never poison unless an operand is. Use it for operands that the original may never
+// have had, such as those of a work-item that a branch had stopped. A division may still trap.
+LLVMValueRef build_speculative_copy(LLVMValueRef instruction, const LLVMValueRef *operands);
 
 // if (condition) { ... } else { ... }, with values passed through variables.
 struct build_choice {

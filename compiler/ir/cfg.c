@@ -200,6 +200,15 @@ struct cfg *cfg_build(LLVMValueRef function)
     return cfg;
 }
 
+struct list cfg_loop_instructions(const struct cfg *cfg, const struct cfg_loop *loop)
+{
+    struct list instructions = {0};
+    for (unsigned i = loop->header->index; i <= loop->latch->index; i++)
+        EACH_INSTRUCTION (instruction, ((const struct cfg_block *)cfg->blocks.items[i])->block)
+            list_add(&instructions, instruction);
+    return instructions;
+}
+
 LLVMValueRef cfg_initial_value(const struct cfg_loop *loop, LLVMValueRef phi)
 {
     return ir_incoming(phi, loop->header->dominator->block);

@@ -50,6 +50,7 @@ bool cfg_is_back_edge(const struct cfg_block *from, const struct cfg_block *to);
 
 bool cfg_is_invariant(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef value);
 
+struct list cfg_loop_instructions(const struct cfg *cfg, const struct cfg_loop *loop);
 // What a header phi of a simplified loop starts with.
 LLVMValueRef cfg_initial_value(const struct cfg_loop *loop, LLVMValueRef phi);
 

@@ -207,6 +207,35 @@ bool ir_calls_any_intrinsic(LLVMValueRef value, const char *const *names)
     return *names;
 }
 
+bool ir_is_same_operation(LLVMValueRef left, LLVMValueRef right)
+{
+    if (ir_opcode(left) != ir_opcode(right) ||
+        LLVMGetNumOperands(left) != LLVMGetNumOperands(right))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(left); i++)
+        if (LLVMGetOperand(left, i) != LLVMGetOperand(right, i))
+            return false;
+    return ir_opcode(left) != LLVMGetElementPtr ||
+           LLVMGetGEPSourceElementType(left) == LLVMGetGEPSourceElementType(right);
+}
+
+bool ir_logical_terms(LLVMValueRef value, bool is_and, LLVMValueRef terms[2])
+{
+    bool is_select = ir_opcode(value) == LLVMSelect;
+    unsigned second = is_select && !is_and ? 2 : 1;
+    if (is_select ? LLVMGetOperand(value, 3 - second) != LLVMConstInt(ir.i1, !is_and, false)
+                  : ir_opcode(value) != (is_and ? LLVMAnd : LLVMOr))
+        return false;
+    terms[0] = LLVMGetOperand(value, 0);
+    terms[1] = LLVMGetOperand(value, second);
+    return true;
+}
+
+unsigned ir_space(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
 LLVMValueRef ir_address(LLVMValueRef instruction)
 {
     switch (ir_opcode(instruction)) {
@@ -381,7 +410,45 @@ void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
     LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
 }
 
+void ir_remove_value_attributes(LLVMValueRef holder, LLVMAttributeIndex index)
+{
+    static const char *const claims[] = {"noundef", "nonnull", "nofpclass", "range",
+                                         "dereferenceable"};
+    bool is_call = LLVMIsACallInst(holder);
+    if (!(is_call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(holder, index))
+        return;
+    for (unsigned i = 0; i < sizeof claims / sizeof *claims; i++)
+        (is_call ? LLVMRemoveCallSiteEnumAttribute
+                 : LLVMRemoveEnumAttributeAtIndex)(holder, index, attribute_kind(claims[i]));
+}
+
 unsigned ir_metadata_kind(const char *name)
 {
     return LLVMGetMDKindIDInContext(ir.context, name, (unsigned)strlen(name));
+}
+
+bool ir_is_safe_divisor(LLVMValueRef division, LLVMValueRef divisor)
+{
+    bool is_signed = ir_opcode(division) == LLVMSDiv || ir_opcode(division) == LLVMSRem;
+    if (!LLVMIsAConstant(divisor) || LLVMIsAConstantExpr(divisor))
+        return false;
+    for (unsigned i = 0; i < ir_component_count(LLVMTypeOf(divisor)); i++) {
+        LLVMValueRef element =
+            ir_is_vector(LLVMTypeOf(divisor)) ? LLVMGetAggregateElement(divisor, i) : divisor;
+        int64_t value;
+        if (!ir_constant(element, &value) || !value || (is_signed && value == -1))
+            return false;
+    }
+    return true;
+}
+
+bool ir_names_local_variable(LLVMValueRef value)
+{
+    if (LLVMIsAGlobalValue(value))
+        return ir_space(value) == IR_LOCAL;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (LLVMIsAConstant(LLVMGetOperand(value, i)) &&
+            ir_names_local_variable(LLVMGetOperand(value, i)))
+            return true;
+    return false;
 }

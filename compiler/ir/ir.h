@@ -3,6 +3,7 @@
 
 #include "compiler/ir/scratch.h"
 
+#include <assert.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <stdint.h>
@@ -72,6 +73,14 @@ bool ir_calls(LLVMValueRef value, const char *name);
 bool ir_calls_intrinsic(LLVMValueRef value, const char *name);
 bool ir_calls_any_intrinsic(LLVMValueRef value, const char *const *names); // ends with NULL
 
+// Whether two instructions do the same to the same operands.
+bool ir_is_same_operation(LLVMValueRef left, LLVMValueRef right);
+// Whether a truth value is `a && b`, or with `is_and` false `a || b`, in either of LLVM's
+// spellings.
+bool ir_logical_terms(LLVMValueRef value, bool is_and, LLVMValueRef terms[2]);
+
+// The address space that a pointer leads into.
+unsigned ir_space(LLVMValueRef pointer);
 // The address of a load, store or atomic operation, else NULL; and the type that it moves.
 LLVMValueRef ir_address(LLVMValueRef instruction);
 LLVMTypeRef ir_access_type(LLVMValueRef instruction);
@@ -86,6 +95,10 @@ bool ir_has_effects(LLVMValueRef instruction);
 // Whether it computes its result from its operands alone. Division counts, though it may trap.
 bool ir_is_arithmetic(LLVMValueRef value);
 bool ir_is_division(LLVMValueRef value);
+// Whether this is a constant by which the division cannot trap.
+bool ir_is_safe_divisor(LLVMValueRef division, LLVMValueRef divisor);
+// Whether an instruction or a constant has a variable in local memory among its operands.
+bool ir_names_local_variable(LLVMValueRef value);
 
 // A getelementptr, as base + offset + the sum of index * scale.
 struct ir_offsets {
@@ -117,6 +130,8 @@ bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
                       uint64_t value);
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+// Removes what a function or a call claims about a parameter or its result, such as `noundef`.
+void ir_remove_value_attributes(LLVMValueRef holder, LLVMAttributeIndex index);
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
 unsigned ir_metadata_kind(const char *name);
 // The value of the attribute memory(inaccessiblemem: readwrite).

@@ -98,9 +98,7 @@ static LLVMValueRef build_value(const struct walk *walk, LLVMValueRef value, LLV
     LLVMValueRef operands[2];
     for (unsigned i = 0; i < ir_operand_count(value); i++)
         operands[i] = build_value(walk, LLVMGetOperand(value, i), repeats);
-    LLVMValueRef copy = build_copy(value, operands);
-    build_drop_promises(copy);
-    return copy;
+    return build_speculative_copy(value, operands);
 }
 
 static LLVMValueRef build_excess(LLVMValueRef larger, LLVMValueRef smaller, bool is_signed)

@@ -45,6 +45,10 @@ static bool step_back(struct sum *sum)
         if (!add_term(sum, LLVMGetOperand(value, !operand), ir_opcode(value) == LLVMFAdd ? 1 : -1))
             return false;
         break;
+    case LLVMCall:
+        if (!ir_calls_intrinsic(value, "llvm.canonicalize"))
+            return false;
+        break;
     case LLVMExtractElement:
         if (!ir_constant(LLVMGetOperand(value, 1), &index) ||
             (uint64_t)index >= ir_component_count(LLVMTypeOf(LLVMGetOperand(value, 0))))

@@ -3,6 +3,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/unset.h"
 
 enum { PIECE_BYTES = 64, UNROLLED_BYTES = 256 };
 
@@ -76,21 +77,38 @@ static void expand(LLVMValueRef call, uint64_t bytes)
     LLVMInstructionEraseFromParent(call);
 }
 
-void pass_expand_copies(struct item_kernel *kernel)
+bool copies_is_hint(LLVMValueRef instruction)
 {
     static const char *const hints[] = {"llvm.lifetime.start", "llvm.lifetime.end", "llvm.assume",
                                         "llvm.experimental.noalias.scope.decl", NULL};
+    return ir_calls_any_intrinsic(instruction, hints);
+}
+
+// The size of a memcpy or memset, or -1 where there is no constant one.
+static int64_t fixed_size(LLVMValueRef instruction)
+{
     static const char *const copies[] = {"llvm.memcpy", "llvm.memset", NULL};
+    int64_t bytes = -1;
+    if (ir_calls_any_intrinsic(instruction, copies))
+        ir_constant(LLVMGetOperand(instruction, 2), &bytes);
+    return bytes;
+}
+
+bool copies_is_small(LLVMValueRef instruction)
+{
+    return fixed_size(instruction) >= 0 && fixed_size(instruction) <= UNROLLED_BYTES;
+}
+
+void pass_expand_copies(struct item_kernel *kernel)
+{
     (void)kernel;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, call, instructions) {
-            int64_t bytes;
-            if (ir_calls_any_intrinsic(call, hints))
+            if (copies_is_hint(call))
                 LLVMInstructionEraseFromParent(call);
-            else if (ir_calls_any_intrinsic(call, copies) &&
-                     ir_constant(LLVMGetOperand(call, 2), &bytes) && bytes >= 0)
-                expand(call, (uint64_t)bytes);
+            else if (fixed_size(call) >= 0 && !unset_is_fill(call))
+                expand(call, (uint64_t)fixed_size(call));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/passes/overlap.h"
 
 // The most instructions that are repeated to save one load, and keep an index's shape.
 enum { RECOMPUTE_BUDGET = 24 };
@@ -18,6 +19,18 @@ bool crossings_has_barrier(const struct cfg *cfg, const struct cfg_loop *loop)
         if (crossings_is_barrier(((const struct cfg_block *)cfg->blocks.items[i])->block))
             return true;
     return false;
+}
+
+struct list crossings_region_blocks(const struct cfg_block *start, struct list *barriers)
+{
+    struct map seen = {0};
+    struct list blocks = {0};
+    list_add(&blocks, (void *)start);
+    LIST_EACH (const struct cfg_block *, block, blocks)
+        LIST_EACH (struct cfg_block *, successor, block->successors)
+            if (map_mark(&seen, successor))
+                list_add(crossings_is_barrier(successor->block) ? barriers : &blocks, successor);
+    return blocks;
 }
 
 static LLVMValueRef add_step(LLVMValueRef sum, LLVMValueRef step, LLVMValueRef carried)
@@ -246,6 +259,17 @@ struct crossings *crossings_find(struct item_kernel *kernel, const struct shapes
     }
     place_kept(crossings);
     return crossings;
+}
+
+bool crossings_hide_parameter(const struct crossings *crossings, LLVMValueRef parameter)
+{
+    struct overlap_uses uses = overlap_uses_of(parameter);
+    LIST_EACH (LLVMValueRef, pointer, uses.pointers) {
+        const struct crossing *crossing = map_get(&crossings->by_value, pointer);
+        if (crossing && crossing->kind != CROSSING_RECOMPUTED)
+            return true;
+    }
+    return uses.is_captured;
 }
 
 static LLVMValueRef slot_address(const struct crossings *crossings, const struct crossing *crossing,

@@ -26,12 +26,20 @@ struct crossings {
 bool crossings_is_barrier(LLVMBasicBlockRef block);
 bool crossings_has_barrier(const struct cfg *cfg, const struct cfg_loop *loop);
 
+// The blocks that a work-item can run from `start` until its next barrier. Adds those at which it
+// meets one to `barriers`.
+struct list crossings_region_blocks(const struct cfg_block *start, struct list *barriers);
+
 // Rewrites a varying induction variable in a loop with a barrier as its initial value plus a
 // uniform one, which can be recomputed. Returns whether it changed anything.
 bool crossings_split_inductions(const struct shapes *shapes);
 
 // Also reserves their room.
 struct crossings *crossings_find(struct item_kernel *kernel, const struct shapes *shapes);
+
+// Whether a pointer that is derived from this parameter may reach a region in some other way than
+// as the parameter. LLVM would take that pointer and the parameter for different objects.
+bool crossings_hide_parameter(const struct crossings *crossings, LLVMValueRef parameter);
 
 // Builds the value at a region's start. `restored` has the parameters, and gains what is built.
 LLVMValueRef crossings_restore(const struct crossings *crossings, LLVMValueRef value,

@@ -6,8 +6,8 @@
 // pass_defer_atomics needs the group function, and sends them through their tables.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/ir/linear.h"
 #include "compiler/passes/llvm_passes.h"
+#include "compiler/passes/overlap.h"
 #include "compiler/passes/passes.h"
 #include "compiler/vectorise/access.h"
 
@@ -47,23 +47,8 @@ static bool is_same_kind(LLVMValueRef left, LLVMValueRef right)
            LLVMTypeOf(left) == LLVMTypeOf(right);
 }
 
-// Whether two updates never touch the same bytes, as with two totals or two fields of a record.
-static bool are_apart(LLVMValueRef buffer, LLVMValueRef left, LLVMValueRef right)
-{
-    struct linear sides[2];
-    if (!linear_of(ir_address(left), &sides[0]) || !linear_of(ir_address(right), &sides[1]))
-        return false;
-    uint64_t scales = UINT64_C(1) << 32;
-    for (unsigned side = 0; side < 2; side++)
-        for (unsigned i = 0; i < sides[side].count; i++)
-            scales |= sides[side].terms[i].index == buffer ? 0 : sides[side].terms[i].scale;
-    uint64_t period = scales & -scales;
-    uint64_t distance = ((uint64_t)sides[1].constant - (uint64_t)sides[0].constant) % period;
-    return distance >= ir_size(LLVMTypeOf(left)) && period - distance >= ir_size(LLVMTypeOf(right));
-}
-
 // The first update of each kind. Empty if two kinds may meet, since their order then matters.
-static struct list find_kinds(LLVMValueRef buffer, const struct list *updates)
+static struct list find_kinds(const struct list *updates)
 {
     struct list kinds = {0};
     LIST_EACH (LLVMValueRef, update, *updates) {
@@ -79,14 +64,14 @@ static struct list find_kinds(LLVMValueRef buffer, const struct list *updates)
         return (struct list){0};
     LIST_EACH (LLVMValueRef, left, *updates)
         LIST_EACH (LLVMValueRef, right, *updates)
-            if (!is_same_kind(left, right) && !are_apart(buffer, left, right))
+            if (!is_same_kind(left, right) && !overlap_are_other_fields(left, right))
                 return (struct list){0};
     return kinds;
 }
 
 static void mark_buffer(struct item_kernel *kernel, LLVMValueRef buffer)
 {
-    struct list updates = find_updates(buffer), kinds = find_kinds(buffer, &updates);
+    struct list updates = find_updates(buffer), kinds = find_kinds(&updates);
     for (unsigned i = 0; i < kinds.count && kernel->deferral_tables < MAX_TABLES; i++) {
         LLVMMetadataRef fields[] = {
             LLVMValueAsMetadata(build_i32(kernel->deferral_tables++)),
@@ -105,7 +90,7 @@ void pass_mark_deferred_atomics(struct item_kernel *kernel)
         !item_may(kernel, WEFT_OPT_DEFER_ATOMICS))
         return;
     for (unsigned i = 0; i < kernel->info->argument_count; i++)
-        if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->is_unaliased[i])
+        if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->is_own_object[i])
             mark_buffer(kernel, LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i));
 }
 

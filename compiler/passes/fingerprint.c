@@ -32,7 +32,7 @@ static struct digest with_arguments(struct digest digest, const struct item_kern
     for (unsigned i = 0; i < kernel->info->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->info->arguments[i];
         uint32_t facts[] = {argument->kind, argument->offset, argument->size, argument->access,
-                            kernel->is_unaliased[i]};
+                            kernel->is_own_object[i]};
         digest = digest_extend(digest, facts, sizeof facts);
     }
     return digest;
@@ -49,7 +49,8 @@ struct digest fingerprint_take(struct item_kernel *kernel)
                         kernel->has_ordered_memory, kernel->may_expect_lockstep,
                         kernel->merged[0],          kernel->merged[1],
                         kernel->merged[2],          kernel->gang_size,
-                        kernel->sub_group_lanes,    kernel->is_flat};
+                        kernel->sub_group_lanes,    kernel->is_flat,
+                        kernel->may_wait,           kernel->flushes_denormals};
     struct digest digest = digest_extend(digest_of_module(), facts, sizeof facts);
     digest = digest_extend(digest, kernel->variant, sizeof *kernel->variant);
     return digest_extend(with_arguments(digest, kernel), info->name, strlen(info->name));

@@ -12,10 +12,11 @@ enum { MIN_GROUPS = 64 };
 static bool may_form(const struct item_kernel *kernel)
 {
     const struct weft_variant *variant = kernel->variant;
-    return kernel->optimise && item_may(kernel, WEFT_OPT_COARSEN_GROUPS) && !kernel->merged[0] &&
-           !kernel->keeps_vectors && !variant->width && !kernel->info->uses_sub_groups &&
-           variant->bounds == WEFT_BOUNDS_OFF && item_assumes(kernel, WEFT_ASSUME_SMALL) &&
-           variant->local_size[0] == 1 && variant->local_size[1] > 1 &&
+    return kernel->optimise && item_may(kernel, WEFT_OPT_COARSEN_GROUPS) && !kernel->may_wait &&
+           !kernel->merged[0] && !kernel->keeps_vectors && !variant->width &&
+           !kernel->info->uses_sub_groups && variant->bounds == WEFT_BOUNDS_OFF &&
+           item_assumes(kernel, WEFT_ASSUME_SMALL) && variant->local_size[0] == 1 &&
+           variant->local_size[1] > 1 &&
            (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);
 }
 
@@ -93,6 +94,7 @@ void gangs_form(struct item_kernel *kernel)
     LIST_EACH (struct private_array *, array, arrays) {
         struct interleaving layout = {interleave_granule(array), array->variable, build_i32(size),
                                       LLVMGetParam(kernel->function, PARAMETER_POSITION)};
-        interleave_array(array, &layout);
+        LIST_EACH (LLVMValueRef, access, array->accesses)
+            interleave_access(array, &layout, access);
     }
 }

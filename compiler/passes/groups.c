@@ -206,13 +206,17 @@ void pass_build_groups(struct item_kernel *kernel)
     LLVMValueRef function =
         edit_copy_signature(kernel->function, kernel->info->name, &(struct map){0});
     ir_add_attribute(function, IR_FUNCTION, "noinline", 0);
-    item_mark_unaliased(kernel, function);
     group.parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function));
     build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         group.parameters[i] = item_parameter(kernel, i);
-        if (i < PARAMETER_LOCAL_SIZE)
+        // These are not yet what the regions get. The count of kept values grows with a gang.
+        if (i < PARAMETER_LOCAL_SIZE || i == PARAMETER_KEPT_COUNT)
             ir_remove_attribute(function, i + 1, "range");
+        // This function holds all of the group's work-items, and all that they do with a pointer.
+        if (item_is_unaliased(kernel, i) ||
+            (item_is_own_object(kernel, i) && ir_space(group.parameters[i]) == IR_LOCAL))
+            ir_add_attribute(function, i + 1, "noalias", 0);
     }
     if (kernel->report)
         fprintf(kernel->report, "kernel %s:\n", kernel->info->name);

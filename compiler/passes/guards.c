@@ -42,19 +42,11 @@ static struct limit *implied_limit(const struct shapes *shapes, LLVMValueRef con
     LLVMOpcode opcode = depth < MAX_DEPTH ? ir_opcode(condition) : 0;
     if (opcode == LLVMICmp)
         return compared_limit(shapes, condition, holds, position);
-    unsigned second = 1;
-    if (opcode == LLVMSelect) {
-        second = holds ? 1 : 2;
-        if (LLVMGetOperand(condition, 3 - second) != build_integer(ir.i1, !holds))
-            return NULL;
-    } else if (opcode != (holds ? LLVMAnd : LLVMOr)) {
+    LLVMValueRef terms[2];
+    if (!opcode || !ir_logical_terms(condition, holds, terms))
         return NULL;
-    }
-    struct limit *limit =
-        implied_limit(shapes, LLVMGetOperand(condition, 0), holds, position, depth + 1);
-    return limit ? limit
-                 : implied_limit(shapes, LLVMGetOperand(condition, second), holds, position,
-                                 depth + 1);
+    struct limit *limit = implied_limit(shapes, terms[0], holds, position, depth + 1);
+    return limit ? limit : implied_limit(shapes, terms[1], holds, position, depth + 1);
 }
 
 static struct limit *block_limit(const struct shapes *shapes, const struct cfg_block *block,
@@ -103,7 +95,7 @@ struct guards guards_find(const struct item_kernel *kernel, const struct cfg *cf
     if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
         !item_assumes(kernel, WEFT_ASSUME_SMALL) || !item_may(kernel, WEFT_OPT_GUARD_BOUNDS))
         return guards;
-    const struct shapes *shapes = shapes_of_group(kernel, cfg);
+    const struct shapes *shapes = shapes_of_group(kernel, cfg, (struct map){0});
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef position = LLVMGetParam(cfg->function, PARAMETER_POSITION + d);
         guards.is_bounded[d] = true;

@@ -25,17 +25,6 @@ struct call_graph {
     struct list bottom_up;
 };
 
-static bool uses_local_variable(LLVMValueRef value)
-{
-    if (LLVMIsAGlobalValue(value))
-        return LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == IR_LOCAL;
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
-        if (LLVMIsAConstant(LLVMGetOperand(value, i)) &&
-            uses_local_variable(LLVMGetOperand(value, i)))
-            return true;
-    return false;
-}
-
 static struct callee *visit(struct call_graph *graph, LLVMValueRef function)
 {
     struct callee *node = map_get(&graph->by_function, function);
@@ -49,7 +38,7 @@ static struct callee *visit(struct call_graph *graph, LLVMValueRef function)
     struct list instructions = ir_instructions(function);
     node->own_size = instructions.count;
     LIST_EACH (LLVMValueRef, instruction, instructions) {
-        node->needs_item |= uses_local_variable(instruction);
+        node->needs_item |= ir_names_local_variable(instruction);
         LLVMValueRef called = ir_callee(instruction);
         if (!called || LLVMGetIntrinsicID(called))
             continue;

@@ -50,8 +50,8 @@ static LLVMValueRef reinterpret(LLVMValueRef value, LLVMTypeRef type)
     return build_cast(LLVMBitCast, value, type);
 }
 
-static void interleave_access(struct private_array *array, const struct interleaving *layout,
-                              LLVMValueRef access)
+void interleave_access(struct private_array *array, const struct interleaving *layout,
+                       LLVMValueRef access)
 {
     LLVMValueRef offset = private_array_offset(array, ir_address(access));
     LLVMTypeRef type = ir_access_type(access), piece = ir_element_type(type);
@@ -79,10 +79,4 @@ static void interleave_access(struct private_array *array, const struct interlea
         LLVMReplaceAllUsesWith(access,
                                reinterpret(build_from_components(pieces_type, pieces), type));
     LLVMInstructionEraseFromParent(access);
-}
-
-void interleave_array(struct private_array *array, const struct interleaving *layout)
-{
-    LIST_EACH (LLVMValueRef, access, array->accesses)
-        interleave_access(array, layout, access);
 }

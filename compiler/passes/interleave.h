@@ -14,5 +14,6 @@ struct interleaving {
 // 0 when the array cannot be interleaved.
 unsigned interleave_granule(const struct private_array *array);
 
-// All the copies together must be under 2 GiB.
-void interleave_array(struct private_array *array, const struct interleaving *layout);
+// Rewrites one of the array's accesses. All the copies together must be under 2 GiB.
+void interleave_access(struct private_array *array, const struct interleaving *layout,
+                       LLVMValueRef access);

@@ -139,12 +139,15 @@ LLVMValueRef item_kept_address(const struct item_kernel *kernel, uint64_t offset
     return build_advance(own, build_binary_constant(LLVMMul, count, (int64_t)offset));
 }
 
-void item_mark_unaliased(const struct item_kernel *kernel, LLVMValueRef function)
+bool item_is_own_object(const struct item_kernel *kernel, unsigned parameter)
 {
-    unsigned first_local = PARAMETER_FIRST_ARGUMENT + kernel->info->argument_count;
-    for (unsigned i = PARAMETER_STATE_IN; i < first_local + kernel->locals.count; i++) {
-        bool is_argument = i >= PARAMETER_FIRST_ARGUMENT && i < first_local;
-        if (!is_argument || kernel->is_unaliased[i - PARAMETER_FIRST_ARGUMENT])
-            ir_add_attribute(function, i + 1, "noalias", 0);
-    }
+    unsigned argument = parameter - PARAMETER_FIRST_ARGUMENT;
+    return argument < kernel->info->argument_count ? kernel->is_own_object[argument]
+                                                   : parameter >= PARAMETER_STATE_IN;
+}
+
+bool item_is_unaliased(const struct item_kernel *kernel, unsigned parameter)
+{
+    return item_is_own_object(kernel, parameter) &&
+           (parameter < PARAMETER_FIRST_ARGUMENT || !kernel->has_ordered_memory);
 }

@@ -70,6 +70,7 @@ struct item_kernel {
     const struct weft_kernel_info *info;
     const struct weft_variant *variant;
     bool optimise, debug;
+    bool flushes_denormals;
     FILE *report;
     const char *error;
     uint32_t *applied; // a bit for each enum weft_optimisation that has changed the code
@@ -78,6 +79,7 @@ struct item_kernel {
     LLVMTypeRef index_type; // of the parameters before PARAMETER_FIRST_WORD
     bool has_barriers;
     bool has_ordered_memory; // fences, volatile accesses or atomics that order others
+    bool may_wait;           // for another work-item: see waiting.h
     // It has those, or volatile local memory, as GPU code that does without barriers has. Such code
     // works only while it has lanes, so it gets no rival.
     bool may_expect_lockstep;
@@ -95,7 +97,7 @@ struct item_kernel {
     bool has_promoted_arrays;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;
-    bool *is_unaliased;          // for each kernel argument
+    bool *is_own_object;         // for each kernel argument: no other leads to what it may write
     struct bounds *bounds;       // NULL when accesses are not checked
     struct debugging *debugging; // NULL without debug information
 
@@ -172,5 +174,8 @@ uint64_t item_reserve(struct item_kernel *kernel, uint64_t *area, uint64_t size,
 // The work-item's element of the array at `offset` among the kept bytes.
 LLVMValueRef item_kept_address(const struct item_kernel *kernel, uint64_t offset, uint64_t size);
 
-// Tells LLVM which pointer parameters overlap no other. That holds only between barriers.
-void item_mark_unaliased(const struct item_kernel *kernel, LLVMValueRef function);
+// Whether a parameter leads to memory that no other parameter does, unless both only read it.
+bool item_is_own_object(const struct item_kernel *kernel, unsigned parameter);
+
+// Whether, besides, no other work-item changes what this one accesses there between two barriers.
+bool item_is_unaliased(const struct item_kernel *kernel, unsigned parameter);

@@ -1,5 +1,6 @@
 // Needs the group function. Leaves plain loads and stores in place of atomics on local memory,
-// which only the thread that runs the group can see.
+// which only the thread that runs the group can see, and no fence within the group. The order of
+// its work-items is now that of the code.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
@@ -14,6 +15,7 @@ static void relax(LLVMValueRef atomic)
 {
     LLVMOpcode opcode = ir_opcode(atomic);
     if (opcode == LLVMLoad || opcode == LLVMStore) {
+        LLVMSetAtomicSingleThread(atomic, false);
         LLVMSetOrdering(atomic, LLVMAtomicOrderingNotAtomic);
         return;
     }
@@ -41,7 +43,9 @@ void pass_relax_local_atomics(struct item_kernel *kernel)
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions)
-            if (ir_is_atomic(instruction) && is_local(ir_address(instruction))) {
+            if (ir_opcode(instruction) == LLVMFence && LLVMIsAtomicSingleThread(instruction))
+                LLVMInstructionEraseFromParent(instruction);
+            else if (ir_is_atomic(instruction) && is_local(ir_address(instruction))) {
                 relax(instruction);
                 item_note(kernel, WEFT_OPT_LOCAL_ATOMICS);
             }

@@ -32,17 +32,19 @@ static void store_lane(LLVMValueRef store, unsigned lane)
     LLVMInstructionEraseFromParent(store);
 }
 
+bool lone_stores_matches(LLVMValueRef instruction)
+{
+    return ir_calls_intrinsic(instruction, "llvm.masked.store") &&
+           lone_lane(LLVMGetOperand(instruction, MASK)) >= 0;
+}
+
 void pass_lower_lone_stores(struct item_kernel *kernel)
 {
     (void)kernel;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
-        LIST_EACH (LLVMValueRef, store, instructions) {
-            if (!ir_calls_intrinsic(store, "llvm.masked.store"))
-                continue;
-            int lane = lone_lane(LLVMGetOperand(store, MASK));
-            if (lane >= 0)
-                store_lane(store, (unsigned)lane);
-        }
+        LIST_EACH (LLVMValueRef, store, instructions)
+            if (lone_stores_matches(store))
+                store_lane(store, (unsigned)lone_lane(LLVMGetOperand(store, MASK)));
     }
 }

@@ -13,13 +13,25 @@ static bool extends_mask(LLVMValueRef value, LLVMOpcode extension)
            ir_element_type(LLVMTypeOf(LLVMGetOperand(value, 0))) == ir.i1;
 }
 
-static void select_step(LLVMValueRef sum, LLVMOpcode opcode)
+// The operand that takes 1 from the other where its mask is on, or -1.
+static int step_operand(LLVMValueRef sum)
 {
-    LLVMOpcode extension = opcode == LLVMAdd ? LLVMSExt : LLVMZExt;
-    unsigned side = opcode == LLVMSub || extends_mask(LLVMGetOperand(sum, 1), extension);
+    LLVMOpcode opcode = ir_opcode(sum), extension = opcode == LLVMAdd ? LLVMSExt : LLVMZExt;
+    if ((opcode != LLVMAdd && opcode != LLVMSub) || !ir_is_vector(LLVMTypeOf(sum)))
+        return -1;
+    int side = opcode == LLVMSub || extends_mask(LLVMGetOperand(sum, 1), extension);
+    return extends_mask(LLVMGetOperand(sum, side), extension) ? side : -1;
+}
+
+bool masked_steps_matches(LLVMValueRef instruction)
+{
+    return target_get()->has_mask_registers && step_operand(instruction) >= 0;
+}
+
+static void select_step(LLVMValueRef sum)
+{
+    int side = step_operand(sum);
     LLVMValueRef extended = LLVMGetOperand(sum, side), start = LLVMGetOperand(sum, !side);
-    if (!extends_mask(extended, extension))
-        return;
     build_before(sum);
     edit_replace(sum, build_select(LLVMGetOperand(extended, 0),
                                    build_binary_constant(LLVMAdd, start, -1), start));
@@ -28,14 +40,10 @@ static void select_step(LLVMValueRef sum, LLVMOpcode opcode)
 void pass_select_masked_steps(struct item_kernel *kernel)
 {
     (void)kernel;
-    if (!target_get()->has_mask_registers)
-        return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
-        LIST_EACH (LLVMValueRef, sum, instructions) {
-            LLVMOpcode opcode = ir_opcode(sum);
-            if ((opcode == LLVMAdd || opcode == LLVMSub) && ir_is_vector(LLVMTypeOf(sum)))
-                select_step(sum, opcode);
-        }
+        LIST_EACH (LLVMValueRef, sum, instructions)
+            if (masked_steps_matches(sum))
+                select_step(sum);
     }
 }

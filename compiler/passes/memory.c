@@ -1,7 +1,10 @@
 // Needs a simplified kernel with its copies expanded. Leaves no local variable and no private
 // array: they become addresses in the worker's arena.
 //
-// A private array is interleaved by work-item where all its accesses are known.
+// A private array is interleaved by work-item where all its accesses are known. One that no barrier
+// interrupts has a copy for each slot of a tile. Regions have tiles of different sizes, so nothing
+// that is computed from a slot may cross a barrier. Each access therefore computes its own address,
+// and LLVM gets no chance to share those until the regions are split.
 #include "compiler/abi/launch.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
@@ -17,21 +20,32 @@
 // Offsets into an interleaved array then fit 32 bits at any group size.
 enum { MAX_INTERLEAVED_BYTES = 256 * 1024 };
 
-// Whether some barrier lies on a path from one access to another.
-static bool crosses_barrier(const struct item_kernel *kernel, const struct private_array *array,
+struct placement {
+    const struct item_kernel *kernel;
+    bool is_kept; // across barriers, by work-item; otherwise it lasts for one tile, by slot
+    uint64_t offset, size;
+};
+
+// Whether some barrier lies on a path from one access, or pointer if asked, to another.
+static bool crosses_barrier(const struct private_array *array, bool counts_pointers,
                             const struct cfg *cfg)
 {
-    if (!kernel->has_barriers || array->escapes)
-        return kernel->has_barriers;
     bool *after = SCRATCH_NEW(bool, cfg->blocks.count);
     bool *before = SCRATCH_NEW(bool, cfg->blocks.count);
-    LIST_EACH (LLVMValueRef, access, array->accesses) {
-        unsigned index = cfg_block_of(cfg, access)->index;
+    struct list uses = {0};
+    LIST_EACH (LLVMValueRef, access, array->accesses)
+        list_add(&uses, access);
+    LIST_EACH (LLVMValueRef, pointer, array->pointers)
+        if (counts_pointers && pointer != array->variable)
+            list_add(&uses, pointer);
+    LIST_EACH (LLVMValueRef, use, uses) {
+        unsigned index = cfg_block_of(cfg, use)->index;
         after[index] = before[index] = true;
     }
     cfg_spread(cfg, after, true);
     cfg_spread(cfg, before, false);
-    struct list barriers = ir_users(LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER));
+    LLVMValueRef primitive = LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER);
+    struct list barriers = primitive ? ir_users(primitive) : (struct list){0};
     LIST_EACH (LLVMValueRef, barrier, barriers) {
         unsigned index = cfg_block_of(cfg, barrier)->index;
         if (after[index] && before[index])
@@ -40,38 +54,72 @@ static bool crosses_barrier(const struct item_kernel *kernel, const struct priva
     return false;
 }
 
-static void place_array(struct item_kernel *kernel, struct private_array *array, bool is_kept)
+static struct interleaving build_layout(const struct placement *place, unsigned granule)
 {
-    struct interleaving layout = {0};
-    unsigned alignment = LLVMGetAlignment(array->variable);
-    uint64_t size = ir_size(LLVMGetAllocatedType(array->variable));
+    const struct item_kernel *kernel = place->kernel;
+    LLVMValueRef count =
+        item_parameter(kernel, place->is_kept ? PARAMETER_KEPT_COUNT : PARAMETER_SLOT_COUNT);
+    LLVMValueRef slot =
+        place->is_kept ? item_kept_index(kernel) : item_parameter(kernel, PARAMETER_SLOT);
+    LLVMValueRef base = build_advance(
+        item_parameter(kernel, place->is_kept ? PARAMETER_KEPT : PARAMETER_SCRATCH),
+        build_binary_constant(LLVMMul, build_resize(count, ir.i64, false), (int64_t)place->offset));
+    return (struct interleaving){granule, base, build_resize(count, ir.i32, false),
+                                 build_resize(slot, ir.i32, false)};
+}
+
+static LLVMValueRef build_own_copy(const struct placement *place)
+{
+    struct interleaving layout = build_layout(place, 0);
+    return build_advance(layout.base,
+                         build_binary_constant(LLVMMul, build_resize(layout.slot, ir.i64, false),
+                                               (int64_t)place->size));
+}
+
+// Builds the address of the work-item's copy anew for each use.
+static void replace_variable(const struct placement *place, LLVMValueRef variable)
+{
+    struct list users = ir_users(variable);
+    LIST_EACH (LLVMValueRef, user, users)
+        for (unsigned i = 0; i < ir_operand_count(user); i++) {
+            if (LLVMGetOperand(user, i) != variable)
+                continue;
+            build_before_use(user, i);
+            LLVMSetOperand(user, i, build_own_copy(place));
+        }
+    // Only debug information still names it.
+    build_at_entry(place->kernel->function);
+    edit_replace(variable, build_own_copy(place));
+}
+
+static void place_array(struct item_kernel *kernel, struct private_array *array,
+                        const struct cfg *cfg)
+{
+    struct placement place = {.kernel = kernel,
+                              .size = ir_size(LLVMGetAllocatedType(array->variable))};
+    unsigned alignment = LLVMGetAlignment(array->variable), granule = 0;
     bool has_lanes = !kernel->keeps_vectors && kernel->variant->width != 1;
     if (has_lanes && item_may(kernel, WEFT_OPT_INTERLEAVE) &&
-        size * kernel->gang_size <= MAX_INTERLEAVED_BYTES)
-        layout.granule = interleave_granule(array);
-    alignment = alignment > layout.granule ? alignment : layout.granule;
-    size = ir_round_up(size, alignment);
-    uint64_t offset = item_reserve(kernel, is_kept ? &kernel->kept_bytes : &kernel->scratch_bytes,
-                                   size, alignment);
-
-    build_at_entry(kernel->function);
-    LLVMValueRef count =
-        item_parameter(kernel, is_kept ? PARAMETER_KEPT_COUNT : PARAMETER_SLOT_COUNT);
-    LLVMValueRef slot = is_kept ? item_kept_index(kernel) : item_parameter(kernel, PARAMETER_SLOT);
-    layout.base = build_advance(
-        item_parameter(kernel, is_kept ? PARAMETER_KEPT : PARAMETER_SCRATCH),
-        build_binary_constant(LLVMMul, build_resize(count, ir.i64, false), (int64_t)offset));
-    LLVMValueRef own =
-        build_advance(layout.base, build_binary_constant(LLVMMul, build_resize(slot, ir.i64, false),
-                                                         (int64_t)size));
-    if (layout.granule) {
-        layout.count = build_resize(count, ir.i32, false);
-        layout.slot = build_resize(slot, ir.i32, false);
-
-        interleave_array(array, &layout);
+        place.size * kernel->gang_size <= MAX_INTERLEAVED_BYTES)
+        granule = interleave_granule(array);
+    // Interleaving leaves offsets in place of the pointers, and those mean the same in every
+    // region.
+    place.is_kept =
+        kernel->has_barriers && (array->escapes || crosses_barrier(array, !granule, cfg));
+    alignment = alignment > granule ? alignment : granule;
+    place.size = ir_round_up(place.size, alignment);
+    place.offset =
+        item_reserve(kernel, place.is_kept ? &kernel->kept_bytes : &kernel->scratch_bytes,
+                     place.size, alignment);
+    if (granule) {
+        LIST_EACH (LLVMValueRef, access, array->accesses) {
+            build_before(access);
+            struct interleaving layout = build_layout(&place, granule);
+            interleave_access(array, &layout, access);
+        }
         item_note(kernel, WEFT_OPT_INTERLEAVE);
     }
-    edit_replace(array->variable, own);
+    replace_variable(&place, array->variable);
 }
 
 static void replace_locals_by_parameters(struct item_kernel *kernel)
@@ -100,7 +148,9 @@ void pass_place_memory(struct item_kernel *kernel)
     replace_locals_by_parameters(kernel);
     llvm_passes_canonicalise(kernel, kernel->function);
     gangs_form(kernel);
-    if (planes_split(kernel))
+    struct list variables = private_array_variables(kernel->function);
+    // LLVM must not see the arrays now that they have lost their fills.
+    if ((planes_split(kernel) || kernel->gang_size > 1) && !variables.count)
         llvm_passes_tidy(kernel, kernel->function);
     place_locals(kernel);
     struct cfg *cfg = cfg_build(kernel->function);
@@ -108,11 +158,14 @@ void pass_place_memory(struct item_kernel *kernel)
     if (kernel->has_barriers && kernel->gang_size == 1 && local_size[1] > local_size[0])
         kernel->keeps_by_column =
             plan_region(kernel, cfg, (unsigned[3]){0}).tile.lane_dimension == 1;
-    struct list variables = private_array_variables(kernel->function);
-    LIST_EACH (LLVMValueRef, variable, variables) {
-        struct private_array *array = private_array_find(variable);
-        place_array(kernel, array, crosses_barrier(kernel, array, cfg));
-    }
-    if (variables.count || kernel->gang_size > 1)
+    LIST_EACH (LLVMValueRef, variable, variables)
+        place_array(kernel, private_array_find(variable), cfg);
+    if (!variables.count)
+        return;
+    if (!kernel->has_barriers) {
         llvm_passes_tidy(kernel, kernel->function);
+    } else if (kernel->optimise) {
+        llvm_passes_run(kernel, kernel->function, "adce");
+        llvm_passes_canonicalise(kernel, kernel->function);
+    }
 }

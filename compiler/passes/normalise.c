@@ -7,26 +7,13 @@
 
 #include <string.h>
 
-static bool is_safe_divisor(LLVMValueRef divisor, bool is_signed)
-{
-    if (!LLVMIsAConstant(divisor) || LLVMIsAConstantExpr(divisor))
-        return false;
-    for (unsigned i = 0; i < ir_component_count(LLVMTypeOf(divisor)); i++) {
-        int64_t value;
-        if (!ir_constant(build_component(divisor, i), &value) || !value ||
-            (is_signed && value == -1))
-            return false;
-    }
-    return true;
-}
-
 // The new divisor depends on the old one alone, so that a uniform divisor stays uniform.
 static void guard_division(LLVMValueRef division)
 {
     LLVMOpcode opcode = ir_opcode(division);
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     build_before(division);
-    if (is_safe_divisor(LLVMGetOperand(division, 1), is_signed))
+    if (ir_is_safe_divisor(division, LLVMGetOperand(division, 1)))
         return;
     LLVMValueRef dividend = LLVMGetOperand(division, 0);
     LLVMValueRef divisor = LLVMBuildFreeze(ir.builder, LLVMGetOperand(division, 1), "");

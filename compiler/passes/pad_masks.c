@@ -16,12 +16,18 @@ static bool is_fixed(LLVMValueRef vector)
     return LLVMIsConstant(vector) && !LLVMIsUndef(vector);
 }
 
+static bool pads_mask(LLVMValueRef instruction)
+{
+    return ir_opcode(instruction) == LLVMShuffleVector &&
+           ir_element_type(LLVMTypeOf(instruction)) == ir.i1 &&
+           (is_fixed(LLVMGetOperand(instruction, 0)) || is_fixed(LLVMGetOperand(instruction, 1)));
+}
+
 static void separate_fixed_lanes(LLVMValueRef shuffle)
 {
     unsigned fixed_side = is_fixed(LLVMGetOperand(shuffle, 1));
     LLVMValueRef fixed = LLVMGetOperand(shuffle, fixed_side);
-    if (!is_fixed(fixed))
-        return;
+
     unsigned count = LLVMGetNumMaskElements(shuffle),
              sources = LLVMGetVectorSize(LLVMTypeOf(fixed));
     int indices[count];
@@ -49,19 +55,34 @@ static LLVMValueRef padded(LLVMValueRef vector, unsigned count)
     return build_shuffle(vector, LLVMConstNull(LLVMTypeOf(vector)), indices, count);
 }
 
-// A load takes (address, mask, default) and a store (value, address, mask).
-static void fill_register(LLVMValueRef access, bool is_load)
+// The lanes that LLVM would pad a masked access to by such a move, or 0.
+static unsigned padded_length(LLVMValueRef access)
 {
+    bool is_load = ir_calls_intrinsic(access, "llvm.masked.load");
+    if (!is_load && !ir_calls_intrinsic(access, "llvm.masked.store"))
+        return 0;
+    LLVMTypeRef type = LLVMTypeOf(is_load ? access : LLVMGetOperand(access, 0));
+    unsigned count = LLVMGetVectorSize(type), full = NARROWEST_MOVE;
+    while (full < count || full * ir_size(ir_element_type(type)) * 8 < NARROWEST_REGISTER_BITS)
+        full *= 2;
+    return count < NARROWEST_MOVE || count == full ? 0 : full;
+}
+
+bool pad_masks_matches(LLVMValueRef instruction)
+{
+    return target_get()->has_mask_registers &&
+           (pads_mask(instruction) || padded_length(instruction));
+}
+
+// A load takes (address, mask, default) and a store (value, address, mask).
+static void fill_register(LLVMValueRef access)
+{
+    bool is_load = LLVMTypeOf(access) != ir.none;
     unsigned address = !is_load, mask = address + 1, data = is_load ? 2 : 0;
     LLVMValueRef arguments[3];
     for (unsigned i = 0; i < 3; i++)
         arguments[i] = LLVMGetOperand(access, i);
-    LLVMTypeRef type = LLVMTypeOf(arguments[data]);
-    unsigned count = LLVMGetVectorSize(type), full = NARROWEST_MOVE;
-    while (full < count || full * ir_size(ir_element_type(type)) * 8 < NARROWEST_REGISTER_BITS)
-        full *= 2;
-    if (count < NARROWEST_MOVE || count == full)
-        return;
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(arguments[data])), full = padded_length(access);
     build_before(access);
     arguments[data] = padded(arguments[data], full);
     arguments[mask] = padded(arguments[mask], full);
@@ -77,15 +98,12 @@ static void fill_register(LLVMValueRef access, bool is_load)
 static void pad_function(LLVMValueRef function)
 {
     struct list instructions = ir_instructions(function);
-    LIST_EACH (LLVMValueRef, access, instructions) {
-        bool is_load = ir_calls_intrinsic(access, "llvm.masked.load");
-        if (is_load || ir_calls_intrinsic(access, "llvm.masked.store"))
-            fill_register(access, is_load);
-    }
+    LIST_EACH (LLVMValueRef, access, instructions)
+        if (padded_length(access))
+            fill_register(access);
     instructions = ir_instructions(function);
     LIST_EACH (LLVMValueRef, shuffle, instructions)
-        if (ir_opcode(shuffle) == LLVMShuffleVector &&
-            ir_element_type(LLVMTypeOf(shuffle)) == ir.i1)
+        if (pads_mask(shuffle))
             separate_fixed_lanes(shuffle);
 }
 

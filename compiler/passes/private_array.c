@@ -42,6 +42,7 @@ struct private_array *private_array_find(LLVMValueRef variable)
             LLVMValueRef operand = LLVMGetOperand(pointer, i);
             array->escapes |= ir_is_pointer(LLVMTypeOf(operand)) && !map_get(&derived, operand);
         }
+    array->pointers = pointers;
     return array;
 }
 

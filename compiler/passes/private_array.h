@@ -5,6 +5,7 @@
 
 struct private_array {
     LLVMValueRef variable;
+    struct list pointers; // into it, itself first
     struct list accesses; // loads and stores
     bool escapes;         // there may be others
     struct map offsets;

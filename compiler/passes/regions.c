@@ -5,6 +5,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/bounds.h"
+#include "compiler/passes/changing_loads.h"
 #include "compiler/passes/crossings.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
@@ -75,16 +76,10 @@ static enum item_flow find_flow(const struct shapes *shapes)
 
 static void find_blocks(const struct splitter *splitter, struct extraction *extraction)
 {
-    struct map seen = {0};
-    struct list work = {0};
-    list_add(&work, (void *)extraction->start);
-    LIST_EACH (const struct cfg_block *, block, work) {
+    struct list blocks = crossings_region_blocks(extraction->start, &extraction->barriers);
+    LIST_EACH (const struct cfg_block *, block, blocks) {
         list_add(&extraction->blocks, block->block);
         extraction->region->returns |= !block->successors.count;
-        LIST_EACH (struct cfg_block *, successor, block->successors)
-            if (map_mark(&seen, successor))
-                list_add(crossings_is_barrier(successor->block) ? &extraction->barriers : &work,
-                         successor);
     }
     LIST_EACH (const struct cfg_block *, barrier, extraction->barriers)
         list_add(&extraction->region->successors, map_get(&splitter->regions, barrier));
@@ -133,9 +128,7 @@ static void route_through_variable(LLVMValueRef definition, LLVMValueRef variabl
         for (unsigned i = 0; i < ir_operand_count(user); i++) {
             if (LLVMGetOperand(user, i) != definition)
                 continue;
-            build_before(LLVMIsAPHINode(user)
-                             ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, i))
-                             : user);
+            build_before_use(user, i);
             LLVMSetOperand(user, i, build_read(variable));
         }
     build_after(definition);
@@ -176,7 +169,6 @@ static void extract(const struct splitter *splitter, const struct cfg_block *sta
     LLVMValueRef function = extraction.region->function =
         edit_copy_signature(kernel->function, "weft.region", &extraction.copies);
     LLVMSetLinkage(function, LLVMExternalLinkage);
-    item_mark_unaliased(kernel, function);
     build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
     skip_absent_items(kernel, extraction.region);
     receive_values(splitter, &extraction);
@@ -223,6 +215,16 @@ static void favour_barrier_loops(const struct cfg *cfg)
     }
 }
 
+// Regions take their parameters' attributes from the item function, which is not optimised again.
+static void mark_unaliased(const struct splitter *splitter)
+{
+    LLVMValueRef function = splitter->kernel->function;
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (item_is_unaliased(splitter->kernel, i) &&
+            !crossings_hide_parameter(splitter->crossings, LLVMGetParam(function, i)))
+            ir_add_attribute(function, i + 1, "noalias", 0);
+}
+
 static struct item_region *add_region(struct item_kernel *kernel)
 {
     struct item_region *region = SCRATCH_NEW(struct item_region, 1);
@@ -241,9 +243,11 @@ void pass_split_regions(struct item_kernel *kernel)
         return;
     }
     isolate_barriers(barrier);
-    const struct shapes *shapes = shapes_of_group(kernel, cfg_build(kernel->function));
+    const struct cfg *cfg = cfg_build(kernel->function);
+    struct map changing_loads = changing_loads_find(kernel, cfg);
+    const struct shapes *shapes = shapes_of_group(kernel, cfg, changing_loads);
     if (crossings_split_inductions(shapes))
-        shapes = shapes_of_group(kernel, cfg_build(kernel->function));
+        shapes = shapes_of_group(kernel, cfg, changing_loads);
     struct splitter splitter = {.kernel = kernel, .cfg = shapes->cfg};
     struct list starts = {0};
     LIST_EACH (struct cfg_block *, block, shapes->cfg->blocks) {
@@ -265,6 +269,7 @@ void pass_split_regions(struct item_kernel *kernel)
         kernel->resume_offset =
             item_reserve(kernel, &kernel->kept_bytes, sizeof(int32_t), sizeof(int32_t));
     splitter.crossings = crossings_find(kernel, shapes);
+    mark_unaliased(&splitter);
     LIST_EACH (const struct cfg_block *, start, starts)
         extract(&splitter, start);
     LLVMDeleteFunction(kernel->function);

@@ -80,7 +80,8 @@ void pass_promote_small_arrays(struct item_kernel *kernel)
         !item_may(kernel, WEFT_OPT_SMALL_ARRAYS))
         return;
     llvm_passes_canonicalise(kernel, kernel->function);
-    const struct shapes *shapes = shapes_of_group(kernel, cfg_build(kernel->function));
+    const struct shapes *shapes =
+        shapes_of_group(kernel, cfg_build(kernel->function), (struct map){0});
     LIST_EACH (LLVMValueRef, variable, variables) {
         struct private_array *array = private_array_find(variable);
         LLVMTypeRef element = array->escapes ? NULL : element_type(shapes, array);

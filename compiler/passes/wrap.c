@@ -14,39 +14,9 @@ static bool is_pointer_argument(const struct weft_argument_info *argument)
            argument->kind == WEFT_ARGUMENT_LOCAL;
 }
 
-static unsigned space_of(LLVMValueRef access)
-{
-    return LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access)));
-}
-
-static bool is_shared_volatile(LLVMValueRef instruction)
-{
-    return ir_address(instruction) && !ir_is_atomic(instruction) && LLVMGetVolatile(instruction) &&
-           space_of(instruction) != IR_PRIVATE;
-}
-
-static bool orders_memory(LLVMValueRef instruction)
-{
-    if (ir_opcode(instruction) == LLVMFence)
-        return true;
-    if (!ir_address(instruction))
-        return false;
-    if (ir_opcode(instruction) == LLVMAtomicCmpXchg)
-        return LLVMGetCmpXchgSuccessOrdering(instruction) > LLVMAtomicOrderingMonotonic;
-    return LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic ||
-           (is_shared_volatile(instruction) && space_of(instruction) != IR_LOCAL);
-}
-
 static void survey(struct item_kernel *kernel)
 {
     kernel->has_barriers = LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER);
-    EACH_FUNCTION (function)
-        EACH_BLOCK (block, function)
-            EACH_INSTRUCTION (instruction, block) {
-                kernel->has_ordered_memory |= orders_memory(instruction);
-                kernel->may_expect_lockstep |=
-                    orders_memory(instruction) || is_shared_volatile(instruction);
-            }
     for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module); global;
          global = LLVMGetNextGlobal(global)) {
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != IR_LOCAL)
@@ -59,15 +29,18 @@ static void survey(struct item_kernel *kernel)
     }
 }
 
-static void find_unaliased(struct item_kernel *kernel, LLVMValueRef source)
+// Programs pass one buffer as two `restrict` arguments, to work in place. So that word is believed
+// only where the driver cannot tell for itself.
+static void find_own_objects(struct item_kernel *kernel, LLVMValueRef source)
 {
-    kernel->is_unaliased = SCRATCH_NEW(bool, kernel->info->argument_count + 1);
+    kernel->is_own_object = SCRATCH_NEW(bool, kernel->info->argument_count + 1);
     for (unsigned i = 0; i < kernel->info->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->info->arguments[i];
-        bool declared = ir_has_attribute(source, i + 1, "noalias");
-        bool known = argument->kind == WEFT_ARGUMENT_LOCAL ||
-                     (item_assumes(kernel, WEFT_ASSUME_DISJOINT) && !kernel->has_ordered_memory);
-        kernel->is_unaliased[i] = is_pointer_argument(argument) && (declared || known);
+        bool declared =
+            kernel->info->uses_stored_pointers && ir_has_attribute(source, i + 1, "noalias");
+        bool known =
+            argument->kind == WEFT_ARGUMENT_LOCAL || item_assumes(kernel, WEFT_ASSUME_DISJOINT);
+        kernel->is_own_object[i] = is_pointer_argument(argument) && (declared || known);
     }
 }
 
@@ -185,14 +158,12 @@ void pass_wrap(struct item_kernel *kernel)
     ir_add_attribute(source, IR_FUNCTION, "alwaysinline", 0);
 
     survey(kernel);
-    find_unaliased(kernel, source);
+    find_own_objects(kernel, source);
     kernel->index_type = item_assumes(kernel, WEFT_ASSUME_SMALL) ? ir.i32 : ir.i64;
     kernel->gang_size = 1;
     kernel->arena_alignment = WEFT_LOCAL_ALIGNMENT;
     kernel->function = build_function("weft.item", item_function_type(kernel, source));
     LLVMSetLinkage(kernel->function, LLVMExternalLinkage);
     describe_parameters(kernel);
-    if (!kernel->has_barriers)
-        item_mark_unaliased(kernel, kernel->function);
     call_kernel(kernel, source);
 }

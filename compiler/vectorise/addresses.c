@@ -5,6 +5,9 @@
 // The margin that WEFT_ASSUME_SMALL leaves below 4 GiB.
 enum { SMALL_MARGIN = 1 << 15 };
 
+// The most that one lane moves: a row buffer has an element for each lane of a sub-group.
+enum { SINK_BYTES = WEFT_MAX_SUB_GROUP_SIZE * sizeof(uint64_t) };
+
 // The lanes that are on all address one buffer, which is smaller than the amount by which an
 // inexact address can be out. So they are all out by the same amount, and any of them can tell it.
 LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, unsigned part,
@@ -14,7 +17,8 @@ LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, 
     int64_t stride = shape->stride[AXIS_LANE];
     if (shape_is_exact(shape))
         return emit_scalar(emitter, address, part, NULL);
-    if (!mask) {
+    // The home part's first lane can speak for this part only if it is on too.
+    if (!emitter->mask.parts) {
         int64_t offset = emit_part_offset(emitter, shape, part);
         int64_t margin = shape->exact_bits > 32 ? INT32_MAX : SMALL_MARGIN;
         if (offset > -margin && offset < margin)
@@ -187,10 +191,11 @@ LLVMValueRef emit_has_stride(const struct addresses *addresses, int64_t stride, 
     return build_binary(LLVMAnd, holds, build_compare_constant(LLVMIntSGE, shifted, 0));
 }
 
-LLVMValueRef emit_sink(struct emitter *emitter, LLVMTypeRef pointer_type)
+LLVMValueRef emit_sink(struct emitter *emitter, LLVMTypeRef pointer_type, LLVMTypeRef accessed)
 {
+    assert(ir_size(accessed) <= SINK_BYTES);
     if (!emitter->sink) {
-        emitter->sink = build_variable(LLVMArrayType2(ir.i8, 128));
+        emitter->sink = build_variable(LLVMArrayType2(ir.i8, SINK_BYTES));
         LLVMSetAlignment(emitter->sink, 128);
     }
     return LLVMBuildPointerCast(ir.builder, emitter->sink, pointer_type, "");

@@ -1,4 +1,5 @@
 // Chooses how each instruction is built, and builds those that touch no memory.
+#include "compiler/ir/poison.h"
 #include "compiler/passes/bounds.h"
 #include "compiler/passes/sub_groups.h"
 #include "compiler/vectorise/access.h"
@@ -258,19 +259,20 @@ static LLVMValueRef copy_scalar(struct emitter *emitter, LLVMValueRef instructio
         operands[1] = guesses_safe_divisor(instruction, operands[1]);
         needed = NULL;
     }
-    if (!needed) {
-        LLVMValueRef copy = build_copy(instruction, operands);
-        if (emitter->mask.parts && !emitter->mask.has_first_lane && !is_shared)
-            build_drop_promises(copy);
-        return copy;
-    }
+    // Even outside any branch, `lid - d` may carry `nuw` for the sake of a guard further on. In a
+    // first lane that the guard stops it would be poison, and so would every lane that is derived
+    // from it.
+    if (!needed)
+        return is_shared && !emitter->mask.may_be_empty
+                   ? build_copy(instruction, operands)
+                   : build_speculative_copy(instruction, operands);
     LLVMValueRef result = NULL;
     if (LLVMTypeOf(instruction) != ir.none) {
         result = build_variable(LLVMTypeOf(instruction));
         build_write(result, LLVMConstNull(LLVMTypeOf(instruction)));
     }
     struct build_choice choice = build_if(needed, BUILD_EVEN);
-    LLVMValueRef copy = build_copy(instruction, operands);
+    LLVMValueRef copy = build_speculative_copy(instruction, operands);
     if (result)
         build_write(result, copy);
     build_end_if(&choice);
@@ -304,6 +306,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
     } else if (!shape_is_varying(shape)) {
         EACH_PART (part, emitter, shape) {
             LLVMValueRef copy = copy_scalar(emitter, instruction, part);
+            assert(shape_is_uniform(shape) || !copy || !LLVMIsAInstruction(copy) ||
+                   !poison_has_flags(copy));
             *emit_slots(emitter, instruction, part) = copy;
         }
     } else if (vectorise_can_widen(instruction)) {

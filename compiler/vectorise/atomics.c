@@ -48,7 +48,8 @@ static LLVMValueRef update_memory(struct emitter *emitter, LLVMValueRef atomic,
     LLVMValueRef address = emit_scalar(emitter, ir_address(atomic), home, NULL);
     LLVMValueRef needed = emit_is_needed(emitter, shape, home);
     if (needed)
-        address = build_select(needed, address, emit_sink(emitter, LLVMTypeOf(address)));
+        address = build_select(needed, address,
+                               emit_sink(emitter, LLVMTypeOf(address), LLVMTypeOf(total)));
     return build_copy(atomic, (LLVMValueRef[]){address, total});
 }
 

@@ -47,8 +47,7 @@ LLVMValueRef guesses_build_early(LLVMValueRef value, const LLVMValueRef *paramet
         operands[i] = guesses_build_early(LLVMGetOperand(value, i), parameters, built);
     if (ir_is_division(value) && !LLVMIsAConstant(LLVMGetOperand(value, 1)))
         operands[1] = guesses_safe_divisor(value, operands[1]);
-    LLVMValueRef copy = build_copy(value, operands);
-    build_drop_promises(copy);
+    LLVMValueRef copy = build_speculative_copy(value, operands);
     map_put(built, value, copy);
     return copy;
 }
@@ -183,6 +182,19 @@ static void check_piece(struct checker *checker, const struct slab *slab,
     require(checker, build_compare_constant(LLVMIntEQ, change, expected));
 }
 
+static void check_moderate(struct checker *checker, LLVMValueRef value, bool is_signed)
+{
+    const struct slab tile = {.spanned = {true, true, true}};
+    int64_t limit = guesses_moderate_limit(value);
+    for (unsigned highest = 0; highest < 2; highest++) {
+        LLVMValueRef end = value_at(
+            checker, value, extreme(checker, &tile, shapes_of(checker->shapes, value), highest));
+        end = build_advance_constant(end, is_signed ? limit : 0);
+        require(checker,
+                build_compare_constant(LLVMIntULE, end, limit - 1 + (is_signed ? limit : 0)));
+    }
+}
+
 static void check(struct checker *checker, const struct speculation *speculation)
 {
     const struct shapes *shapes = checker->shapes;
@@ -214,6 +226,10 @@ LLVMValueRef guesses_build_check(const struct shapes *shapes, const LLVMValueRef
 {
     struct checker checker = {.shapes = shapes, .parameters = parameters};
     LIST_EACH (const struct speculation *, speculation, shapes->speculations)
-        check(&checker, speculation);
+        if (speculation->guess >= GUESS_MODERATE_SIGNED)
+            check_moderate(&checker, speculation->instruction,
+                           speculation->guess == GUESS_MODERATE_SIGNED);
+        else
+            check(&checker, speculation);
     return checker.holds;
 }

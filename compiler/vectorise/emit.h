@@ -110,7 +110,8 @@ LLVMValueRef emit_pointers(const struct addresses *addresses, int64_t offset);
 LLVMValueRef emit_lane_address(const struct addresses *addresses, unsigned lane);
 // Whether the lanes that are on lie `stride` bytes apart, counted from the first lane.
 LLVMValueRef emit_has_stride(const struct addresses *addresses, int64_t stride, LLVMValueRef mask);
-LLVMValueRef emit_sink(struct emitter *emitter, LLVMTypeRef pointer_type);
+// Where a lane or a part that is off can access a value of this type.
+LLVMValueRef emit_sink(struct emitter *emitter, LLVMTypeRef pointer_type, LLVMTypeRef accessed);
 
 // memory.c
 

@@ -3,6 +3,8 @@
 #include "compiler/ir/linear.h"
 #include "compiler/vectorise/ranges.h"
 
+#include <string.h>
+
 // A larger factor is a hash, not a row length.
 enum { MAX_STRIDE = 1 << 20 };
 // A pattern that repeats sooner than this breaks too many tiles.
@@ -50,7 +52,7 @@ bool guesses_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value)
     if (!ir_calls_intrinsic(value, "llvm.smin") && !ir_calls_intrinsic(value, "llvm.smax"))
         return false;
     LIST_EACH (const struct speculation *, speculation, shapes->speculations)
-        if (speculation->instruction == value)
+        if (speculation->instruction == value && speculation->guess <= GUESS_CONSTANT)
             return true;
     return false;
 }
@@ -71,7 +73,10 @@ static void refine_comparison(struct shapes *shapes, LLVMValueRef comparison, st
 {
     if (!shape->is_early || shape_is_uniform(shape))
         return;
-    bool is_far = false;
+    // Sides with equal strides compare alike unless one wraps.
+    bool is_far =
+        !memcmp(shapes_of(shapes, LLVMGetOperand(comparison, 0))->stride,
+                shapes_of(shapes, LLVMGetOperand(comparison, 1))->stride, sizeof shape->stride);
     for (unsigned i = 0; i < 2; i++) {
         const struct shape *side = shapes_of(shapes, LLVMGetOperand(comparison, i));
         if (!is_checkable(shapes, LLVMGetOperand(comparison, i)))
@@ -83,6 +88,55 @@ static void refine_comparison(struct shapes *shapes, LLVMValueRef comparison, st
     speculate(shapes, (struct speculation){.instruction = comparison, .guess = GUESS_COMPARISON});
     for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
         shape->stride[axis] = 0;
+}
+
+int64_t guesses_moderate_limit(LLVMValueRef value)
+{
+    return (int64_t)1 << (ir_bits(LLVMTypeOf(value)) - 2);
+}
+
+static bool is_surely_moderate(const struct shapes *shapes, LLVMValueRef value, bool is_signed)
+{
+    struct range range = range_of(shapes, value);
+    int64_t limit = guesses_moderate_limit(value);
+    return range.low >= (is_signed ? -limit : 0) && range.high < limit;
+}
+
+static bool can_guess_moderate(const struct shapes *shapes, LLVMValueRef value)
+{
+    const struct shape *shape = shapes_of(shapes, value);
+    return LLVMIsAInstruction(value) && shape->is_early && is_checkable(shapes, value) &&
+           shape->stride[AXIS_COLUMN] != SHAPE_IRREGULAR &&
+           shape->stride[AXIS_ROW] != SHAPE_IRREGULAR;
+}
+
+bool guesses_count_is_moderate(struct shapes *shapes, const struct cfg_block *block,
+                               LLVMValueRef comparison)
+{
+    struct linear_count count;
+    const struct cfg_loop *loop = block->loop;
+    if (!loop || !linear_count(shapes->cfg, loop, &count) || count.step > MAX_STRIDE ||
+        LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->block)) != comparison)
+        return false;
+    struct speculation wanted = {.guess = count.is_signed ? GUESS_MODERATE_SIGNED
+                                                          : GUESS_MODERATE_UNSIGNED};
+    LLVMValueRef ends[] = {cfg_initial_value(loop, count.counter), count.bound};
+    bool is_settled[2];
+    for (unsigned i = 0; i < 2; i++) {
+        if (!is_checkable(shapes, ends[i]))
+            return false;
+        is_settled[i] = is_surely_moderate(shapes, ends[i], count.is_signed);
+        LIST_EACH (const struct speculation *, made, shapes->speculations)
+            is_settled[i] |= made->instruction == ends[i] && made->guess == wanted.guess;
+        if (!is_settled[i] && !can_guess_moderate(shapes, ends[i]))
+            return false;
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        wanted.instruction = ends[i];
+        if (!is_settled[i])
+            speculate(shapes, wanted);
+    }
+    return true;
 }
 
 // What an operation does to a run of consecutive indices.

@@ -12,6 +12,13 @@ void guesses_find_indices(struct shapes *shapes);
 // Improves the shape of an integer instruction, and records the speculation if it takes one.
 void guesses_refine(struct shapes *shapes, LLVMValueRef instruction, struct shape *shape);
 
+// Whether this is the test of a counted loop whose first and last values are far from wrapping, so
+// that every value in between is. Speculates that where ranges do not prove it.
+bool guesses_count_is_moderate(struct shapes *shapes, const struct cfg_block *block,
+                               LLVMValueRef comparison);
+// Such values are below this in magnitude.
+int64_t guesses_moderate_limit(LLVMValueRef value);
+
 // Whether the value is a signed clamp that is checked to leave its index as it is, unwrapped.
 bool guesses_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value);
 

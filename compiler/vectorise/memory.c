@@ -116,11 +116,25 @@ static bool is_own_memory(const struct transfer *transfer, const struct shape *s
            item_parameter_index(root) == PARAMETER_KEPT;
 }
 
+// A part with no lane on has valid memory only if it carries straight on from its neighbours. In
+// `if (y == 0) a[1000 * y] = 1` the other rows do not.
+static LLVMValueRef own_address(const struct transfer *transfer, const struct shape *shape)
+{
+    struct emitter *emitter = transfer->emitter;
+    LLVMValueRef address = first_address(transfer);
+    bool carries_on = shape_is_exact(shape) && emitter->shapes->tile.extent[AXIS_ROW] == 1 &&
+                      shape->stride[AXIS_COLUMN] == transfer->element_size * transfer->lanes;
+    if (emitter->parts == 1 || carries_on)
+        return address;
+    return build_select(emit_any(transfer->mask), address,
+                        emit_sink(emitter, LLVMTypeOf(address), transfer->wide_type));
+}
+
 // A load cannot take its value from a masked store that is still under way, so this blends instead.
-static void move_unmasked(struct transfer *transfer)
+static void move_unmasked(struct transfer *transfer, const struct shape *shape)
 {
     struct transfer whole = *transfer;
-    LLVMValueRef address = first_address(transfer);
+    LLVMValueRef address = own_address(transfer, shape);
     whole.mask = NULL;
     whole.is_load = true;
     transfer_regular(&whole, address, whole.element_size);
@@ -149,7 +163,7 @@ static void move_vectors(struct transfer *transfer, const struct bundle *bundle)
     }
     if (transfer->mask && is_own_memory(transfer, shape)) {
         item_note(transfer->emitter->shapes->kernel, WEFT_OPT_BLEND_PRIVATE);
-        move_unmasked(transfer);
+        move_unmasked(transfer, shape);
     } else if (access.kind >= ACCESS_GATHER) {
         move_scattered(transfer, bundle, shape);
     } else if (shape_is_varying(shape) || !has_cheap_mask(transfer, access)) {
@@ -228,8 +242,6 @@ static struct transfer start_transfer(struct emitter *emitter, const struct bund
     return (struct transfer){
         .emitter = emitter,
         .instruction = leader,
-        .alias_tag =
-            bundle->members.count > 1 ? NULL : LLVMGetMetadata(leader, ir_metadata_kind("tbaa")),
         .is_load = type.is_load,
         .is_flat = access_is_flat(emitter->shapes, leader),
         .part = part,

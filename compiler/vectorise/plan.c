@@ -1,5 +1,6 @@
 #include "compiler/vectorise/plan.h"
 
+#include "compiler/passes/waiting.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/cost.h"
 
@@ -31,6 +32,7 @@ struct planner {
     double vector_cycles; // of one vector, as the remainder runs
     unsigned ranges[3];   // the global size, or a guess
     unsigned extents[3];
+    bool may_wait;    // for another work-item, which must then not be in the same tile
     bool is_exact[3]; // the extent is the very number of work-items in a row
 };
 
@@ -150,8 +152,9 @@ static bool fits(const struct planner *planner, struct tile tile)
 {
     unsigned slots = tile.extent[AXIS_LANE] * tile_parts(&tile);
     bool has_columns = tile.extent[AXIS_COLUMN] > 1, has_rows = tile.extent[AXIS_ROW] > 1;
-    return item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM) && tile_parts(&tile) <= MAX_PARTS &&
-           slots <= ITEM_MAX_SLOTS && planner->kernel->scratch_bytes * slots <= PRIVATE_BUDGET &&
+    return !planner->may_wait && item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM) &&
+           tile_parts(&tile) <= MAX_PARTS && slots <= ITEM_MAX_SLOTS &&
+           planner->kernel->scratch_bytes * slots <= PRIVATE_BUDGET &&
            (!has_columns || fits_axis(planner, tile.lane_dimension,
                                       tile.extent[AXIS_LANE] * tile.extent[AXIS_COLUMN])) &&
            (!has_rows || (is_used(planner, tile.row_dimension) &&
@@ -200,31 +203,6 @@ static void grow(const struct planner *planner, const struct shapes **best, doub
     }
 }
 
-// A lane that waits for a lock would wait for ever on one in its own vector that holds it. A loop
-// that retries an update with the value that it found does not wait.
-static bool may_spin(const struct shapes *shapes)
-{
-    LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
-        bool polls = false, retries = false;
-        for (unsigned i = loop->header->index; i <= loop->latch->index; i++) {
-            const struct cfg_block *block = shapes->cfg->blocks.items[i];
-            EACH_INSTRUCTION (access, block->block) {
-                if (!ir_address(access) || !LLVMGetFirstUse(access) ||
-                    !cfg_is_invariant(shapes->cfg, loop, ir_address(access)))
-                    continue;
-                if (ir_opcode(access) == LLVMAtomicCmpXchg &&
-                    !cfg_is_invariant(shapes->cfg, loop, LLVMGetOperand(access, 1)))
-                    retries = true;
-                else
-                    polls |= ir_is_atomic(access) || LLVMGetVolatile(access);
-            }
-        }
-        if (polls && !retries)
-            return true;
-    }
-    return false;
-}
-
 static struct plan scalar_plan(const struct planner *planner, const char *reason, double cycles)
 {
     return (struct plan){make_tile(planner, 0, 1), NULL, NULL, true, cycles, reason, 0};
@@ -270,7 +248,7 @@ static unsigned native_lanes(void)
 // The columns that make up a forced width.
 static unsigned forced_columns(const struct planner *planner, unsigned width, unsigned lanes)
 {
-    if (width <= lanes || !item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM))
+    if (width <= lanes || planner->may_wait || !item_may(planner->kernel, WEFT_OPT_UNROLL_AND_JAM))
         return 1;
     return width / lanes < MAX_PARTS ? width / lanes : MAX_PARTS;
 }
@@ -381,13 +359,14 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
     struct planner planner = {.kernel = kernel, .cfg = cfg, .scope = SHAPE_FULL_TILE};
     unsigned width = kernel->variant->width;
     find_extents(&planner, limits);
+    planner.may_wait = kernel->may_wait && waiting_has_poll(cfg->function);
     if (kernel->sub_group_lanes)
         return sub_group_plan(&planner, width);
     if (width == 1 || !kernel->optimise)
         return scalar_plan(&planner, width == 1 ? "the width is forced" : "optimisation is off", 0);
     const struct shapes *probe = analyse(&planner, make_tile(&planner, 0, native_lanes()));
     double cycles = cost_of_scalar(probe);
-    if (may_spin(probe))
+    if (planner.may_wait)
         return scalar_plan(&planner, "a loop may wait for another work-item", cycles);
     if (kernel->scratch_bytes * (width ? width : native_lanes()) > LARGE_PRIVATE_BUDGET)
         return scalar_plan(&planner, "private arrays are too large", cycles);

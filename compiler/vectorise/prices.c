@@ -223,6 +223,9 @@ static struct price arithmetic_price(const struct pricing *pricing, LLVMValueRef
         return (struct price){wide ? registers : 2, 7};
     if (is_half(type) && LLVMIsABinaryOperator(instruction))
         return (struct price){2.5 * registers, 18};
+    if (ir_calls_intrinsic(instruction, "llvm.fptosi.sat") ||
+        ir_calls_intrinsic(instruction, "llvm.fptoui.sat"))
+        return (struct price){wide ? 1.5 * registers : 2, 8};
     if (!wide && broadcasts(instruction))
         return (struct price){0.5, 2};
     // One work-item reads a computed element through the stack, and lanes select among them all.

@@ -90,7 +90,7 @@ static struct shape low_bits_kept(const struct shapes *shapes, LLVMValueRef inst
         if (*strides[i] != SHAPE_IRREGULAR)
             *strides[i] =
                 *strides[i] & (((int64_t)1 << shift) - 1) ? SHAPE_IRREGULAR : *strides[i] >> shift;
-    if (!shape_is_exact(&shape) && shape.exact_bits - shift < bits)
+    if (!shape_is_exact(&shape) && shape.exact_bits < shift + bits)
         bits = shape.exact_bits > shift ? shape.exact_bits - shift : 0;
     shape.exact_bits = bits;
     // Two addresses in one buffer that agree in their low 32 bits are the same address.
@@ -274,7 +274,7 @@ static bool is_progression(const struct shapes *shapes, LLVMValueRef value, stru
 
 // Equal strides make `==` uniform whatever wraps, and `<` where nothing does. That is how a loop
 // from x - r to x + r stays uniform.
-static struct shape comparison_shape(const struct shapes *shapes, const struct cfg_block *block,
+static struct shape comparison_shape(struct shapes *shapes, const struct cfg_block *block,
                                      LLVMValueRef comparison)
 {
     struct shape shape = opaque(shapes, comparison), cancelled = shape;
@@ -299,7 +299,7 @@ static struct shape comparison_shape(const struct shapes *shapes, const struct c
     holds &= !left->is_early || !right->is_early;
     for (unsigned i = 0; holds && i < 2; i++)
         holds = is_progression(shapes, LLVMGetOperand(comparison, i), &(struct list){0});
-    return holds ? cancelled : shape;
+    return holds || guesses_count_is_moderate(shapes, block, comparison) ? cancelled : shape;
 }
 
 struct list shapes_uniform_steps(const struct shapes *shapes, LLVMValueRef phi)
@@ -386,11 +386,18 @@ static bool is_early(const struct shapes *shapes, LLVMValueRef instruction)
         // These two stay the same while a region runs, and all of them can be read.
         LLVMValueRef address = ir_address(instruction), root = ir_pointer_root(address);
         unsigned index = LLVMIsAArgument(root) ? item_parameter_index(root) : 0;
-        bool is_fixed = address == root ||
-                        (ir_opcode(address) == LLVMGetElementPtr &&
-                         LLVMGetOperand(address, 0) == root && !ir_gep_offsets(address).count);
-        return shapes->scope != SHAPE_CALLEE && is_fixed &&
-               (index == PARAMETER_STATE_IN || index == PARAMETER_ARGUMENT_BLOCK);
+        if (shapes->scope == SHAPE_CALLEE ||
+            (index != PARAMETER_STATE_IN && index != PARAMETER_ARGUMENT_BLOCK))
+            return false;
+        if (address == root)
+            return true;
+        if (ir_opcode(address) != LLVMGetElementPtr || LLVMGetOperand(address, 0) != root)
+            return false;
+        struct ir_offsets offsets = ir_gep_offsets(address);
+        // Code that never runs may index far past a struct argument.
+        return !offsets.count &&
+               (index == PARAMETER_STATE_IN ||
+                (uint64_t)offsets.offset < shapes->kernel->info->argument_block_size);
     }
     for (unsigned i = 0; i < ir_operand_count(instruction); i++)
         if (!operand_shape(shapes, instruction, i)->is_early)
@@ -406,7 +413,8 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
     struct shape shape;
     if (opcode == LLVMPHI)
         shape = phi_shape(shapes, block, instruction);
-    else if (opcode != LLVMStore && ir_has_effects(instruction))
+    else if ((opcode != LLVMStore && ir_has_effects(instruction)) ||
+             map_get(&shapes->changing_loads, instruction))
         shape = irregular(shapes);
     else if (opcode == LLVMICmp)
         shape = comparison_shape(shapes, block, instruction);
@@ -487,8 +495,8 @@ static bool visit(struct shapes *shapes, struct cfg_block *block)
     return changed;
 }
 
-struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg *cfg,
-                              struct tile tile, enum shape_scope scope)
+static struct shapes *analyse(const struct item_kernel *kernel, const struct cfg *cfg,
+                              struct tile tile, enum shape_scope scope, struct map changing_loads)
 {
     struct shapes *shapes = SCRATCH_NEW(struct shapes, 1);
     *shapes = (struct shapes){
@@ -496,6 +504,7 @@ struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg
         .cfg = cfg,
         .tile = tile,
         .scope = scope,
+        .changing_loads = changing_loads,
         .blocks = SCRATCH_NEW(struct block_shape, cfg->blocks.count),
         .divergent_loops = SCRATCH_NEW(bool, cfg->loops.count + 1),
     };
@@ -511,7 +520,14 @@ struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg
     return shapes;
 }
 
-struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg)
+struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg *cfg,
+                              struct tile tile, enum shape_scope scope)
 {
-    return shapes_analyse(kernel, cfg, (struct tile){.extent = {2, 1, 1}}, SHAPE_GROUP);
+    return analyse(kernel, cfg, tile, scope, (struct map){0});
+}
+
+struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg,
+                               struct map changing_loads)
+{
+    return analyse(kernel, cfg, (struct tile){.extent = {2, 1, 1}}, SHAPE_GROUP, changing_loads);
 }

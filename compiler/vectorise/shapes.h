@@ -49,7 +49,14 @@ struct block_shape {
 // A shape that holds only where a check passes, which is made for the whole tile before it runs.
 struct speculation {
     LLVMValueRef instruction;
-    enum { GUESS_COMPARISON, GUESS_FOLLOWS, GUESS_CONSTANT } guess;
+    // The last two say that the value is far from where it would wrap, as that kind of number.
+    enum {
+        GUESS_COMPARISON,
+        GUESS_FOLLOWS,
+        GUESS_CONSTANT,
+        GUESS_MODERATE_SIGNED,
+        GUESS_MODERATE_UNSIGNED
+    } guess;
     unsigned operand;   // the linear one
     bool spans_columns; // one check covers all columns
 };
@@ -66,6 +73,7 @@ struct shapes {
     const struct cfg *cfg;
     struct tile tile;
     enum shape_scope scope;
+    struct map changing_loads;
     struct map values;
     struct block_shape *blocks; // by index
     bool *divergent_loops;      // by index
@@ -78,8 +86,10 @@ struct shapes {
 struct shapes *shapes_analyse(const struct item_kernel *kernel, const struct cfg *cfg,
                               struct tile tile, enum shape_scope scope);
 
-// Tells what is uniform in a whole group from what is not.
-struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg);
+// Tells what is uniform in a whole group from what is not. A load from a uniform address counts as
+// uniform unless it is in the set `changing_loads`.
+struct shapes *shapes_of_group(const struct item_kernel *kernel, const struct cfg *cfg,
+                               struct map changing_loads);
 
 const struct shape *shapes_of(const struct shapes *shapes, LLVMValueRef value);
 

@@ -4,7 +4,6 @@
 
 static LLVMValueRef like_original(const struct transfer *transfer, LLVMValueRef access)
 {
-    LLVMSetMetadata(access, ir_metadata_kind("tbaa"), transfer->alias_tag);
     if (!LLVMIsACallInst(access))
         LLVMSetVolatile(access, LLVMGetVolatile(transfer->instruction));
     return access;
@@ -159,7 +158,8 @@ static void move_piecewise(struct transfer *transfer, struct addresses addresses
     unsigned lanes = transfer->lanes, count = transfer->components;
     if (transfer->mask) {
         LLVMValueRef pointers = emit_pointers(&addresses, 0);
-        LLVMValueRef sink = emit_sink(transfer->emitter, ir_element_type(LLVMTypeOf(pointers)));
+        LLVMValueRef sink = emit_sink(transfer->emitter, ir_element_type(LLVMTypeOf(pointers)),
+                                      lane_type(transfer));
         addresses.pointers = build_select(transfer->mask, pointers, build_splat(sink, lanes));
     }
     LLVMValueRef span[count], pieces[lanes], all = NULL;
@@ -209,7 +209,8 @@ LLVMValueRef transfer_scalar(const struct transfer *transfer, LLVMValueRef addre
     LLVMValueRef needed =
         emit_is_needed(emitter, emit_shape(emitter, transfer->instruction), transfer->part);
     if (needed)
-        address = build_select(needed, address, emit_sink(emitter, LLVMTypeOf(address)));
+        address = build_select(needed, address,
+                               emit_sink(emitter, LLVMTypeOf(address), lane_type(transfer)));
     return move_plainly(transfer, address, lane_type(transfer), value);
 }
 
@@ -265,7 +266,6 @@ static bool gather_within_words(struct transfer *transfer, struct addresses addr
     struct transfer words = *transfer;
     words.element_size = words.alignment = 4;
     words.wide_type = integers(&words);
-    words.alias_tag = NULL;
     if (!transfer->is_load || transfer->components > 1 ||
         transfer->element_size > transfer->alignment || addresses.pointers ||
         addresses.scale != transfer->element_size ||

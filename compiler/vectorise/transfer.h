@@ -10,7 +10,6 @@ enum { TRANSFER_MAX_COMPONENTS = 128 };
 struct transfer {
     struct emitter *emitter;
     LLVMValueRef instruction;
-    LLVMValueRef alias_tag;
     bool is_load;
     bool is_flat; // `vectors` are pieces of a flat vector, not components
 

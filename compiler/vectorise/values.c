@@ -94,9 +94,7 @@ static LLVMValueRef scalar(struct emitter *emitter, LLVMValueRef value, unsigned
         LLVMValueRef operands[ir_operand_count(value)];
         for (unsigned i = 0; i < ir_operand_count(value); i++)
             operands[i] = scalar(emitter, LLVMGetOperand(value, i), part, lane, built);
-        result = build_copy(value, operands);
-        if (emitter->mask.parts)
-            build_drop_promises(result);
+        result = build_speculative_copy(value, operands);
     }
     map_put(built, value, result);
     return result;

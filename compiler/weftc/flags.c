@@ -128,8 +128,8 @@ static const char *parse_pass(const char *name)
 {
     if (!name || !strcmp(name, LOWER_FRONT_END))
         return name;
-    for (const char *const *pass = pipeline_pass_names; *pass; pass++)
-        if (!strcmp(name, *pass))
+    for (unsigned i = 0; pipeline_pass_name(i); i++)
+        if (!strcmp(name, pipeline_pass_name(i)))
             return name;
     reject("--ir", name, "a name from --list-passes");
 }
@@ -235,8 +235,8 @@ static enum flags_action parse_action(int flag)
         return ACTION_CLEAR_CACHE;
     case 'p':
         puts(LOWER_FRONT_END);
-        for (const char *const *pass = pipeline_pass_names; *pass; pass++)
-            puts(*pass);
+        for (unsigned i = 0; pipeline_pass_name(i); i++)
+            puts(pipeline_pass_name(i));
         exit(EXIT_SUCCESS);
     case 'P':
         for (unsigned i = 0; i < WEFT_OPT_COUNT; i++)

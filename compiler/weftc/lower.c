@@ -69,6 +69,7 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
         .variant = job->variant,
         .optimise = !modes.unoptimised,
         .debug = modes.debug,
+        .flushes_denormals = modes.denormals == DENORMALS_FLUSH,
         .stop_after = job->stop_after,
         .report = job->report,
         .has_code = job->output == LOWER_SHARED_OBJECT && !job->report ? find_code : NULL,

@@ -1,5 +1,6 @@
 // What the passes make of each kernel in cases/. In a case, a line `//! weftc FLAG...` compiles it,
-// and the lines `//! has TEXT` and `//! lacks TEXT` after that check the output.
+// and the lines `//! has TEXT` and `//! lacks TEXT` after that check the output. Each needs a
+// `has`, since empty output lacks everything.
 #include "tests/harness/harness.h"
 
 #include <glob.h>
@@ -27,20 +28,22 @@ static char *after(char *line, const char *prefix)
 static void run_case(const char *path)
 {
     char *source = harness_read_file(path), *output = NULL;
-    unsigned checks = 0;
+    bool has_text = true; // the last compile has been checked for something that it has
     for (char *rest = source; rest;) {
         char *line = strsep(&rest, "\n");
         const char *wanted = after(line, "//! has "), *unwanted = after(line, "//! lacks ");
         if (after(line, "//! weftc ")) {
+            CHECK_THAT(has_text, "%s: a compile before `%s` needs a `has`", path, line);
+            has_text = false;
             free(output);
             output = compile(path, after(line, "//! weftc "));
         } else if (output && (wanted || unwanted)) {
             bool is_present = strstr(output, wanted ? wanted : unwanted);
             CHECK_THAT(is_present == !unwanted, "%s: `%s` fails on:\n%s", path, line, output);
-            checks++;
+            has_text |= wanted != NULL;
         }
     }
-    CHECK_THAT(checks, "%s checks nothing", path);
+    CHECK_THAT(output && has_text, "%s: the last compile needs a `has`", path);
     free(output);
     free(source);
 }

@@ -202,20 +202,28 @@ static LLVMValueRef expand_flag(const struct site *site, const struct rule *rule
                               build_update(site, access, LLVMAtomicRMWBinOpXchg, value), "");
 }
 
-void rules_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef order,
-                 LLVMValueRef scope)
+static bool reaches_other_groups(LLVMValueRef flags, LLVMValueRef scope)
 {
-    LLVMAtomicOrdering ordering = order ? ordering_of(order) : LLVMAtomicOrderingAcquireRelease;
-    if (site_constant_or(flags, UINT64_MAX) > FENCE_LOCAL && !is_within_group(scope) &&
-        ordering != LLVMAtomicOrderingMonotonic)
-        LLVMBuildFence(site->builder, ordering, false, "");
+    return site_constant_or(flags, UINT64_MAX) > FENCE_LOCAL && !is_within_group(scope);
 }
 
-// mem_fence promises only the group's scope, but programs use it to publish to other groups.
+void rules_barrier_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef scope)
+{
+    if (reaches_other_groups(flags, scope))
+        LLVMBuildFence(site->builder, LLVMAtomicOrderingAcquireRelease, false, "");
+}
+
+// A fence within the group is no instruction, but it keeps the compiler from moving accesses
+// across. mem_fence promises only the group's scope, but programs use it to publish to other
+// groups.
 static LLVMValueRef expand_fence(const struct site *site, const struct rule *rule)
 {
     (void)rule;
-    rules_fence(site, site->arguments[0], site->arguments[1], site->arguments[2]);
+    LLVMValueRef order = site->arguments[1];
+    LLVMAtomicOrdering ordering = order ? ordering_of(order) : LLVMAtomicOrderingAcquireRelease;
+    if (ordering != LLVMAtomicOrderingMonotonic)
+        LLVMBuildFence(site->builder, ordering,
+                       !reaches_other_groups(site->arguments[0], site->arguments[2]), "");
     return NULL;
 }
 

@@ -76,15 +76,16 @@ LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLV
     return narrow_once(site, value, type, named_rounding(site));
 }
 
+// Saturates, and gives 0 for a NaN.
 static LLVMValueRef build_truncation(const struct site *site, LLVMValueRef value, LLVMTypeRef type,
                                      bool is_signed)
 {
-    // Every CPU converts to a signed 32-bit integer, which holds all the narrower types.
-    bool is_narrow = site_bits(type) < 32;
-    LLVMValueRef wide =
-        LLVMBuildCast(site->builder, is_signed || is_narrow ? LLVMFPToSI : LLVMFPToUI, value,
-                      is_narrow ? site_integer_type(type, 32) : type, "");
-    return LLVMBuildIntCast2(site->builder, wide, type, false, "");
+    const char *name = is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetCalledValue(site->call));
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                    (LLVMTypeRef[]){type, LLVMTypeOf(value)}, 2);
+    return LLVMBuildCall2(site->builder, LLVMGlobalGetValueType(function), function, &value, 1, "");
 }
 
 static LLVMValueRef build_choice(const struct site *site, LLVMRealPredicate predicate,
@@ -99,29 +100,6 @@ static LLVMValueRef build_choice(const struct site *site, LLVMRealPredicate pred
 static int64_t greatest_integer(unsigned value_bits)
 {
     return (int64_t)(UINT64_MAX >> (64 - value_bits));
-}
-
-static LLVMValueRef saturate_float(const struct site *site, LLVMValueRef value, bool is_signed)
-{
-    LLVMTypeRef from = LLVMTypeOf(value);
-    unsigned value_bits = site_bits(site->result) - is_signed;
-    double end = ldexp(1, (int)value_bits);
-    double least = is_signed ? -end : 0;
-    bool holds_greatest = value_bits <= precision(from);
-    // The lower bound comes last. AArch64's maximum lets a signalling NaN through, which its
-    // truncation turns into zero, but a minimum would turn into the upper bound.
-    LLVMValueRef bounded = value;
-    if (holds_greatest)
-        bounded = build_choice(site, LLVMRealOGT, value, end - 1, site_real(from, end - 1), value);
-    bounded = build_choice(site, LLVMRealOGT, bounded, least, bounded, site_real(from, least));
-    LLVMValueRef result = build_truncation(site, bounded, site->result, is_signed);
-    if (!holds_greatest) {
-        LLVMValueRef greatest = site_integer(site->result, greatest_integer(value_bits));
-        result = build_choice(site, LLVMRealOGE, value, end, greatest, result);
-    }
-    if (!is_signed)
-        return result;
-    return build_choice(site, LLVMRealUNO, value, 0, LLVMConstNull(site->result), result);
 }
 
 static bool saturates(const struct site *site)
@@ -139,12 +117,7 @@ static LLVMValueRef expand_float_to_integer(const struct site *site, const struc
     const char *intrinsic = intrinsics[named_rounding(site)];
     if (intrinsic)
         value = site_intrinsic(site, intrinsic, &value, 1);
-    bool is_signed = signature_is_signed(rule->detail);
-    if (saturates(site))
-        return saturate_float(site, value, is_signed);
-    // Out of range is some value in OpenCL C, and poison in LLVM.
-    return LLVMBuildFreeze(site->builder, build_truncation(site, value, site->result, is_signed),
-                           "");
+    return build_truncation(site, value, site->result, signature_is_signed(rule->detail));
 }
 
 static LLVMValueRef expand_integer_to_integer(const struct site *site, const struct rule *rule)

@@ -51,7 +51,7 @@ static LLVMValueRef expand_barrier(const struct site *site, const struct rule *r
     (void)rule;
     LLVMValueRef scope = site->arguments[1];
     if (scope)
-        rules_fence(site, site->arguments[0], NULL, scope);
+        rules_barrier_fence(site, site->arguments[0], scope);
     build_barrier(site);
     return NULL;
 }

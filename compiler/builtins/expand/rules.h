@@ -35,10 +35,8 @@ LLVMValueRef rules_query(const struct site *site, int which);
 // Narrows floating-point values in the rounding mode that ends the built-in's name.
 LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type);
 
-// A fence for the memory that `flags` names. `order` and `scope` are OpenCL C's enumerations, and
-// NULL stands for acquire-release and for the device.
-void rules_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef order,
-                 LLVMValueRef scope);
+// The fence of a barrier whose scope is wider than its group. Within that, a barrier needs none.
+void rules_barrier_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef scope);
 
 // Expands one call to printf, which has no signature.
 LLVMValueRef rules_printf(const struct site *site);

@@ -44,6 +44,13 @@ LLVMValueRef site_next_call(LLVMValueRef function)
     return NULL;
 }
 
+bool site_is_in_library(LLVMValueRef function)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(function, &length);
+    return length && !strncmp(name, SITE_LIBRARY_PREFIX, strlen(SITE_LIBRARY_PREFIX));
+}
+
 bool site_allows(const struct site *site, LLVMFastMathFlags flag)
 {
     return LLVMCanValueUseFastMathFlags(site->call) && (LLVMGetFastMathFlags(site->call) & flag);

@@ -28,6 +28,9 @@ bool site_close(struct site *site, LLVMValueRef value);
 // Some call to the function, or NULL.
 LLVMValueRef site_next_call(LLVMValueRef function);
 
+// Whether a function is one of the library's, once that is linked.
+bool site_is_in_library(LLVMValueRef function);
+
 // Whether the call's floating-point options include this one.
 bool site_allows(const struct site *site, LLVMFastMathFlags flag);
 

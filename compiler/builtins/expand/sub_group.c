@@ -129,7 +129,7 @@ static LLVMValueRef expand_barrier(const struct site *site, const struct rule *r
 {
     (void)rule;
     if (site->arguments[1])
-        rules_fence(site, site->arguments[0], NULL, site->arguments[1]);
+        rules_barrier_fence(site, site->arguments[0], site->arguments[1]);
     LLVMBuildFence(site->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
     ballot(site, word(site, 1));
     return NULL;

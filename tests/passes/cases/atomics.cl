@@ -1,9 +1,11 @@
 // Lanes combine their updates of one counter, and local memory needs no lock.
 //! weftc --width=4 --kernel=count --report
+//! has 4 lanes along dimension 0
 //! lacks lane by lane
 //! weftc --width=4 --kernel=bins --report
 //! has lane by lane: an atomic operation
 //! weftc --width=4 --kernel=bins --ir
+//! has store i32
 //! lacks atomicrmw
 //! weftc --width=4 --kernel=lock --report
 //! has no lanes: a loop may wait for another work-item

@@ -2,6 +2,7 @@
 //! weftc --global-size=4194304 --kernel window --ir
 //! has llvm.prefetch
 //! weftc --global-size=4194304 --kernel column --ir
+//! has fadd <
 //! lacks llvm.prefetch
 kernel void window(global const float *in, global float *total, int side, int reach)
 {

@@ -2,8 +2,10 @@
 //! weftc --kernel=walk --report
 //! has gets a trial
 //! weftc --kernel=in_step --report
+//! has region 0: width
 //! lacks trial
 //! weftc --kernel=polynomial --report
+//! has region 0: width
 //! lacks trial
 int sum_along(global const int *parents)
 {

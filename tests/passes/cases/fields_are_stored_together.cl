@@ -1,6 +1,8 @@
 //! weftc --width=4 --report
+//! has 4 lanes along dimension 0
 //! lacks scatter
 //! weftc --width=4 --local-size=4 --ir
+//! has store <
 //! lacks masked.store
 kernel void test(global float *pairs, global const float *in)
 {

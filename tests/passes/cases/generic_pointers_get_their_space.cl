@@ -1,5 +1,6 @@
 // An atomic through a generic pointer to local memory needs no lock.
 //! weftc --options=-cl-std=CL3.0 --width=4 --ir
+//! has store i32
 //! lacks atomicrmw
 void count(atomic_int *counter)
 {

@@ -2,6 +2,7 @@
 //! weftc --kernel=relax --ir
 //! has load atomic
 //! weftc --kernel=publish --ir
+//! has atomicrmw min
 //! lacks load atomic
 kernel void relax(global int *distances, global const int *targets)
 {

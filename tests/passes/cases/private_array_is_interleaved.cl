@@ -1,5 +1,6 @@
 // A uniform index into a private array is one vector access.
 //! weftc --width=4 --report
+//! has 4 lanes along dimension 0
 //! lacks gather
 //! lacks scatter
 kernel void test(global float *data, int n)

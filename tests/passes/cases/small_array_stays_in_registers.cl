@@ -1,4 +1,5 @@
 //! weftc --width=4 --report
+//! has 4 lanes along dimension 0
 //! lacks gather
 //! lacks scatter
 kernel void test(global int *data)

@@ -2,6 +2,7 @@
 //! weftc --global-size=4194304 --ir
 //! has llvm.prefetch
 //! weftc --global-size=4096 --ir
+//! has fmul <
 //! lacks llvm.prefetch
 kernel void test(global const float *in, global float *out)
 {

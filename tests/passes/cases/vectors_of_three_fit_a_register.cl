@@ -1,5 +1,6 @@
 // LLVM's code generator never ends on this kernel with 48 elements in a vector.
 //! weftc --ir
+//! has fptrunc
 //! lacks <48 x
 //! lacks <24 x double>
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
