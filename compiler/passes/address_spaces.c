@@ -1,5 +1,11 @@
-// Needs an inlined kernel. Leaves each access through a generic pointer that can only point into
-// one address space as an access to that space, which later passes know more about.
+// Needs an inlined kernel. Leaves each access through a generic pointer as an access to a named
+// address space, which later passes know more about, if every way to compute the pointer starts
+// from a cast out of that one space. A pointer that is loaded, or chosen between two spaces, stays
+// generic.
+//
+//     int *p = &tile[i];      // generic, from local memory
+//     atomic_fetch_add(p, 1);
+//     // becomes an atomic on a `local int *`, which needs no lock
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"

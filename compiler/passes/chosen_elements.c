@@ -1,6 +1,11 @@
-// Needs a simplified kernel. Leaves no write to a vector's element at a computed index, which LLVM
-// would make through the stack, where the load of the whole vector stalls. Each becomes a
-// selection.
+// Needs a simplified kernel, in which every element index is in range. Leaves no write to a
+// vector's element at a computed index, which LLVM would make through the stack, where the load of
+// the whole vector stalls. Each becomes a selection. Vectors of pointers or truth values are left
+// alone.
+//
+//     v[i] += x;
+//     // becomes
+//     v += (int4)(0, 1, 2, 3) == i ? x : 0;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"

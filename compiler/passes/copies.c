@@ -1,5 +1,10 @@
 // Needs a simplified kernel. Leaves memcpy and memset of a fixed size as loads and stores, which
-// can be vectorised, and no intrinsic that is only a hint.
+// can be vectorised, and no intrinsic that is only a hint. A large one stays a call unless it
+// touches a private array, and so does memmove, whose ends may overlap.
+//
+//     struct particle own = particles[id];    // a memcpy of 32 bytes
+//     // becomes
+//     vstore8(vload8(id, (global int *)particles), 0, (int *)&own);
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"

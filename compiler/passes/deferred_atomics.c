@@ -2,8 +2,14 @@
 // updates gather in a small table for each thread, and reach memory when another address needs
 // their entry or the box of groups ends. Cores then stop fighting over its cache lines.
 //
-// pass_mark_deferred_atomics needs a simplified kernel, and tags those atomics.
+// A buffer qualifies if no other argument overlaps it, the kernel orders no memory, and all its
+// uses are relaxed, associative updates whose results are unused, with different kinds on different
+// fields. pass_mark_deferred_atomics needs a simplified kernel, and tags those atomics.
 // pass_defer_atomics needs the group function, and sends them through their tables.
+//
+//     atomic_inc(&bins[key]);
+//     // becomes, unless the entry is another address's,
+//     table[key % 1024] += 1;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"

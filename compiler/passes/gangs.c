@@ -1,3 +1,11 @@
+// Needs a canonical item function whose local variables are parameters. Groups qualify if they are
+// known to be one work-item wide, never wait for each other, use no sub-group, and reach their
+// local memory only by loads and stores that can be interleaved. Where that saves gathers, leaves
+// the kernel with a group that is a vector of those wide.
+//
+//     column[y] = in[y * width + get_group_id(0)];
+//     // becomes, for x from 0 to 15 in one group,
+//     column[y][x] = in[y * width + get_group_id(0) + x];
 #include "compiler/passes/gangs.h"
 
 #include "compiler/ir/build.h"

@@ -4,6 +4,5 @@
 
 #include "compiler/passes/item.h"
 
-// Needs a canonical item function whose local variables are parameters. Where a gang pays, widens
-// the kernel's group to one and sets kernel->gang_size.
+// Sets kernel->gang_size.
 void gangs_form(struct item_kernel *kernel);

@@ -1,3 +1,10 @@
+// A region qualifies if all work-items reach the same barriers, and each of its effects, apart from
+// writing the group's state, is under a test that bounds the position by a value that the group
+// shares and that can be computed before the region starts. The tests stay in the code.
+//
+//     for (lid = 0; lid < 256; lid++) if (lid < s) a[lid] += a[lid + s];
+//     // becomes
+//     for (lid = 0; lid < min(s, 256); lid++) if (lid < s) a[lid] += a[lid + s];
 #include "compiler/passes/guards.h"
 
 #include "compiler/ir/build.h"

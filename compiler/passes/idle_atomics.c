@@ -1,7 +1,12 @@
 // A minimum, a maximum or a set of flags soon stops changing, and an update that changes nothing
 // need not lock its cache line or take it from other cores.
 //
-// Needs the group function. Leaves each such atomic under a test of the value that is there.
+// Needs the group function of a kernel that orders no memory: after a fence, even a write of the
+// same value publishes what came before it. Leaves each relaxed atomic of those kinds under a test.
+//
+//     atomic_min(p, x);
+//     // becomes
+//     if (x < atomic_load(p)) atomic_min(p, x);
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
@@ -34,7 +39,6 @@ static void guard(LLVMValueRef update)
     edit_replace(update, old);
 }
 
-// After a fence, even a write of the same value publishes what came before it.
 void pass_skip_idle_atomics(struct item_kernel *kernel)
 {
     if (!kernel->optimise || kernel->has_ordered_memory || !item_may(kernel, WEFT_OPT_IDLE_ATOMICS))

@@ -1,5 +1,13 @@
 // Kernels that are tuned for CPUs have groups of one work-item, and their parallelism in loops.
-// LLVM widens those, once their short vectors are split and their sums are in the form it knows.
+//
+// Needs a canonical region whose work-items run one at a time. Leaves LLVM's loop vectoriser to
+// widen the loops that are simple or that compute enough, once their short vectors are split and
+// their sums are in the form that it knows. LLVM proves the iterations independent, and adds sums
+// in order.
+//
+//     for (i = 0; i < n; i++) if (keep[i]) sum += f(a[i]);
+//     // becomes, a vector of `i` at a time,
+//     for (i = 0; i < n; i++) sum += keep[i] ? f(a[i]) : -0.0f;
 #include "compiler/passes/inner_loops.h"
 
 #include "compiler/ir/build.h"

@@ -1,6 +1,11 @@
-// Needs the group function. Leaves plain loads and stores in place of atomics on local memory,
-// which only the thread that runs the group can see, and no fence within the group. The order of
-// its work-items is now that of the code.
+// Needs the group function, in which one thread runs all of a group's work-items in the order of
+// the code. Leaves plain loads and stores in place of atomics on local memory, which no other
+// thread can see, and no fence within the group. An atomic through a pointer that may lead
+// elsewhere keeps its lock.
+//
+//     atomic_inc(&bins[key]);
+//     // becomes
+//     bins[key] += 1;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"

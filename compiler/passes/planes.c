@@ -1,3 +1,11 @@
+// Needs a canonical kernel whose local memory is all in parameters. An array of structs or short
+// vectors qualifies if its address goes nowhere but into loads and stores of whole fields of one
+// size, and each index steps by whole records. Where neighbouring lanes take neighbouring records,
+// leaves one array for each field.
+//
+//     local float2 points[64]; x = points[lid].y;
+//     // becomes
+//     local float points[2][64]; x = points[1][lid];
 #include "compiler/passes/planes.h"
 
 #include "compiler/abi/launch.h"

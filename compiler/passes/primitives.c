@@ -1,5 +1,10 @@
-// Needs an inlined kernel. Decides in which dimensions groups are merged, and leaves no call to a
-// primitive but the barrier.
+// Needs an inlined kernel. Leaves no call to a primitive but the barrier and those between lanes.
+// Decides in which dimensions the work-item loops run straight across groups: those in which the
+// kernel cannot tell its groups apart, if it has no barrier, local memory or sub-group primitive.
+//
+//     get_global_id(0)
+//     // becomes, unless groups are merged in that dimension,
+//     group_origin[0] + position[0]
 #include "compiler/builtins/primitives.h"
 
 #include "compiler/abi/launch.h"

@@ -1,8 +1,13 @@
-// A recurrence such as a[j] = f(a[j - 1]) waits in each iteration for a store to reach a load. The
-// value can stay in a register, and the store alone is then free to move whole blocks.
+// A recurrence waits in each iteration for a store to reach a load. The value can stay in a
+// register, and the store alone is then free to move whole blocks.
 //
-// Needs the simplified item function. Leaves each such load before its loop, and a phi in its
-// place.
+// Needs the simplified item function. A plain load in a loop's header qualifies if just one write
+// of the loop may touch its memory, and that is a plain store which every iteration makes, to what
+// the next one loads. Leaves the first load before the loop, and a phi in its place.
+//
+//     for (j = 1; j < n; j++) a[j] += a[j - 1];
+//     // becomes
+//     for (j = 1, last = a[0]; j < n; j++) a[j] = last += a[j];
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/linear.h"

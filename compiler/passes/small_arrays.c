@@ -1,6 +1,10 @@
-// Needs a simplified kernel. Leaves no small private array that work-items index differently: it
-// becomes one vector value, whose elements are then chosen by selects instead of gathers and
-// scatters.
+// Needs a simplified kernel. A private array of up to 16 elements qualifies if work-items index it
+// differently, its address goes nowhere but into loads and stores, and those move whole elements of
+// one size. Leaves it as one vector value, whose elements are chosen by selects instead of gathers.
+//
+//     int counts[4]; counts[key & 3]++;
+//     // becomes
+//     int4 counts; counts[key & 3]++;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"

@@ -1,5 +1,10 @@
-// Needs a simplified kernel. Splits its short vectors into components, so that each has its own
-// shape and lanes can run across work-items, unless the kernel is faster on its own vectors.
+// Needs a simplified kernel. Leaves its short vectors split into components, so that each has its
+// own shape and lanes can run across work-items, unless the kernel is estimated to be faster on
+// whole vectors. A kernel with sub-group primitives is always split.
+//
+//     float2 sum = a + b;
+//     // becomes
+//     float sum_x = a_x + b_x, sum_y = a_y + b_y;
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_passes.h"

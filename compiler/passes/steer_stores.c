@@ -1,6 +1,13 @@
 // In scalar code, a branch on loaded data is hard to predict, and each miss throws away the loads
-// that were under way behind it. Where the branch guards just one store, the store is always made,
-// and goes to the stack when it is not wanted.
+// that were under way behind it.
+//
+// Needs a region that runs as scalar code. Where such a branch guards one small, plain store and
+// only arithmetic that cannot trap, leaves the store always made, to the stack when it is not
+// wanted.
+//
+//     if (seen[node] < 0) seen[node] = level;
+//     // becomes
+//     *(seen[node] < 0 ? &seen[node] : &sink) = level;
 #include "compiler/passes/steer_stores.h"
 
 #include "compiler/ir/build.h"

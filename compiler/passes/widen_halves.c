@@ -1,5 +1,10 @@
-// Needs the finished module. Leaves a half that passes from one block to another, only to be
-// converted there, as a float. The block that made it has often converted it already.
+// Needs the finished module. A half that passes through phis and selects qualifies if all their
+// other users convert it to float. Leaves it passing as a float, since the block that made it has
+// often converted it already.
+//
+//     half h = c ? a : b; x = (float)h;
+//     // becomes
+//     x = c ? (float)a : (float)b;
 #include "compiler/ir/build.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"

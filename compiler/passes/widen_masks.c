@@ -1,5 +1,9 @@
 // Needs the finished module. On a CPU without mask registers, leaves masks that pass from one block
 // to another as vectors of words. LLVM would pack them into bytes or halves and unpack them again.
+//
+//     %on = phi <8 x i1> ...
+//     ; becomes
+//     %wide = phi <8 x i32> ...    ; and `icmp slt %wide, 0` at each use
 #include "compiler/ir/build.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/passes.h"
