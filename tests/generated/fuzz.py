@@ -1,116 +1,127 @@
-"""Runs generated kernels in each mode of the kernel runner, and keeps those that fail."""
+"""Runs generated kernels across modes and instruction sets, and keeps those that fail."""
 
 import argparse
 import os
-import re
+import platform
 import subprocess
 import sys
-import tempfile
-from itertools import cycle
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
-from generator import BODY_BEGINS, BODY_ENDS, generate
+from generator import generate
+from runner import SPECIALISED, Runner, Setup
+from shrinking import shrink
+from themes import THEMES
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-BATCH = 50
-FAILURE = re.compile(r"/([^/\s]+)\.cl fails in (\w+) with status (\d+):\s*(.*)")
+INSTRUCTION_SETS = {"x86_64": ["avx512", "avx2", "sse4.2"], "aarch64": ["armv8.2", "armv8.0"]}
+MODES_WITH_OWN_ISA = {"avx2", "sse4_2"}
+MANY_LAUNCHES = "many_launches"
+MANY_LAUNCHES_COST = 5  # in kernels of another mode
+PROGRESS_STEP = 1000
 
 
-def run(arguments, sources, modes):
-    """Runs kernels given as {name: text}. Returns the runner's exit code and output."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in sources.items():
-            Path(folder, f"{name}.cl").write_text(text)
-        result = subprocess.run(
-            [*os.environ.get("HARNESS_EMULATOR", "").split(), arguments.runner, *modes],
-            env=os.environ | {"KERNELS": f"{folder}/*.cl"},
-            stdout=subprocess.PIPE,
-            text=True,
-            errors="replace",
-        )
-    return result.returncode, result.stdout
+@dataclass
+class Tally:
+    runs: int = 0
+    failed: int = 0
+    optimisations: Counter[str] = field(default_factory=Counter)
 
 
-def end_of_statement(lines, first):
-    depth = 0
-    for index in range(first, len(lines)):
-        depth += lines[index].count("{") - lines[index].count("}")
-        if depth <= 0:
-            return index
-    return first
-
-
-def smaller_versions(lines, first):
-    last = end_of_statement(lines, first)
-    opening = lines[first].strip()
-    if opening.startswith("}"):
-        return
-    yield lines[:first] + lines[last + 1 :]
-    if last > first and opening.startswith("if"):
-        indent = lines[last].removesuffix("}")
-        inner = [line for line in lines[first + 1 : last] if line != indent + "} else {"]
-        yield lines[:first] + inner + lines[last + 1 :]
-
-
-def shrink(arguments, text, mode):
-    """Removes statements for as long as the kernel still fails in that mode."""
-    lines = text.splitlines()
-    index = lines.index(BODY_BEGINS) + 1
-    while lines[index] != BODY_ENDS:
-        versions = dict(enumerate(smaller_versions(lines, index)))
-        sources = {name: "\n".join(version) + "\n" for name, version in versions.items()}
-        failures = FAILURE.findall(run(arguments, sources, [mode])[1]) if sources else []
-        if failures:
-            lines = versions[int(failures[0][0])]
-        else:
-            index += 1
-    return "\n".join(lines) + "\n"
-
-
-def run_batch(arguments, seeds, modes):
-    """Returns how many of the kernels failed."""
-    sources = {f"seed_{seed}": generate(seed) for seed in seeds}
-    code, output = run(arguments, sources, modes)
-    failures = {}
-    for name, mode, status, message in FAILURE.findall(output):
-        failures.setdefault(name, []).append((mode, status, message))
-    for name, found in failures.items():
-        mode, status, message = found[0]
-        path = arguments.keep / f"{name}.cl"
+def run_batch(arguments: argparse.Namespace, seeds: range, setup: Setup) -> Tally:
+    many = setup.mode == MANY_LAUNCHES
+    sources = {f"seed_{seed}": generate(seed, arguments.theme, many) for seed in seeds}
+    outcome = arguments.runner.run(sources, setup)
+    for name, why in outcome.failures.items():
+        text = sources[name]
+        if arguments.shrink and why.startswith("fails in"):
+            text = shrink(arguments.runner, text, setup)
+        path = arguments.keep / f"{name}-{setup.mode}-{setup.isa}.cl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            shrink(arguments, sources[name], mode) if arguments.shrink else sources[name]
-        )
-        modes = " ".join(mode for mode, _, _ in found)
-        print(f"{path} fails in {modes}: status {status}: {message}", flush=True)
-    if code and (not failures or "plain C" in output):
-        print(output)
-        return len(seeds)
-    return len(failures)
+        path.write_text(text)
+        print(f"{path} {why[:600]}", flush=True)
+    return Tally(len(seeds), len(outcome.failures), outcome.optimisations)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("modes", nargs="*", help="tests of the runner (default: all)")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--in-turn", action="store_true", help="give the named modes a batch each")
-    parser.add_argument("--shrink", action="store_true", help="shrink each failing kernel")
-    parser.add_argument("--keep", type=Path, default=BUILD / "failures", help="where they go")
-    parser.add_argument("--runner", default=BUILD / "tests/test_kernels")
-    parser.add_argument("--print", action="store_true", help="only print the first kernel")
-    arguments = parser.parse_args()
-    if arguments.print:
-        print(generate(arguments.first), end="")
-        return 0
+def batches(arguments: argparse.Namespace) -> Iterator[tuple[range, Setup]]:
+    modes = arguments.modes or [m for m in arguments.runner.modes() if m not in MODES_WITH_OWN_ISA]
+    sets = arguments.isa
     seeds = range(arguments.first, arguments.first + arguments.count)
-    turns = [[mode] for mode in arguments.modes] if arguments.in_turn else []
-    failed = sum(
-        run_batch(arguments, seeds[start : start + BATCH], modes)
-        for start, modes in zip(range(0, len(seeds), BATCH), cycle(turns or [arguments.modes]))
-    )
-    print(f"{len(seeds) - failed} passed, {failed} failed")
-    return int(failed > 0)
+    if arguments.everywhere:
+        setups = [Setup(mode, isa) for mode in modes for isa in sets]
+        for start in range(0, len(seeds), arguments.batch):
+            yield from ((seeds[start : start + arguments.batch], setup) for setup in setups)
+        return
+    for turn in count(arguments.first // arguments.batch):
+        if not seeds:
+            return
+        # Both change from batch to batch, and each lap through the modes pairs them differently.
+        lap, index = divmod(turn, len(modes))
+        setup = Setup(modes[index], sets[(lap + index) % len(sets)])
+        size = max(arguments.batch // (MANY_LAUNCHES_COST if setup.mode == MANY_LAUNCHES else 1), 1)
+        yield seeds[:size], setup
+        seeds = seeds[size:]
+
+
+def report_optimisations(weftc: Path, counts: Counter[str]) -> list[str]:
+    """Returns the names of those that never applied."""
+    listed = subprocess.check_output([weftc, "--list-optimisations"], text=True)
+    names = [*listed.split(), SPECIALISED]
+    print("Variants with each optimisation:")
+    for name in names:
+        print(f"{counts[name]:7} {name}")
+    return [name for name in names if not counts[name]]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("modes", nargs="*", help="tests of the runner (default: all)")
+    add("--first", type=int, default=0, help="the first seed")
+    add("--count", type=int, default=100, help="how many seeds")
+    add("--theme", choices=THEMES, help="write only kernels of this kind")
+    add("--isa", action="append", help="an instruction set (default: WEFT_ISA, or all)")
+    add("--everywhere", action="store_true", help="run each kernel in every mode and set, not one")
+    add("--batch", type=int, default=20, help="how many kernels in a row share a mode and a set")
+    add("--jobs", type=int, default=1, help="how many batches run at once")
+    add("--every-optimisation", action="store_true", help="fail if one never applies")
+    add("--shrink", action="store_true", help="shrink each failing kernel")
+    add("--keep", type=Path, help="where failing kernels go (default: BUILD/failures)")
+    add("--build", type=Path, default=BUILD, help="the build folder with the runner and the driver")
+    add("--driver", type=Path, help="another build folder, to take only the driver from")
+    add("--print", action="store_true", help="only print the first kernel")
+    arguments = parser.parse_args()
+    arguments.keep = arguments.keep or arguments.build / "failures"
+    arguments.runner = Runner(arguments.build / "tests/test_kernels", arguments.driver)
+    chosen = os.environ.get("WEFT_ISA")
+    arguments.isa = arguments.isa or ([chosen] if chosen else INSTRUCTION_SETS[platform.machine()])
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.print:
+        print(generate(arguments.first, arguments.theme, MANY_LAUNCHES in arguments.modes), end="")
+        return 0
+    total, start = Tally(), time.monotonic()
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for tally in pool.map(lambda batch: run_batch(arguments, *batch), batches(arguments)):
+            total.runs += tally.runs
+            total.failed += tally.failed
+            total.optimisations += tally.optimisations
+            if total.runs % PROGRESS_STEP < tally.runs:
+                print(f"{total.runs} kernels so far, and {total.failed} failed", flush=True)
+    missing = report_optimisations(arguments.build / "weftc", total.optimisations)
+    if missing:
+        print("Never applied:", *missing)
+    seconds = time.monotonic() - start
+    print(f"{total.runs - total.failed} passed, {total.failed} failed, in {seconds:.0f} s")
+    return int(total.failed > 0 or (arguments.every_optimisation and bool(missing)))
 
 
 if __name__ == "__main__":

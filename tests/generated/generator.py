@@ -3,25 +3,42 @@
 Each statement is one line, and any may be removed, which is what shrinking relies on.
 """
 
-import math
-import random
 from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
 
 from expressions import INPUT_WORDS, INTEGERS, Expressions
+from family import Statement
+from item_idioms import GenericPointers
+from launches import MAX_ITEMS, choose_launch
+from themes import THEMES
 
 BODY_BEGINS = "// The random part begins."
 BODY_ENDS = "// The random part ends."
-MAX_ITEMS = 400
 SLOTS = 4
+LATER_LAUNCHES = 7
 
+# The oracle compiles many kernels as one file, which has the helpers once.
 PROLOGUE = """\
+#ifndef SYNC
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define SHIFT_COUNT(count, width) (count)
+#else
+#define SHIFT_COUNT(count, width) ((count) & (width - 1))
+#endif
+constant uint primes[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
 struct record { uchar tag; short parts[3]; ulong total; };
 int truncated(float value) { return value > -1e6f && value < 1e6f ? (int)value : 5; }
 uint bits(float value) { return value == value ? as_uint(value) : 1; }
 void stir(private uint *word, uint times) { while (times--) *word = *word * 5 + times; }
+void bump(uint *word, uint amount) { *word = *word * 3 + amount; }
+#endif
 
 kernel void test(global uint *out, global uint *other, global uint *totals, global const uint *in,
-                 global const float *reals, int n, int m)
+                 global const float *reals, int n, int m, global uint *extra, global uint *second,
+                 global uint *bins{lent})
 {
 int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
 int z = get_global_id(2) - get_global_offset(2);
@@ -30,6 +47,12 @@ int id = (z * get_global_size(1) + y) * get_global_size(0) + x;
 int mine = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 int count = get_local_size(0) * get_local_size(1) * get_local_size(2);
 int id_of_group = get_group_id(0) + get_group_id(1) + get_group_id(2);"""  # noqa: E501
+
+# Where a group starts in an array that has a place for each work-item of whole groups.
+GROUP_START = (
+    "int group_start = ((get_group_id(2) * get_num_groups(1) + get_group_id(1))"
+    " * get_num_groups(0) + get_group_id(0)) * {0}(0) * {0}(1) * {0}(2);"
+)
 
 
 @dataclass(frozen=True)
@@ -42,57 +65,77 @@ class Place:
     loop_has_barriers: bool = False
     labels: tuple[str, ...] = ()
 
-    def inside(self, converged=False, **changes):
+    def inside(self, converged: bool = False, **changes: Any) -> "Place":
         return replace(self, depth=self.depth + 1, converged=converged, **changes)
 
 
 class Generator(Expressions):
-    def __init__(self, seed):
-        super().__init__(random.Random(seed))
-        self.lines = []
+    def __init__(self, seed: int, theme: str | None) -> None:
+        super().__init__(Random(seed))
+        self.lines: list[str] = []
         self.names = 0
-        self.budget = self.pick([6, 12, 20, 30])
-        self.has_barriers = self.chance(0.4)
-        self.has_returns = self.chance(0.25 if self.has_barriers else 0.5)
-        self.has_vectors = self.chance(0.3)
-        self.has_arrays = self.chance(0.4)
-        self.floats = ["f0", "f1"] if self.chance(0.35) else []
-        self.choose_launch()
+        self.head: list[str] = []  # the declarations that families have asked for
+        self.terms = ["sum"]  # what they leave for the final store
+        self.statements: list[Statement] = []
+        self.regions: dict[str, str] = {}
+        self.extra_words = 0
+        self.choose_theme(theme)
+        self.is_uneven = self.chance(0.1)
+        self.is_version_3 = self.is_uneven or GenericPointers in self.families or self.chance(0.2)
+        self.shape = self.pick(self.theme.shapes)
+        self.launch = choose_launch(self.random, self.shape, self.is_uneven)
+        self.items = self.launch.room()
+        self.histogram_update = self.pick(["add", "add", "sub", "max", "or", "xor"])
         layouts = [f"id * {SLOTS} + {{}}", f"id + {{}} * {self.items}"]
         orders = [f"{self.items - 1} - id", "(z * width + x) * height + y"]
         layouts = layouts * 2 + [f"{order} + {{}} * {self.items}" for order in orders]
         self.layout = self.pick(layouts)
-        self.own_slot = lambda: f"{self.pick(['out', 'other'])}[{self.slot(1 + self.number(3))}]"
 
-    def chance(self, probability):
+    def choose_theme(self, name: str | None) -> None:
+        weights = [theme.weight for theme in THEMES.values()]
+        self.theme_name = name or self.random.choices(list(THEMES), weights)[0]
+        self.theme = THEMES[self.theme_name]
+        self.families = self.random.sample(self.theme.families, min(len(self.theme.families), 2))
+        self.has_barriers = self.chance(self.theme.barriers)
+        # Much else in a kernel would hide a family's patterns from the passes that look for them.
+        self.budget = self.pick([0, 0, 1, 3, 5] if self.families else [6, 6, 12, 20, 30])
+        rarity = 0.25 if self.families else 1
+        # A family's statements need the whole group at their barriers.
+        may_return = not (self.families and self.has_barriers)
+        self.has_returns = may_return and self.chance(0.25 if self.has_barriers else 0.5)
+        self.has_vectors = self.chance(0.3 * rarity)
+        self.has_arrays = self.chance(0.4 * rarity)
+        self.floats = ["f0", "f1"] if self.chance(0.35 * rarity) else []
+
+    def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
-    def slot(self, number):
+    def slot(self, number: int) -> str:
         return self.layout.format(number)
 
-    def fresh(self, prefix):
+    def own_slot(self) -> str:
+        return f"{self.pick(['out', 'other'])}[{self.slot(1 + self.number(3))}]"
+
+    def fresh(self, prefix: str) -> str:
         self.names += 1
         return f"{prefix}{self.names}"
 
-    def choose_launch(self):
-        dimensions = self.pick([1, 1, 2, 2, 3])
-        self.items = MAX_ITEMS + 1
-        while self.items > MAX_ITEMS:
-            local = [self.pick([1, 2, 3, 4, 7, 8, 13, 16, 16, 32, 33, 50, 64, 64, 100, 128])]
-            local += [self.pick([1, 2, 3, 4, 8]) for _ in range(dimensions - 1)]
-            sizes = [size * self.pick([1, 2, 3]) for size in local]
-            self.items = math.prod(sizes)
-        self.is_uneven = self.chance(0.1)
-        if self.is_uneven:
-            sizes = [size - self.number(one) for size, one in zip(sizes, local, strict=True)]
-        offsets = [0] * 6 + [1, 5, 250, 2**31 - 20]
-        terms = {"global": sizes, "local": local, "offset": [self.pick(offsets) for _ in local]}
-        self.launch = " ".join(f"{k}({', '.join(map(str, v))})" for k, v in terms.items())
+    def declare(self, line: str) -> None:
+        if line not in self.head:
+            self.head.append(line)
 
-    def emit(self, place, text):
+    def region(self, words_each: int, name: str | None = None) -> str:
+        """Zeroed global memory for one statement: some words for each work-item, and 16 more."""
+        name = name or self.fresh("region")
+        if name not in self.regions:
+            self.regions[name] = f"extra + {self.extra_words}"
+            self.extra_words += words_each * self.items // 16 * 16 + 32
+        return self.regions[name]
+
+    def emit(self, place: Place, text: str) -> None:
         self.lines.append("    " * place.depth + text)
 
-    def assignment(self):
+    def assignment(self) -> str:
         name = self.pick(list(self.integers))
         array_place = self.private_place(1)
         return self.one_of(
@@ -112,13 +155,13 @@ class Generator(Expressions):
             self.has_vectors, lambda: f"quad.{self.pick(['xz', 'wy'])} = ({self.vector(1)}).lo;",
         )  # fmt: skip
 
-    def update_in_place(self):
+    def update_in_place(self) -> str:
         arrays = [("words", 8), ("record.parts", 3), ("grid[1]", 3)] * self.has_arrays
         name, length = self.pick(arrays + [("quad", 4)] * self.has_vectors)
         step = self.pick(["1u", f"(uint){self.word(1)}"])
         return f"{name}[{self.element(length, 1)}] {self.pick('+-|^')}= {step};"
 
-    def recurrence(self):
+    def recurrence(self) -> str:
         arrays = [(f"{self.pick(['out', 'other'])}[{self.layout}]", SLOTS)]
         cell, length = self.pick(arrays + [("words[{}]", 8)] * self.has_arrays)
         bound = f"(int)({self.pick([self.uniform(), self.word(0)])} % {length})"
@@ -126,13 +169,15 @@ class Generator(Expressions):
         steps += [f"{self.own_slot()} ^= j;"] * self.chance(0.3)
         return f"for (int j = 2, last = {bound}; j <= last; j++) {{ {' '.join(steps)} }}"
 
-    def exchange(self):
+    def exchange(self) -> str:
+        self.declare(f"__local uint shared[{MAX_ITEMS}];")
+        self.declare("shared[mine] = id; barrier(CLK_LOCAL_MEM_FENCE);")
         partner = self.pick([f"mine + {self.uniform()}", "count - 1 - mine", self.word(1), "0"])
         store = f"shared[mine] = {self.word(1)};"
         load = f"{self.pick(list(self.integers))} ^= shared[({partner}) % count];"
         return f"{store} barrier(CLK_LOCAL_MEM_FENCE); {load} barrier(CLK_LOCAL_MEM_FENCE);"
 
-    def jump(self, place):
+    def jump(self, place: Place) -> str:
         in_step = place.converged and place.loop_has_barriers
         condition = self.uniform_condition() if in_step else self.condition(1)
         jumps = [f"goto {label};" for label in place.labels]
@@ -144,7 +189,7 @@ class Generator(Expressions):
             return self.assignment()
         return f"if ({condition}) {self.pick(jumps)}"
 
-    def branch(self, place):
+    def branch(self, place: Place) -> None:
         converged = place.converged and self.chance(0.4)
         self.emit(place, f"if ({self.uniform_condition() if converged else self.condition(1)}) {{")
         self.block(place.inside(converged))
@@ -153,7 +198,7 @@ class Generator(Expressions):
             self.block(place.inside(converged))
         self.emit(place, "}")
 
-    def loop(self, place):
+    def loop(self, place: Place) -> None:
         counter = self.fresh("i")
         is_uniform = self.chance(0.5)
         converged = is_uniform and place.converged and self.has_barriers
@@ -171,7 +216,7 @@ class Generator(Expressions):
             scope.pop()
         self.emit(place, "}")
 
-    def loop_with_two_entries(self, place):
+    def loop_with_two_entries(self, place: Place) -> None:
         label = self.fresh("middle")
         inner = place.inside(in_loop=True, loop_has_barriers=False)
         self.emit(place, "{")
@@ -183,7 +228,7 @@ class Generator(Expressions):
         self.emit(inner, f"}} while (--fuel > 0 && {self.condition(1)});")
         self.emit(place, "}")
 
-    def switch(self, place):
+    def switch(self, place: Place) -> None:
         selector = self.pick([self.uniform(), self.word(1), self.word(1)])
         self.emit(place, f"switch ({selector} % 5) {{")
         for label in self.random.sample(["case 0", "case 1", "case 3", "case 4", "default"], 3):
@@ -193,18 +238,18 @@ class Generator(Expressions):
                 self.emit(place.inside(), "break;")
         self.emit(place, "}")
 
-    def labelled_block(self, place):
+    def labelled_block(self, place: Place) -> None:
         label = self.fresh("after")
         self.emit(place, "{")
         self.block(place.inside(labels=(*place.labels, label)))
         self.emit(place, f"{label}:;")
         self.emit(place, "}")
 
-    def short_condition(self):
+    def short_condition(self) -> str:
         word = self.pick(["n", "in[n]", "in[m + y]", "id", "in[id]", "in[id]", "(uint)a0"])
         return f"{word} >> {self.number(6)} & {self.pick([1, 1, 3])}"
 
-    def maze(self, place):
+    def maze(self, place: Place) -> None:
         """Blocks that are too short to skip, joined at random by uniform and divergent jumps."""
         rooms = [self.fresh("room") for _ in range(4 + self.number(8))]
         inner = place.inside()
@@ -226,11 +271,26 @@ class Generator(Expressions):
         self.emit(inner, f"{rooms[-1]}:;")
         self.emit(place, "}")
 
-    def statement(self, place):
+    def family_statement(self, place: Place) -> str:
+        together = self.has_barriers and place.converged
+        allowed = [each for each in self.statements if together or not each.together]
+        if not allowed:
+            return self.assignment()
+        write = self.random.choices(allowed, [each.weight for each in allowed])[0].write
+        return f"{write()} // {write.__name__}"
+
+    def offer_barrier(self, place: Place) -> None:
+        """Marks a place where a barrier would change nothing."""
+        if place.converged and (self.has_barriers or not self.has_returns) and self.chance(0.5):
+            self.emit(place, "optional_barrier();")
+
+    def statement(self, place: Place) -> None:
+        self.offer_barrier(place)
         self.budget -= 1
         nests = self.budget > 0 and place.depth < 4
         self.one_of(
             8, lambda: self.emit(place, self.assignment()),
+            6 * bool(self.statements), lambda: self.emit(place, self.family_statement(place)),
             3 * (place.depth > 0) + 0.3, lambda: self.emit(place, self.jump(place)),
             4 * (self.has_barriers and place.converged), lambda: self.emit(place, self.exchange()),
             4 * nests, lambda: self.branch(place),
@@ -241,12 +301,13 @@ class Generator(Expressions):
             0.7 * nests, lambda: self.maze(place),
         )  # fmt: skip
 
-    def block(self, place):
+    def block(self, place: Place) -> None:
         for _ in range(self.pick([1, 2, 2, 3])):
             self.statement(place)
 
-    def final_store(self):
+    def final_store(self) -> str:
         terms = [f"(uint){name} + (uint)((ulong){name} >> 32)" for name in self.integers]
+        terms += self.terms
         terms += [f"bits({name})" for name in self.floats]
         terms += ["quad.x + 3 * quad.y + 5 * quad.z + 7 * quad.w"] * self.has_vectors
         if self.has_arrays:
@@ -255,9 +316,10 @@ class Generator(Expressions):
         mixed = " + ".join(f"{2 * i + 1}u * ({term})" for i, term in enumerate(terms))
         return f"out[{self.slot(0)}] = {mixed};"
 
-    def declarations(self):
-        lines = ["int fuel = 12;"]
-        for name in ("a0", "a1", "a2", "a3"):
+    def declarations(self) -> list[str]:
+        lines = ["int fuel = 12;", "uint sum = 0;"]
+        lines.append(GROUP_START.format(f"get{'_enqueued' * self.is_uneven}_local_size"))
+        for name in ["a0"] if self.families else ["a0", "a1", "a2", "a3"]:
             self.integers[name] = self.pick(INTEGERS)
             initial = self.pick([self.uniform(), self.affine(), f"in[{self.affine()}]"])
             lines.append(f"{self.integers[name]} {name} = {initial};")
@@ -267,28 +329,48 @@ class Generator(Expressions):
         if self.has_arrays:
             lines.append("uint words[8] = {1, id, n}; uchar grid[2][3] = {{1, 2, 3}, {4}};")
             lines.append("struct record record = {id, {1, 2, 3}, m}, spare = {0};")
-        if self.has_barriers:
-            lines.append(f"__local uint shared[{MAX_ITEMS}];")
-            lines.append("shared[mine] = id; barrier(CLK_LOCAL_MEM_FENCE);")
         return lines
 
-    def directives(self):
+    def directives(self, later_launches: int, has_lent: bool) -> list[str]:
         words = SLOTS * self.items
         other = "same(0)" if self.chance(0.3) else f"zeros({words})"
         inputs = f"bytes({4 * INPUT_WORDS}) floats({INPUT_WORDS}, -8, 8)"
-        scalars = f"int({self.number(64)}) int({self.number(8)})"
-        lines = [f"arguments: zeros({words}) {other} zeros(9) {inputs} {scalars}"]
-        lines.append(f"launch: {self.launch}")
-        lines += ["options: -cl-std=CL3.0"] * self.is_uneven
+        scalars = " ".join(f"int({value})" for value in self.launch.values)
+        more = f"zeros({self.extra_words + 16}) zeros({MAX_ITEMS}) zeros(64)"
+        more += f" local({2 * MAX_ITEMS})" * has_lent
+        lines = [f"arguments: zeros({words}) {other} zeros(9) {inputs} {scalars} {more}"]
+        launches = [self.launch] + [
+            choose_launch(self.random, self.shape, self.is_uneven and self.chance(0.5), self.items)
+            for _ in range(later_launches)
+        ]
+        lines += [launch.directive() for launch in launches]
+        lines += ["options: -cl-std=CL3.0"] * self.is_version_3
         lines += ["divergent barriers"] * (self.has_barriers and self.has_returns)
-        return [f"//! {line}" for line in lines]
+        return [f"//! {line}" for line in [*lines, "generated"]] + [f"// {self.theme_name}"]
 
-    def kernel(self):
-        head = [*self.directives(), PROLOGUE, *self.declarations(), BODY_BEGINS]
-        while self.budget > 0:
-            self.statement(Place())
-        return "\n".join([*head, *self.lines, BODY_ENDS, self.final_store(), "}", ""])
+    def body(self) -> None:
+        top = Place()
+        wanted = self.pick([1, 2, 2, 3]) if self.statements else 0
+        while self.budget > 0 or wanted:
+            if wanted and (self.budget <= 0 or self.chance(0.5)):
+                wanted -= 1
+                self.offer_barrier(top)
+                self.emit(top, self.family_statement(top))
+            else:
+                self.statement(top)
+        self.offer_barrier(top)
+
+    def kernel(self, later_launches: int) -> str:
+        declarations = self.declarations()
+        for family in self.families:
+            self.statements += family(self).statements()
+        self.body()
+        lines = [*declarations, *self.head, BODY_BEGINS, *self.lines, BODY_ENDS, self.final_store()]
+        # Even an unused local argument stops the driver from merging groups.
+        has_lent = any("lent" in line for line in lines)
+        prologue = PROLOGUE.replace("{lent}", ", local uint *lent" * has_lent)
+        return "\n".join([*self.directives(later_launches, has_lent), prologue, *lines, "}", ""])
 
 
-def generate(seed):
-    return Generator(seed).kernel()
+def generate(seed: int, theme: str | None = None, many_launches: bool = False) -> str:
+    return Generator(seed, theme).kernel(LATER_LAUNCHES * many_launches)
