@@ -14,14 +14,13 @@ from itertools import count
 from pathlib import Path
 
 from generator import generate
-from runner import SPECIALISED, Runner, Setup
+from runner import MANY_LAUNCHES, SPECIALISED, Runner, Setup
 from shrinking import shrink
 from themes import THEMES
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 INSTRUCTION_SETS = {"x86_64": ["avx512", "avx2", "sse4.2"], "aarch64": ["armv8.2", "armv8.0"]}
 MODES_WITH_OWN_ISA = {"avx2", "sse4_2"}
-MANY_LAUNCHES = "many_launches"
 MANY_LAUNCHES_COST = 5  # in kernels of another mode
 PROGRESS_STEP = 1000
 

@@ -106,7 +106,7 @@ class GroupIdioms(Family):
         loop = f"for (int s = {self.pick([2, 16])}; s; s /= 2) {{ {step} }}"
         return f"{memory}[mine] = {self.value()}; SYNC; {loop} {self.keep(f'{memory}[mine]')}"
 
-    @statement(2, together=True)
+    @statement(4, together=True)
     def records(self) -> str:
         name = self.generator.fresh("records")
         kind, fields = self.pick([

@@ -7,25 +7,25 @@ class Differences(Family):
     """`l - d` under `l >= d`, which wraps in the lanes that are off."""
 
     def operands(self, position: str) -> str:
-        kind = self.pick(["uint"] * 12 + ["size_t", "ushort", "int"])
+        kind = self.pick(["uint"] * 20 + ["size_t", "ushort", "int"])
         # LLVM rewrites the guard and the difference if it knows a range for the distance.
-        distance = self.pick(["m"] * 5 + ["n", "n", "m + 1", "n % 20", str(1 + self.number(40))])
+        distance = self.pick(["m"] * 10 + ["n", "n", "m + 1", "n % 20", str(1 + self.number(40))])
         return f"{kind} l = {position}, d = {distance};"
 
     def guard(self) -> str:
-        return f"if ({self.pick(['l >= d'] * 7 + ['l > d', 'd <= l && in[id] % 4', '!(l < d)'])})"
+        return f"if ({self.pick(['l >= d'] * 7 + ['l > d', 'in[id] % 4 && d <= l', '!(l < d)'])})"
 
     def position(self) -> str:
-        return self.pick(["get_local_id(0)"] * 5 + ["mine", "mine", "x", "id"])
+        return self.pick(["get_local_id(0)"] * 9 + ["mine", "mine", "x", "id"])
 
     def repeat(self) -> str:
         return f"for (int j = 0; j < {self.pick(['m', 'm', 'n % 5', self.trips(4)])}; j++)"
 
-    @statement(4)
+    @statement(8)
     def hoisted_value(self) -> str:
         cell = f"({self.generator.region(8)})[id + j * {self.generator.items}]"
         value = self.pick(
-            ["l - d"] * 4 + ["in[l - d]", "(l - d) * 3 + j", "(l - d) >> 1", "(float)(l - d)"]
+            ["l - d", "in[l - d]"] * 4 + ["(l - d) * 3 + j", "(l - d) >> 1", "(float)(l - d)"]
         )
         store = f"{cell} {self.pick(['=', '=', '+='])} {value};"
         return f"{{ {self.operands(self.position())} {self.repeat()} {self.guard()} {store} }}"
@@ -33,7 +33,7 @@ class Differences(Family):
     @statement(2)
     def load_behind(self) -> str:
         narrow = [f"((global const {kind} *)in)" for kind in ("uchar", "ushort")]
-        source = self.pick(["in", "(in + j)", *narrow])
+        source = self.pick(["in", "(in + j)", "(in + j)", *narrow])
         loop = self.repeat() if "j" in source else self.maybe(self.repeat(), 0.3)
         load = self.keep(f"{source}[{self.pick(['l - d'] * 3 + ['2 * (l - d)'])}]")
         return f"{{ {self.operands(self.position())} {loop} {self.guard()} {load} }}"

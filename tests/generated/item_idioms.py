@@ -106,7 +106,7 @@ class ItemIdioms(Family):
         order = self.generator.random.sample(range(size), self.pick([size, size, size - 1]))
         return " ".join(f"{target}[id * {size} + {j}] = in[id * {size} + {j}] + n;" for j in order)
 
-    @statement(2)
+    @statement(3)
     def halves(self) -> str:
         step = self.pick(["h = (float)h * 0.75f + reals[id + j];"] * 3 + ["h += (half)reals[j];"])
         step = self.maybe("if (in[id + j] & 1) ", 0.3) + step
@@ -160,7 +160,7 @@ class LongLoops(Family):
         loop = f"{self.loop()} {{ float v = reals[j + id] / 8; {add} }}"
         return f"{{ float t = 0; {loop} {self.keep('bits(t)')} }}"
 
-    @statement(2)
+    @statement(3)
     def mark_matches(self) -> str:
         test = f"in[in[j + id] % 4096] {self.pick('<>')} {self.pick(['0x60000000u', 'sum'])}"
         at = self.pick(["in[j] % 64", "j", "j / 2", "0"])

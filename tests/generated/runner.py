@@ -15,7 +15,8 @@ FAILED_CHECK = re.compile(
 )
 NOISE = re.compile(r"weft: (started|compiled) .*|\d+\. \S+\.c:\d+ +-")
 OPTIMISED = re.compile(r"is optimised by:(.*)")
-SPECIALISED = "specialised"
+MANY_LAUNCHES = "many_launches"
+SPECIALISED = "specialised-when-hot"
 # The timeout ends a lock that hangs long before the runner would.
 SETTINGS = {"WEFT_LOG": "1", "WEFT_TIMEOUT": "10"}
 
@@ -65,7 +66,8 @@ class Runner:
         if result.returncode and (not failures or "start-up fails" in output):
             raise RuntimeError(f"{setup} ended with {result.returncode}:\n{output}")
         counts = Counter(" ".join(OPTIMISED.findall(output)).split())
-        counts[SPECIALISED] = output.count("weft: specialised")
+        if setup.mode == MANY_LAUNCHES:  # elsewhere WEFT_TIER forces it
+            counts[SPECIALISED] = output.count("weft: specialised")
         return Outcome(failures, counts)
 
 
