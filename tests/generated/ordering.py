@@ -26,7 +26,10 @@ class Fences(Family):
 
     @statement(2, together=True)
     def offer(self) -> str:
-        """A work-item offers its box, and a neighbour that sees the offer fills it."""
+        """A work-item offers its box, and a neighbour that sees the offer fills it.
+
+        The box is emptied afterwards, since what it holds depends on who ran first.
+        """
         for name in ("offered", "filled"):
             self.local_array(name, length=MAX_ITEMS + 1)
         box, gift = self.group_memory(), self.pick(["2", "n + 2"])
@@ -38,7 +41,7 @@ class Fences(Family):
             f"{box}[mine] = 1; {release} {self.write('offered[mine]', 1)} "
             f"if ({self.read('offered[mine + 1]')}) {{ {fill} }} "
             f"uint seen = {self.read('filled[mine]')}; {acquire} "
-            f"{self.keep(f'seen ? {box}[mine] : {gift}')} SYNC; }}"
+            f"{self.keep(f'seen ? {box}[mine] : {gift}')} SYNC; {box}[mine] = 0; }}"
         )
 
     @statement(together=True)
