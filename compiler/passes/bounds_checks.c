@@ -128,15 +128,16 @@ static void lower_check(const struct item_kernel *kernel, LLVMValueRef call,
     LLVMInstructionEraseFromParent(call);
 }
 
-// Needs the group function. Leaves no check in the regions that it calls as scalar code.
+// Needs the group function. Leaves no check in the regions, or copies of them, that it calls as
+// scalar code.
 void pass_lower_checks(struct item_kernel *kernel)
 {
-    LIST_EACH (const struct item_region *, region, kernel->regions) {
-        if (!kernel->bounds || !LLVMGetFirstUse(region->function))
+    EACH_FUNCTION (function) {
+        if (!kernel->bounds || !LLVMGetFirstUse(function))
             continue;
-        LLVMValueRef *parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(region->function));
-        LLVMGetParams(region->function, parameters);
-        struct list instructions = ir_instructions(region->function);
+        LLVMValueRef *parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function) + 1);
+        LLVMGetParams(function, parameters);
+        struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, call, instructions)
             if (bounds_is_check(call))
                 lower_check(kernel, call, parameters);

@@ -46,11 +46,22 @@ static bool flushes(LLVMValueRef instruction)
     }
 }
 
-static void flush_operands(LLVMValueRef call)
+// LLVM folds these without flushing their operands. Inside the library, whose polynomials would
+// double in length, only a widening needs that.
+static bool needs_flushed_operands(LLVMValueRef instruction, bool is_in_library)
 {
-    build_before(call);
-    for (unsigned i = 0; i < ir_operand_count(call); i++)
-        LLVMSetOperand(call, i, build_operation(FLUSH, LLVMGetOperand(call, i), NULL));
+    LLVMValueRef callee = ir_callee(instruction);
+    return ir_opcode(instruction) == LLVMFPExt ||
+           (callee && !is_in_library && (LLVMGetIntrinsicID(callee) || site_is_in_library(callee)));
+}
+
+static void flush_operands(LLVMValueRef instruction)
+{
+    build_before(instruction);
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+        if (can_be_flushed(LLVMGetOperand(instruction, i)))
+            LLVMSetOperand(instruction, i,
+                           build_operation(FLUSH, LLVMGetOperand(instruction, i), NULL));
 }
 
 static void flush_result(LLVMValueRef instruction)
@@ -97,12 +108,10 @@ void pass_mark_flushes(struct item_kernel *kernel)
         state_mode(function, attribute);
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions) {
-            if (!flushes(instruction) || !can_be_flushed(instruction))
-                continue;
-            // The library's polynomials would double in length, and have no denormal terms.
-            if (LLVMIsACallInst(instruction) && !site_is_in_library(function))
+            if (needs_flushed_operands(instruction, site_is_in_library(function)))
                 flush_operands(instruction);
-            flush_result(instruction);
+            if (flushes(instruction) && can_be_flushed(instruction))
+                flush_result(instruction);
         }
     }
 }

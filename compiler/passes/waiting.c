@@ -202,10 +202,7 @@ static bool may_wait_on(const struct search *search, LLVMValueRef instruction)
 {
     if (!is_polling_access(instruction))
         return waiting_has_poll(ir_callee(instruction));
-    if (!probes(search, instruction))
-        return !draws_ticket(instruction) || has_release(search, instruction);
-    // GPU code that does without barriers makes its local arrays volatile, and needs its lanes.
-    return (ir_is_atomic(instruction) || ir_space(ir_address(instruction)) != IR_LOCAL) &&
+    return (!probes(search, instruction) && !draws_ticket(instruction)) ||
            has_release(search, instruction);
 }
 
@@ -230,19 +227,29 @@ static void add_guarded(const struct search *search, struct list *causes, LLVMVa
     list_add(causes, instruction);
 }
 
-// A flag such as `done` may be in private or local memory.
-static void add_stores(const struct search *search, struct list *causes, LLVMValueRef load)
+// The pointer that an instruction writes through, or reads through, if it is a plain access or
+// copy.
+static LLVMValueRef plain_pointer(LLVMValueRef instruction, bool writes)
 {
-    unsigned space = ir_space(ir_pointer_root(ir_address(load)));
-    if (space != IR_PRIVATE && space != IR_LOCAL)
-        return;
-    struct list roots = overlap_roots(ir_address(load));
-    LIST_EACH (LLVMValueRef, store, search->instructions) {
-        if (!LLVMIsAStoreInst(store))
+    static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
+    if (ir_opcode(instruction) == (writes ? LLVMStore : LLVMLoad))
+        return ir_address(instruction);
+    if (!ir_calls_any_intrinsic(instruction, copies))
+        return NULL;
+    LLVMValueRef operand = LLVMGetOperand(instruction, !writes);
+    return ir_is_pointer(LLVMTypeOf(operand)) ? operand : NULL;
+}
+
+// A flag such as `done` may be in memory.
+static void add_writers(const struct search *search, struct list *causes, LLVMValueRef pointer)
+{
+    struct list roots = overlap_roots(pointer);
+    LIST_EACH (LLVMValueRef, writer, search->instructions) {
+        if (!plain_pointer(writer, true))
             continue;
-        struct list written = overlap_roots(ir_address(store));
+        struct list written = overlap_roots(plain_pointer(writer, true));
         if (overlap_roots_meet(search->kernel, &roots, &written))
-            add_guarded(search, causes, store);
+            add_guarded(search, causes, writer);
     }
 }
 
@@ -264,8 +271,8 @@ static bool loop_may_wait(const struct search *search)
         const struct cfg_block *block = cfg_block_of(search->cfg, cause);
         if (LLVMIsAPHINode(cause) && !cfg_is_header(block))
             add_branches(search, &causes, block->dominator, block);
-        if (LLVMIsALoadInst(cause))
-            add_stores(search, &causes, cause);
+        if (plain_pointer(cause, false))
+            add_writers(search, &causes, plain_pointer(cause, false));
         for (unsigned i = 0; i < ir_operand_count(cause); i++)
             list_add(&causes, LLVMGetOperand(cause, i));
     }

@@ -49,6 +49,14 @@ static const char *const locks[] = {
     "     ++*count; atomic_inc(words + 1))",
     "TEST(bool waits = true; while (waits) waits = atomic_or(words, 1);"
     "     ++*count; atomic_and(words, 0))",
+    "TEST(while (!words[1 + id]) if (!atomic_xchg(words, 1)) words[1 + id] = 1;"
+    "     ++*count; atomic_xchg(words, 0))",
+    "TEST(struct { int flags[40]; } now = {0}, next = {0};"
+    "     while (!now.flags[in[id]]) next.flags[in[id]] = !atomic_xchg(words, 1), now = next;"
+    "     ++*count; atomic_xchg(words, 0))",
+    "TEST(volatile local int done[64]; int own = get_local_id(0), passed = 0;"
+    "     done[own] = 0; barrier(CLK_LOCAL_MEM_FENCE); while (passed < own) passed += done[passed];"
+    "     done[own] = 1; atomic_inc(count))",
     "__attribute__((noinline)) void take(global int *lock) { while (atomic_xchg(lock, 1)); }"
     "TEST(take(words); ++*count; atomic_xchg(words, 0))",
 };
