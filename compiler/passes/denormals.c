@@ -77,6 +77,25 @@ static void flush_result(LLVMValueRef instruction)
     }
 }
 
+// `x < y ? x : y` may become the CPU's minimum, which flushes what it chooses.
+static void flush_chosen(LLVMValueRef comparison)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef value = LLVMGetOperand(comparison, i);
+        if (!can_be_flushed(value) || LLVMIsAConstant(value))
+            continue;
+        struct list users = ir_users(value);
+        if (LLVMIsAArgument(value))
+            build_at_entry(LLVMGetParamParent(value));
+        else
+            build_after(value);
+        LLVMValueRef flushed = build_operation(FLUSH, value, NULL);
+        LIST_EACH (LLVMValueRef, user, users)
+            if (LLVMIsASelectInst(user) || LLVMIsAPHINode(user))
+                edit_replace_operand(user, value, flushed);
+    }
+}
+
 static bool computes_with_halves(void)
 {
     EACH_FUNCTION (function)
@@ -110,6 +129,8 @@ void pass_mark_flushes(struct item_kernel *kernel)
         LIST_EACH (LLVMValueRef, instruction, instructions) {
             if (needs_flushed_operands(instruction, site_is_in_library(function)))
                 flush_operands(instruction);
+            if (ir_opcode(instruction) == LLVMFCmp && !site_is_in_library(function))
+                flush_chosen(instruction);
             if (flushes(instruction) && can_be_flushed(instruction))
                 flush_result(instruction);
         }

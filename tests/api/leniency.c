@@ -37,6 +37,7 @@ static const struct sample flushed_samples[] = {
     {"r = as_int(as_float(m) * n);", 1, 0},
     {"r = as_int(as_float(m + 5) + (float)n);", 0, 0},
     {"r = as_float(n) > 0;", 7, 0},
+    {"float x = as_float(n), y = m; r = as_int(x < y ? x : y);", 7, 0},
     {"r = as_int(fmin(as_float(n), 1.0f)) + as_int(ldexp(as_float(n), 40));", 7, 0},
     {"r = as_int((float)(1e30 * as_float(n)));", 7, 0},
     {"r = as_int(sqrt(as_float(n)));", 64, 0},
