@@ -56,6 +56,26 @@ static void define_access(LLVMValueRef access)
         LLVMSetAlignment(access, element);
 }
 
+// The fourth component of a vector of three is a shuffle's undefined element.
+static void define_shuffle(LLVMValueRef shuffle)
+{
+    LLVMValueRef left = LLVMGetOperand(shuffle, 0), right = LLVMGetOperand(shuffle, 1);
+    unsigned count = LLVMGetNumMaskElements(shuffle);
+    int indices[count], length = (int)LLVMGetVectorSize(LLVMTypeOf(left));
+    bool has_undefined = false;
+    for (unsigned i = 0; i < count; i++) {
+        int index = LLVMGetMaskValue(shuffle, i);
+        has_undefined |= index < 0 || LLVMIsUndef(index < length ? left : right);
+        indices[i] = index < 0 ? length : index;
+    }
+    if (!has_undefined)
+        return;
+    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(left));
+    build_before(shuffle);
+    edit_replace(shuffle, build_shuffle(LLVMIsUndef(left) ? zero : left,
+                                        LLVMIsUndef(right) ? zero : right, indices, count));
+}
+
 // SPIR-V spells an unset value as an operand. A vector that is being built starts as one too.
 static void define_operands(LLVMValueRef instruction)
 {
@@ -86,6 +106,10 @@ static void define_instruction(LLVMValueRef instruction, bool is_in_library)
     case LLVMInsertElement:
         keep_below(instruction, ir_operand_count(instruction) - 1,
                    LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(instruction, 0))));
+        break;
+    case LLVMShuffleVector:
+        if (!is_in_library)
+            define_shuffle(instruction);
         break;
     case LLVMFPToSI:
     case LLVMFPToUI:

@@ -51,6 +51,8 @@ static const char *const locks[] = {
     "     ++*count; atomic_and(words, 0))",
     "TEST(while (!words[1 + id]) if (!atomic_xchg(words, 1)) words[1 + id] = 1;"
     "     ++*count; atomic_xchg(words, 0))",
+    "TEST(while (words[1 + id] < 1) if (!atomic_xchg(words, 1)) ++words[1 + id];"
+    "     ++*count; atomic_xchg(words, 0))",
     "TEST(struct { int flags[40]; } now = {0}, next = {0};"
     "     while (!now.flags[in[id]]) next.flags[in[id]] = !atomic_xchg(words, 1), now = next;"
     "     ++*count; atomic_xchg(words, 0))",
