@@ -1,5 +1,6 @@
 #include "compiler/vectorise/plan.h"
 
+#include "compiler/passes/sub_groups.h"
 #include "compiler/passes/waiting.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/cost.h"
@@ -323,6 +324,15 @@ static const struct shapes *choose_parts(struct planner *planner, const struct s
     return masked;
 }
 
+static bool uses_lanes(const struct cfg *cfg)
+{
+    EACH_BLOCK (block, cfg->function)
+        EACH_INSTRUCTION (instruction, block)
+            if (sub_groups_is_primitive(instruction))
+                return true;
+    return false;
+}
+
 // Each vector is one sub-group, so only the number of parts is left to choose.
 static struct plan sub_group_plan(struct planner *planner, unsigned width)
 {
@@ -360,7 +370,7 @@ struct plan plan_region(const struct item_kernel *kernel, const struct cfg *cfg,
     unsigned width = kernel->variant->width;
     find_extents(&planner, limits);
     planner.may_wait = kernel->may_wait && waiting_has_poll(cfg->function);
-    if (kernel->sub_group_lanes)
+    if (kernel->sub_group_lanes && (!planner.may_wait || uses_lanes(cfg)))
         return sub_group_plan(&planner, width);
     if (width == 1 || !kernel->optimise)
         return scalar_plan(&planner, width == 1 ? "the width is forced" : "optimisation is off", 0);

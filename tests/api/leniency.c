@@ -30,7 +30,7 @@ static const struct sample samples[] = {
     {"int unset; if (m > 9) unset = 1; r = 5 + unset;", 0, 5},
     {"int unset[4]; unset[n] = 2; r = unset[0] + unset[1] + unset[2] + unset[m ^ 1];", 2, 2},
     {"int large[500]; r = large[n] & 1 ? 8 : 8 + 0 * large[m];", 3, 8},
-    {"int3 v = (int3)(m, n, 1); r = 3 + as_int4(v).w + v.hi.y + (v.even + v.odd).y;", 2, 4},
+    {"int3 v = (int3)(m, n, 1); r = 3 + as_int4(v).w + (v.even + v.odd).y * (n - 2);", 2, 3},
     {"r = n / (m - 1) * 0 + (INT_MIN / -m == INT_MIN);", 1, 1},
 };
 

@@ -53,6 +53,8 @@ static const char *const locks[] = {
     "     ++*count; atomic_xchg(words, 0))",
     "TEST(while (words[1 + id] < 1) if (!atomic_xchg(words, 1)) ++words[1 + id];"
     "     ++*count; atomic_xchg(words, 0))",
+    "TEST(int one = sub_group_reduce_max(1); barrier(CLK_LOCAL_MEM_FENCE);"
+    "     while (atomic_xchg(words, 1)); *count += one; atomic_xchg(words, 0))",
     "TEST(struct { int flags[40]; } now = {0}, next = {0};"
     "     while (!now.flags[in[id]]) next.flags[in[id]] = !atomic_xchg(words, 1), now = next;"
     "     ++*count; atomic_xchg(words, 0))",
