@@ -21,7 +21,7 @@ class Differences(Family):
     def repeat(self) -> str:
         return f"for (int j = 0; j < {self.pick(['m', 'm', 'n % 5', self.trips(4)])}; j++)"
 
-    @statement(8)
+    @statement(9)
     def hoisted_value(self) -> str:
         cell = f"({self.generator.region(8)})[id + j * {self.generator.items}]"
         value = self.pick(
@@ -30,7 +30,7 @@ class Differences(Family):
         store = f"{cell} {self.pick(['=', '=', '+='])} {value};"
         return f"{{ {self.operands(self.position())} {self.repeat()} {self.guard()} {store} }}"
 
-    @statement(2)
+    @statement(5)
     def load_behind(self) -> str:
         narrow = [f"((global const {kind} *)in)" for kind in ("uchar", "ushort")]
         source = self.pick(["in", "(in + j)", "(in + j)", *narrow])
@@ -45,7 +45,7 @@ class Differences(Family):
         store = f"{cell} {self.pick(['=', '+='])} {self.value()};"
         return f"{{ {self.operands('id')} {self.maybe(self.repeat())} {self.guard()} {store} }}"
 
-    @statement(3, together=True)
+    @statement(9, together=True)
     def shift_down(self) -> str:
         memory = self.group_memory()
         store = f"{self.guard()} {memory}[l - d] {self.pick(['=', '=', '+='])} {self.value()};"

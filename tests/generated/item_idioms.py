@@ -6,7 +6,7 @@ from family import Family, statement
 class Grids(Family):
     """For ranges of two dimensions."""
 
-    @statement(2)
+    @statement(4)
     def transpose(self) -> str:
         rows, columns = "(z * height + y) * width + x", "(z * width + x) * height + y"
         flipped = "(z * width + x) * height + height - 1 - y"

@@ -57,7 +57,7 @@ def plane(pick: Pick) -> Range:
 
 
 def columns(pick: Pick) -> Range:
-    return [pick([1] * 7 + [2]), pick([2, 3, 4, 4, 6])], [pick([40, 64, 64, 67, 96]), 1]
+    return [pick([1] * 7 + [2]), pick([2, 3, 4, 4, 4])], [pick([96, 64, 64, 67, 80]), 1]
 
 
 def single(pick: Pick) -> Range:

@@ -25,7 +25,7 @@ THEMES = {
     "control": Theme(5, [], [anything], 0.4),
     "pointers": Theme(2.5, [Pointers], [row, anything], 0.9),
     "arrays": Theme(3.5, [Arrays], [long_row, long_row, row, anything], 0.95),
-    "differences": Theme(6, [Differences], [short_row, short_row, short_row, row, anything], 0.6),
+    "differences": Theme(6, [Differences], [*[short_row] * 4, row, row, row, anything], 0.7),
     "leaders": Theme(1.2, [Leaders], [row, row, anything], 1),
     "fences": Theme(0.7, [Fences], [row, anything], 1),
     "locks": Theme(1, [Locks], [row, anything, columns], 0.6),
