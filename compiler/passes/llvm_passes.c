@@ -9,6 +9,7 @@
 #include "compiler/target/target.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
@@ -89,10 +90,15 @@ void llvm_passes_tidy(struct item_kernel *kernel, LLVMValueRef function)
 
 // Nothing here threads jumps or unswitches: copies of a divergent path would all have to run. Nor
 // does GVN compute a value on each side of a branch, since the phi that joins them has no stride.
+// SCCP proves that counters do not wrap, which the source no longer says.
 void pass_simplify(struct item_kernel *kernel)
 {
     if (!kernel->optimise)
         return;
+    // A tree of barriers gains most from unrolling, since its strides become constants.
+    const char *threshold =
+        kernel->has_barriers ? "-unroll-threshold-default=200" : "-unroll-threshold-default=150";
+    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", threshold}, "");
     // Bounds checks make loops look larger, and get twice the threshold for unrolling. Copies of a
     // barrier would multiply the regions.
     const char *unroll = kernel->bounds && !kernel->has_barriers
@@ -102,7 +108,7 @@ void pass_simplify(struct item_kernel *kernel)
     llvm_passes_run(
         kernel, NULL,
         scratch_format(
-            "function(" COMBINE ",simplifycfg,"
+            "function(" COMBINE ",simplifycfg,sccp,"
             "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
             "simplifycfg,loop(loop-deletion,loop-unroll-full)%s,sroa,gvn<no-pre>," COMBINE ",dse,"
             "simplifycfg<hoist-common-insts>,adce),globaldce",

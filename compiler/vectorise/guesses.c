@@ -10,7 +10,9 @@ enum { MAX_STRIDE = 1 << 20 };
 // A pattern that repeats sooner than this breaks too many tiles.
 enum { LONG_PERIOD = 256 };
 
-static const char *const clamps[] = {"llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", NULL};
+// The last is how LLVM spells max(x - 1, 0).
+static const char *const clamps[] = {"llvm.smin", "llvm.smax",     "llvm.umin",
+                                     "llvm.umax", "llvm.usub.sat", NULL};
 
 void guesses_find_indices(struct shapes *shapes)
 {
@@ -223,8 +225,8 @@ static void adopt(struct shape *shape, const struct shape *index, bool follows, 
 static void refine_piecewise(struct shapes *shapes, LLVMValueRef instruction, struct shape *shape)
 {
     LLVMOpcode opcode = ir_opcode(instruction);
-    bool commutes =
-        opcode == LLVMCall || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
+    bool commutes = (opcode == LLVMCall && !ir_calls_intrinsic(instruction, "llvm.usub.sat")) ||
+                    opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
     unsigned operand = commutes && !shape_likely(shapes_of(shapes, LLVMGetOperand(instruction, 0)));
     LLVMValueRef index = LLVMGetOperand(instruction, operand);
     LLVMValueRef other = LLVMGetOperand(instruction, !operand);

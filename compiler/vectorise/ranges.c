@@ -78,6 +78,8 @@ static struct range clamped_range(LLVMValueRef value, struct range left, struct 
 {
     if (ir_calls_intrinsic(value, "llvm.smax"))
         return (struct range){MAX(left.low, right.low), MAX(left.high, right.high)};
+    if (ir_calls_intrinsic(value, "llvm.usub.sat"))
+        return left.low >= 0 ? (struct range){0, left.high} : whole_range(value);
     if (ir_calls_intrinsic(value, "llvm.smin"))
         return (struct range){MIN(left.low, right.low), MIN(left.high, right.high)};
     return right.low >= 0 ? (struct range){0, right.high} : whole_range(value);
@@ -85,7 +87,8 @@ static struct range clamped_range(LLVMValueRef value, struct range left, struct 
 
 static struct range find_range(const struct shapes *shapes, LLVMValueRef value, unsigned depth)
 {
-    static const char *const clamps[] = {"llvm.smax", "llvm.smin", "llvm.umin", NULL};
+    static const char *const clamps[] = {"llvm.smax", "llvm.smin", "llvm.umin", "llvm.usub.sat",
+                                         NULL};
     int64_t constant;
     if (ir_constant(value, &constant))
         return (struct range){constant, constant};
