@@ -1,14 +1,14 @@
 #include "compiler/pipeline.h"
 
 #include "compiler/builtins/builtins.h"
-#include "compiler/passes/contracts.h"
-#include "compiler/passes/fingerprint.h"
+#include "compiler/contracts.h"
+#include "compiler/kernel/fingerprint.h"
 #include "compiler/passes/passes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void pass_link_builtins(struct item_kernel *kernel)
+static void pass_link_builtins(struct kernel *kernel)
 {
     char *error;
     if (builtins_link(ir.module, &error))
@@ -19,7 +19,7 @@ static void pass_link_builtins(struct item_kernel *kernel)
 
 struct pass {
     const char *name;
-    void (*run)(struct item_kernel *kernel);
+    void (*run)(struct kernel *kernel);
     unsigned establishes, retires; // enum contract_clause
 };
 
@@ -32,11 +32,11 @@ static const struct pass passes[] = {
     {"define", pass_define, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY},
     {"fill-unset", .run = pass_fill_unset},
     {"normalise", pass_normalise, .establishes = CLAUSE_SAFE_DIVISION},
-    {"wrap", .run = pass_wrap},
+    {"wrap", .run = pass_build_item_function},
     {"mark-flushes", .run = pass_mark_flushes},
     // From here on LLVM adds the flags, and removes the guards, that it can prove.
     {"inline", pass_inline, CLAUSE_ONE_ITEM_FUNCTION, CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION},
-    {"specialise", .run = pass_specialise},
+    {"specialise", .run = pass_specialise_images},
     {"bounds", .run = pass_check_bounds},
     {"primitives", pass_lower_primitives, .establishes = CLAUSE_PRIMITIVES_LOWERED},
     {"note-variables", .run = pass_note_variables},
@@ -48,9 +48,9 @@ static const struct pass passes[] = {
     {"merge-checks", .run = pass_merge_checks},
     {"drop-fills", pass_drop_fills, .establishes = CLAUSE_COPIES_EXPANDED},
     {"small-arrays", .run = pass_promote_small_arrays},
-    {"chosen-elements", .run = pass_select_chosen_elements},
+    {"chosen-elements", .run = pass_select_variable_indices},
     {"recurrences", .run = pass_carry_recurrences},
-    {"mark-atomics", .run = pass_mark_deferred_atomics},
+    {"mark-atomics", .run = pass_mark_private_atomics},
     {"split-vectors", .run = pass_split_vectors},
     {"memory", pass_place_memory,
      .establishes = CLAUSE_CANONICAL | CLAUSE_MEMORY_PLACED | CLAUSE_SLOTS_STAY_IN_REGION},
@@ -60,8 +60,8 @@ static const struct pass passes[] = {
     {"vectorise", pass_build_groups, .retires = ITEM_CLAUSES},
     {"checks", pass_lower_checks, .establishes = CLAUSE_NO_MARKER},
     {"local-atomics", .run = pass_relax_local_atomics},
-    {"defer-atomics", .run = pass_defer_atomics},
-    {"idle-atomics", .run = pass_skip_idle_atomics},
+    {"defer-atomics", .run = pass_privatise_atomics},
+    {"idle-atomics", .run = pass_test_atomics_first},
     {"clean-up", .run = pass_clean_up},
     {"gather-bases", .run = pass_restore_gather_bases},
     {"describe-variables", .run = pass_describe_variables},
@@ -80,7 +80,7 @@ const char *pipeline_pass_name(unsigned index)
     return index < PASS_COUNT ? passes[index].name : NULL;
 }
 
-static void verify(struct item_kernel *kernel, const struct pass *pass, unsigned clauses)
+static void verify(struct kernel *kernel, const struct pass *pass, unsigned clauses)
 {
     const char *breach = contracts_check(kernel, clauses);
     if (breach)
@@ -89,7 +89,7 @@ static void verify(struct item_kernel *kernel, const struct pass *pass, unsigned
 }
 
 // Code that reports source lines belongs to its own program.
-static bool has_code(const struct pipeline_job *job, struct item_kernel *kernel)
+static bool has_code(const struct pipeline_job *job, struct kernel *kernel)
 {
     return job->has_code && !kernel->error && !kernel->debug && !kernel->bounds &&
            job->has_code(job->context, fingerprint_take(kernel));
@@ -98,7 +98,7 @@ static bool has_code(const struct pipeline_job *job, struct item_kernel *kernel)
 bool pipeline_run(const struct pipeline_job *job, char **error)
 {
     ir_begin(job->module);
-    struct item_kernel kernel = {
+    struct kernel kernel = {
         .info = job->kernel,
         .variant = job->variant,
         .optimise = job->optimise,

@@ -1,5 +1,5 @@
 // Lanes that update one address combine their operands, and make one atomic operation between them.
-#include "compiler/vectorise/access.h"
+#include "compiler/analysis/access_kinds.h"
 #include "compiler/vectorise/emit.h"
 
 static LLVMValueRef identity(LLVMAtomicRMWBinOp operation, LLVMTypeRef type)
@@ -61,7 +61,7 @@ void emit_combined_atomic(struct emitter *emitter, LLVMValueRef atomic)
     struct shape shape = sharing(emitter, ir_address(atomic));
     unsigned lanes = emitter->lanes;
     bool needs_old = LLVMGetFirstUse(atomic);
-    item_note(emitter->shapes->kernel, WEFT_OPT_COMBINE_ATOMICS);
+    kernel_note(emitter->shapes->kernel, WEFT_OPT_COMBINE_ATOMICS);
     EACH_PART (home, emitter, &shape) {
         LLVMValueRef total = none, earlier[emitter->parts];
         for (unsigned part = home; part < emitter->parts; part++) {

@@ -18,8 +18,8 @@ struct emitter {
     const struct shapes *shapes;
     unsigned lanes, parts;
     struct map values; // to an array, by part and then by component
-    struct map flats;  // to an array by part, where a value was made flat
-    struct map bundles;
+    struct map wholes; // to an array by part, where a value was made flat
+    struct map groups;
     struct list prefetched;
     LLVMValueRef prefetch_distance; // of the access under way
     struct list stream_fronts;
@@ -78,14 +78,14 @@ LLVMValueRef emit_elementwise(LLVMValueRef instruction, LLVMValueRef *operands, 
 
 // flat.c
 
-bool emit_is_flat(const struct emitter *emitter, LLVMValueRef value);
-LLVMTypeRef emit_flat_type(const struct emitter *emitter, LLVMTypeRef type);
-LLVMValueRef *emit_flat_slot(struct emitter *emitter, LLVMValueRef value, unsigned part);
+bool emit_is_whole(const struct emitter *emitter, LLVMValueRef value);
+LLVMTypeRef emit_whole_type(const struct emitter *emitter, LLVMTypeRef type);
+LLVMValueRef *emit_whole_slot(struct emitter *emitter, LLVMValueRef value, unsigned part);
 // Any value of a vector type, flat.
-LLVMValueRef emit_flat(struct emitter *emitter, LLVMValueRef value, unsigned part);
+LLVMValueRef emit_whole(struct emitter *emitter, LLVMValueRef value, unsigned part);
 // NULL when the instruction has no flat form.
-LLVMValueRef emit_flat_instruction(struct emitter *emitter, LLVMValueRef instruction,
-                                   unsigned part);
+LLVMValueRef emit_whole_instruction(struct emitter *emitter, LLVMValueRef instruction,
+                                    unsigned part);
 LLVMValueRef emit_repeat_lanes(LLVMValueRef vector, unsigned times);
 
 // division.c

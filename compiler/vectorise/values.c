@@ -144,8 +144,8 @@ LLVMValueRef emit_vector(struct emitter *emitter, LLVMValueRef value, unsigned p
                          unsigned component)
 {
     const struct shape *shape = emit_shape(emitter, value);
-    if (emit_is_flat(emitter, value) && *emit_flat_slot(emitter, value, part))
-        return build_slice(*emit_flat_slot(emitter, value, part), emitter->lanes, (int)component,
+    if (emit_is_whole(emitter, value) && *emit_whole_slot(emitter, value, part))
+        return build_slice(*emit_whole_slot(emitter, value, part), emitter->lanes, (int)component,
                            (int)LLVMGetVectorSize(LLVMTypeOf(value)));
     if (shape_is_varying(shape))
         return emit_slots(emitter, value, part)[component];

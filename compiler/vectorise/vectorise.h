@@ -1,7 +1,7 @@
 // Builds the code that runs a scalar function for a whole tile of work-items.
 #pragma once
 
-#include "compiler/vectorise/shapes.h"
+#include "compiler/analysis/shapes.h"
 
 // Builds at the builder's position, and leaves it after the new code. `parameters` are those of
 // the tile's first work-item. `tail` says which lanes exist, of which the first always does; NULL

@@ -74,7 +74,7 @@ TEST(benchmark_kernels_vectorise)
     globfree(&paths);
 }
 
-// LLVM loses such a move when it spills the result: see compiler/passes/pad_masks.c.
+// LLVM loses such a move when it spills the result: see compiler/passes/llvm_bugs/pad_masks.c.
 TEST(masks_are_not_padded_by_moves)
 {
     regex_t narrow_move;

@@ -1,7 +1,7 @@
 // Dominators, loops, the nesting order, liveness and divergence, on small functions in LLVM's text.
 #include "compiler/ir/cfg.h"
 
-#include "compiler/vectorise/shapes.h"
+#include "compiler/analysis/shapes.h"
 #include "tests/harness/harness.h"
 
 #include <llvm-c/IRReader.h>

@@ -1,0 +1,17 @@
+// A kernel that moves values between the work-items of a sub-group runs each sub-group as one
+// vector, whatever width is forced and whether or not it is optimised.
+#pragma once
+
+#include "compiler/kernel/kernel.h"
+
+// Sets the kernel's `sub_group_lanes` and `is_whole`, and tells LLVM what the primitives can do.
+void sub_groups_prepare(struct kernel *kernel);
+
+// The size of its sub-groups, whether or not it has a primitive.
+unsigned sub_groups_size(const struct kernel *kernel);
+
+bool sub_groups_is_primitive(LLVMValueRef instruction);
+
+// The local id of the work-item at this position of a flat kernel.
+LLVMValueRef sub_groups_local_id(LLVMValueRef position, const LLVMValueRef *local_size,
+                                 unsigned dimension);

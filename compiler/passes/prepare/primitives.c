@@ -1,0 +1,166 @@
+// Needs an inlined kernel. Leaves no call to a primitive but the barrier and those between lanes.
+// Decides in which dimensions the work-item loops run straight across groups: those in which the
+// kernel cannot tell its groups apart, if it has no barrier, local memory or sub-group primitive.
+//
+//     get_global_id(0)
+//     // becomes, unless groups are merged in that dimension,
+//     group_origin[0] + position[0]
+#include "compiler/builtins/primitives.h"
+
+#include "compiler/abi/launch.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
+#include "compiler/kernel/run_llvm.h"
+#include "compiler/kernel/sub_groups.h"
+#include "compiler/passes/passes.h"
+
+#include <string.h>
+
+static struct list calls_to(const char *name)
+{
+    LLVMValueRef primitive = LLVMGetNamedFunction(ir.module, name);
+    return primitive ? ir_users(primitive) : (struct list){0};
+}
+
+static unsigned query_of(LLVMValueRef call)
+{
+    return (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+}
+
+static bool shares_memory(const struct kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->info->argument_count; i++)
+        if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_LOCAL)
+            return true;
+    return kernel->has_barriers || kernel->locals.count || kernel->sub_group_lanes;
+}
+
+static void choose_merged(struct kernel *kernel, const struct list *queries)
+{
+    bool asked[ITEM_QUERY_COUNT] = {false};
+    LIST_EACH (LLVMValueRef, call, *queries)
+        asked[query_of(call)] |= LLVMGetFirstUse(call) != NULL;
+    const uint32_t *local_size = kernel->variant->local_size;
+    bool uniform = local_size[0] || kernel_assumes(kernel, WEFT_ASSUME_UNIFORM_GROUPS);
+    for (unsigned d = 0; d < 3; d++) {
+        bool sees_group = asked[ITEM_LOCAL_ID + d] || asked[ITEM_GROUP_ID + d] ||
+                          asked[ITEM_LOCAL_LINEAR_ID] || (asked[ITEM_LOCAL_SIZE + d] && !uniform);
+        kernel->merged[d] = kernel_may(kernel, WEFT_OPT_MERGE_GROUPS) && !shares_memory(kernel) &&
+                            (!sees_group || local_size[d] == 1);
+        if (kernel->merged[d])
+            kernel_note(kernel, WEFT_OPT_MERGE_GROUPS);
+    }
+}
+
+static LLVMValueRef build_id(const struct kernel *kernel, unsigned kind, unsigned dimension)
+{
+    LLVMValueRef position = kernel_parameter(kernel, PARAMETER_POSITION + dimension);
+    LLVMValueRef zero = LLVMConstNull(kernel->index_type);
+    if (kernel->merged[dimension]) {
+        if (kind == ITEM_GROUP_ID)
+            return LLVMBuildNUWSub(ir.builder, position,
+                                   kernel_parameter(kernel, PARAMETER_GLOBAL_OFFSET + dimension),
+                                   "");
+        return kind == ITEM_GLOBAL_ID ? position : zero;
+    }
+    if (kind == ITEM_GROUP_ID)
+        return kernel_parameter(kernel, PARAMETER_GROUP_ID + dimension);
+    if (kernel->is_linearised)
+        position = sub_groups_local_id(
+            kernel_linear_id(kernel),
+            (LLVMValueRef[]){kernel_parameter(kernel, PARAMETER_LOCAL_SIZE),
+                             kernel_parameter(kernel, PARAMETER_LOCAL_SIZE + 1)},
+            dimension);
+    if (kernel->variant->local_size[dimension] == 1)
+        position = zero;
+    if (kind == ITEM_LOCAL_ID)
+        return position;
+    LLVMValueRef id = LLVMBuildNUWAdd(
+        ir.builder, kernel_parameter(kernel, PARAMETER_GROUP_ORIGIN + dimension), position, "");
+    LLVMSetNSW(id, kernel_assumes(kernel, WEFT_ASSUME_SMALL));
+    return id;
+}
+
+static LLVMValueRef build_query(const struct kernel *kernel, unsigned query)
+{
+    static const unsigned parameters[ITEM_QUERY_COUNT] = {
+        [ITEM_LOCAL_SIZE] = PARAMETER_LOCAL_SIZE,
+        [ITEM_ENQUEUED_LOCAL_SIZE] = PARAMETER_ENQUEUED_LOCAL_SIZE,
+        [ITEM_GLOBAL_SIZE] = PARAMETER_GLOBAL_SIZE,
+        [ITEM_GLOBAL_OFFSET] = PARAMETER_GLOBAL_OFFSET,
+        [ITEM_GROUP_COUNT] = PARAMETER_GROUP_COUNT,
+        [ITEM_WORK_DIM] = PARAMETER_WORK_DIM,
+        [ITEM_WORKER] = PARAMETER_WORKER,
+        [ITEM_ARGUMENTS] = PARAMETER_ARGUMENT_BLOCK,
+        [ITEM_VARIABLES] = PARAMETER_VARIABLES,
+        [ITEM_VARIABLES_SIZE] = PARAMETER_VARIABLES_SIZE,
+        [ITEM_ARENA] = PARAMETER_ARENA,
+        [ITEM_LOCAL_END] = PARAMETER_LOCAL_END,
+        [ITEM_ARENA_END] = PARAMETER_ARENA_END,
+    };
+    unsigned dimension = query < ITEM_WORK_DIM ? query % 3 : 0;
+    if (query < ITEM_LOCAL_SIZE)
+        return build_id(kernel, query - dimension, dimension);
+    if (query == ITEM_SUB_GROUP_SIZE)
+        return build_i64(sub_groups_size(kernel));
+    if (query == ITEM_LOCAL_LINEAR_ID)
+        return kernel_linear_id(kernel);
+    return kernel_parameter(kernel, parameters[query - dimension] + dimension);
+}
+
+static void lower_query(const struct kernel *kernel, LLVMValueRef call)
+{
+    build_before(call);
+    LLVMValueRef value = build_query(kernel, query_of(call));
+    edit_replace(call, ir_is_pointer(LLVMTypeOf(value)) ? build_cast(LLVMPtrToInt, value, ir.i64)
+                                                        : build_resize(value, ir.i64, false));
+}
+
+static void lower_print(const struct kernel *kernel, LLVMValueRef call)
+{
+    build_before(call);
+    LLVMValueRef worker = kernel_parameter(kernel, PARAMETER_WORKER);
+    LLVMValueRef arguments[] = {worker, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                                LLVMGetOperand(call, 2)};
+    LLVMTypeRef types[] = {ir.pointer, LLVMTypeOf(arguments[1]), LLVMTypeOf(arguments[2]), ir.i64};
+    LLVMValueRef print = build_load(
+        ir.pointer, build_advance_constant(worker, offsetof(struct weft_worker, print)), 8);
+    edit_replace(call, LLVMBuildCall2(ir.builder, LLVMFunctionType(ir.i32, types, 4, false), print,
+                                      arguments, 4, ""));
+}
+
+static void state_ranges(const struct kernel *kernel)
+{
+    unsigned range = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+    for (unsigned i = 0; i < PARAMETER_FIRST_WORD; i++) {
+        uint64_t low = 0, limit = kernel_parameter_limit(kernel, i);
+        if (limit)
+            LLVMAddAttributeAtIndex(kernel->function, i + 1,
+                                    LLVMCreateConstantRangeAttribute(ir.context, range,
+                                                                     ir_bits(kernel->index_type),
+                                                                     &low, &limit));
+    }
+}
+
+void pass_lower_primitives(struct kernel *kernel)
+{
+    // Folds the choice of dimension, so that only the queries that matter are left.
+    if (kernel->optimise)
+        run_llvm(kernel, NULL, "function(sroa,early-cse,simplifycfg,adce)");
+    struct list queries = calls_to(PRIMITIVE_ITEM);
+    sub_groups_prepare(kernel);
+    choose_merged(kernel, &queries);
+    state_ranges(kernel);
+    LIST_EACH (LLVMValueRef, call, queries)
+        lower_query(kernel, call);
+
+    struct list prints = calls_to(PRIMITIVE_PRINT), variables = calls_to(PRIMITIVE_VARIABLES);
+    LIST_EACH (LLVMValueRef, call, prints)
+        lower_print(kernel, call);
+    LIST_EACH (LLVMValueRef, call, variables) {
+        build_before(call);
+        edit_replace(call,
+                     LLVMBuildPointerCast(ir.builder, kernel_parameter(kernel, PARAMETER_VARIABLES),
+                                          LLVMTypeOf(call), ""));
+    }
+}

@@ -1,0 +1,312 @@
+// Bounds checks for a tile. A linear index needs one scalar comparison for all the work-items
+// that it is linear over, and any other index one vector comparison for each part.
+#include "compiler/kernel/check_calls.h"
+
+#include "compiler/analysis/ranges.h"
+#include "compiler/vectorise/emit.h"
+
+#include <stdlib.h>
+
+enum { MAX_STRIDE = 1 << 30, MAX_FACTOR = 1 << 20 };
+enum { MAX_OPERANDS = sizeof(struct bounds_values) / sizeof(LLVMValueRef) };
+
+struct tile_check {
+    struct emitter *emitter;
+    const struct bounds_check *check;
+    LLVMValueRef call;
+    bool has_one_object; // for the whole tile
+};
+
+static LLVMValueRef parameter_of(struct emitter *emitter, unsigned index, unsigned part,
+                                 LLVMValueRef lane)
+{
+    return emit_scalar(emitter, LLVMGetParam(emitter->shapes->cfg->function, index), part, lane);
+}
+
+static LLVMValueRef in_lane(struct emitter *emitter, LLVMValueRef value, unsigned part,
+                            LLVMValueRef lane)
+{
+    if (!shape_is_varying(emit_shape(emitter, value)))
+        return emit_scalar(emitter, value, part, lane);
+    return LLVMBuildExtractElement(ir.builder, emit_vector(emitter, value, part, 0), lane, "");
+}
+
+// `index` stands in for the call's own.
+static struct bounds_values values_with(const struct tile_check *tile, LLVMValueRef index,
+                                        unsigned part, LLVMValueRef lane)
+{
+    LLVMValueRef operands[MAX_OPERANDS] = {index};
+    for (unsigned i = 1; i < ir_operand_count(tile->call); i++)
+        operands[i] = in_lane(tile->emitter, LLVMGetOperand(tile->call, i), part, lane);
+    return bounds_build_values(tile->emitter->shapes->kernel, tile->check, operands,
+                               parameter_of(tile->emitter, PARAMETER_ARGUMENT_BLOCK, 0, NULL));
+}
+
+static void find_parameters(struct emitter *emitter, unsigned part, LLVMValueRef lane,
+                            LLVMValueRef parameters[PARAMETER_FIRST_ARGUMENT])
+{
+    for (unsigned i = 0; i < PARAMETER_FIRST_ARGUMENT; i++)
+        parameters[i] = parameter_of(emitter, i, part, i < PARAMETER_GROUP_ID ? lane : NULL);
+}
+
+static LLVMValueRef first_lane_of(LLVMValueRef mask)
+{
+    return build_operation("llvm.cttz", build_resize(emit_mask_bits(mask), ir.i32, false),
+                           LLVMConstNull(ir.i1));
+}
+
+// ---- Lane by lane, in vectors
+
+// An index as shared + factor * term, where only the term differs between lanes.
+struct split_index {
+    struct list shared, factors; // values, and the i64 constants that they are multiplied by
+    LLVMValueRef term;
+    int64_t factor;
+    bool is_narrow, is_signed; // the term is a 32-bit number
+};
+
+static void narrow(const struct emitter *emitter, struct split_index *split)
+{
+    LLVMOpcode opcode = ir_opcode(split->term);
+    struct range range = range_of(emitter->shapes, split->term);
+    split->is_signed = range.low < 0;
+    split->is_narrow = split->is_signed ? range.low >= INT32_MIN && range.high <= INT32_MAX
+                                        : range.high <= UINT32_MAX;
+    if (split->is_narrow && (opcode == LLVMSExt || opcode == LLVMZExt) &&
+        LLVMTypeOf(LLVMGetOperand(split->term, 0)) == ir.i32) {
+        split->is_signed = opcode == LLVMSExt;
+        split->term = LLVMGetOperand(split->term, 0);
+    }
+}
+
+static struct split_index split_index(const struct emitter *emitter, LLVMValueRef index)
+{
+    struct split_index split = {.term = index, .factor = 1};
+    while (LLVMIsABinaryOperator(split.term) && split.factor < MAX_FACTOR) {
+        LLVMOpcode opcode = ir_opcode(split.term);
+        unsigned side = opcode == LLVMAdd &&
+                        !emit_shape(emitter, LLVMGetOperand(split.term, 0))->stride[AXIS_LANE];
+        LLVMValueRef other = LLVMGetOperand(split.term, !side);
+        int64_t constant = 0;
+        ir_constant(other, &constant);
+        if (opcode == LLVMAdd && !emit_shape(emitter, other)->stride[AXIS_LANE]) {
+            list_add(&split.shared, other);
+            list_add(&split.factors, build_i64(split.factor));
+        } else if (opcode == LLVMMul && constant > 0 && constant < 1024) {
+            split.factor *= constant;
+        } else if (opcode == LLVMShl && constant > 0 && constant < 10) {
+            split.factor <<= constant;
+        } else {
+            break;
+        }
+        split.term = LLVMGetOperand(split.term, side);
+    }
+    narrow(emitter, &split);
+    return split.is_narrow ? split : (struct split_index){.term = index, .factor = 1};
+}
+
+// What one part's lanes are, and which of them seem to be outside.
+struct part_test {
+    LLVMValueRef terms, shared, suspects;
+};
+
+// The least term that takes the index to `bound` or past it, within the term's own range.
+static LLVMValueRef least_term(const struct split_index *split, LLVMValueRef bound)
+{
+    int64_t lowest = split->is_signed ? INT32_MIN : 0, count = (int64_t)1 << 32;
+    bound = build_operation("llvm.smax", bound, build_i64(lowest * split->factor));
+    bound = build_operation("llvm.smin", bound, build_i64((lowest + count) * split->factor));
+    bound = build_advance_constant(bound, (1 - lowest) * split->factor - 1);
+    return build_advance_constant(build_binary_constant(LLVMUDiv, bound, split->factor), lowest);
+}
+
+static LLVMValueRef test_narrow(const struct split_index *split, LLVMValueRef terms,
+                                const struct bounds_values *shared)
+{
+    unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(terms));
+    LLVMValueRef limit = build_operation("llvm.umin", shared->limit, build_i64((int64_t)1 << 62));
+    LLVMValueRef first = least_term(split, LLVMBuildNeg(ir.builder, shared->index, ""));
+    LLVMValueRef end = least_term(split, build_binary(LLVMSub, limit, shared->index));
+    LLVMValueRef count = build_operation(
+        "llvm.umin", build_operation("llvm.smax", build_binary(LLVMSub, end, first), build_i64(0)),
+        build_i64(UINT32_MAX));
+    // Shifted so that the comparison is the signed one, which every CPU has.
+    first = build_binary_constant(LLVMXor, build_resize(first, ir.i32, true), INT32_MIN);
+    count = build_binary_constant(LLVMXor, build_resize(count, ir.i32, false), INT32_MIN);
+    return build_compare(LLVMIntSGE, build_binary(LLVMSub, terms, build_splat(first, lanes)),
+                         build_splat(count, lanes));
+}
+
+static struct part_test test_part(const struct tile_check *tile, const struct split_index *split,
+                                  unsigned part)
+{
+    struct emitter *emitter = tile->emitter;
+    struct part_test test = {emit_vector(emitter, split->term, part, 0), build_i64(0), NULL};
+    for (unsigned i = 0; i < split->shared.count; i++)
+        test.shared = build_advance(
+            test.shared,
+            build_binary(LLVMMul, emit_scalar(emitter, split->shared.items[i], part, NULL),
+                         split->factors.items[i]));
+    struct bounds_values shared = values_with(tile, test.shared, part, NULL);
+    if (split->is_narrow) {
+        test.terms = build_resize(test.terms, LLVMVectorType(ir.i32, emitter->lanes), false);
+        test.suspects = test_narrow(split, test.terms, &shared);
+    } else {
+        test.suspects = build_compare(
+            LLVMIntUGE, build_advance(test.terms, build_splat(shared.index, emitter->lanes)),
+            build_splat(shared.limit, emitter->lanes));
+    }
+    test.suspects = LLVMBuildFreeze(ir.builder, test.suspects, "");
+    if (emitter->mask.parts)
+        test.suspects = build_binary(LLVMAnd, test.suspects, emitter->mask.parts[part]);
+    return test;
+}
+
+// The narrow test leaves out the last term of a full range, so its suspect is tested again.
+static void report_suspect(const struct tile_check *tile, const struct split_index *split,
+                           const struct part_test *tests, const unsigned *parts, unsigned count)
+{
+    struct emitter *emitter = tile->emitter;
+    struct part_test chosen = tests[count - 1];
+    LLVMValueRef parameters[PARAMETER_FIRST_ARGUMENT];
+    find_parameters(emitter, parts[count - 1], NULL, parameters);
+    for (unsigned i = count - 1; i-- > 0;) {
+        LLVMValueRef has_one = emit_any(tests[i].suspects);
+        chosen.terms = build_select(has_one, tests[i].terms, chosen.terms);
+        chosen.shared = build_select(has_one, tests[i].shared, chosen.shared);
+        chosen.suspects = build_select(has_one, tests[i].suspects, chosen.suspects);
+        for (unsigned d = PARAMETER_POSITION; d < PARAMETER_GROUP_ID; d++)
+            parameters[d] =
+                build_select(has_one, parameter_of(emitter, d, parts[i], NULL), parameters[d]);
+    }
+    LLVMValueRef lane = first_lane_of(chosen.suspects);
+    LLVMValueRef *position = &parameters[PARAMETER_POSITION + emitter->shapes->tile.lane_dimension];
+    *position = build_advance(*position, lane);
+    LLVMValueRef term = build_resize(LLVMBuildExtractElement(ir.builder, chosen.terms, lane, ""),
+                                     ir.i64, split->is_signed);
+    struct bounds_values values = values_with(
+        tile, build_advance(chosen.shared, build_binary_constant(LLVMMul, term, split->factor)), 0,
+        NULL);
+    struct build_choice choice =
+        build_if(build_compare(LLVMIntUGE, values.index, values.limit), BUILD_EVEN);
+    bounds_build_report(emitter->shapes->kernel, tile->check, &values, parameters, BOUNDS_ONE_ITEM);
+    build_end_if(&choice);
+}
+
+static void test_lanes(const struct tile_check *tile, const unsigned *parts, unsigned count)
+{
+    struct split_index split = split_index(tile->emitter, LLVMGetOperand(tile->call, 0));
+    struct part_test tests[count];
+    LLVMValueRef suspects = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        tests[i] = test_part(tile, &split, parts[i]);
+        suspects = i ? build_binary(LLVMOr, suspects, tests[i].suspects) : tests[i].suspects;
+    }
+    struct build_choice choice = build_if(emit_any(suspects), BUILD_HARDLY);
+    report_suspect(tile, &split, tests, parts, count);
+    build_end_if(&choice);
+}
+
+// Where work-items may access different objects.
+static void test_own_limits(const struct tile_check *tile, unsigned part)
+{
+    struct emitter *emitter = tile->emitter;
+    LLVMValueRef index = LLVMGetOperand(tile->call, 0), parameters[PARAMETER_FIRST_ARGUMENT];
+    LLVMValueRef outside = build_both(
+        build_compare(LLVMIntUGE, emit_vector(emitter, index, part, 0),
+                      emit_vector(emitter, LLVMGetOperand(tile->call, 1), part, 0)),
+        bounds_build_is_known(emit_vector(emitter, LLVMGetOperand(tile->call, 3), part, 0)));
+    outside = build_both(emitter->mask.parts ? emitter->mask.parts[part] : NULL, outside);
+    struct build_choice choice = build_if(emit_any(outside), BUILD_HARDLY);
+    LLVMValueRef lane = first_lane_of(outside);
+    struct bounds_values values =
+        values_with(tile, in_lane(emitter, index, part, lane), part, lane);
+    find_parameters(emitter, part, lane, parameters);
+    bounds_build_report(emitter->shapes->kernel, tile->check, &values, parameters, BOUNDS_ONE_ITEM);
+    build_end_if(&choice);
+}
+
+// ---- Linear indices
+
+static bool is_linear(const struct shape *shape)
+{
+    for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
+        if (shape->stride[axis] != SHAPE_IRREGULAR &&
+            (shape->stride[axis] > MAX_STRIDE || shape->stride[axis] < -MAX_STRIDE))
+            return false;
+    return !shape_is_varying(shape);
+}
+
+// The work-items that share a home part.
+static struct bounds_sweep sweep_of(const struct tile *tile, const struct shape *shape)
+{
+    unsigned lanes = tile->extent[AXIS_LANE];
+    struct bounds_sweep sweep = {
+        lanes, lanes, 1, tile->lane_dimension, tile->row_dimension, shape->stride[AXIS_LANE], 0, 0};
+    if (shape->stride[AXIS_COLUMN] != SHAPE_IRREGULAR) {
+        sweep.length *= tile->extent[AXIS_COLUMN];
+        sweep.column_stride = shape->stride[AXIS_COLUMN];
+    }
+    if (shape->stride[AXIS_ROW] != SHAPE_IRREGULAR) {
+        sweep.rows = tile->extent[AXIS_ROW];
+        sweep.row_stride = shape->stride[AXIS_ROW];
+    }
+    return sweep;
+}
+
+// Tests the work-item with the lowest index, against a limit that leaves room for the others. An
+// inexact index can only wrap upwards from there, which it does far outside any object.
+static void test_linear(const struct tile_check *tile, unsigned home)
+{
+    struct emitter *emitter = tile->emitter;
+    LLVMValueRef index = LLVMGetOperand(tile->call, 0);
+    const struct shape *shape = emit_shape(emitter, index);
+    unsigned parts[emitter->parts], count = 0, lowest = home;
+    int64_t highest = 0, across = shape->stride[AXIS_LANE] * (emitter->lanes - 1);
+    for (unsigned part = home; part < emitter->parts; part++) {
+        if (emit_home(emitter, shape, part) != home)
+            continue;
+        int64_t offset = emit_part_offset(emitter, shape, part);
+        lowest = offset < emit_part_offset(emitter, shape, lowest) ? part : lowest;
+        highest = offset > highest ? offset : highest;
+        parts[count++] = part;
+    }
+    int64_t spread = highest - emit_part_offset(emitter, shape, lowest) + llabs(across);
+    LLVMValueRef lane = across < 0 ? build_i32(emitter->lanes - 1) : NULL;
+    struct bounds_values values =
+        values_with(tile, emit_scalar(emitter, index, lowest, lane), 0, NULL);
+    LLVMValueRef limit = build_operation("llvm.usub.sat", values.limit, build_i64(spread));
+    struct build_choice choice =
+        build_if(build_compare(LLVMIntUGE, values.index, limit), BUILD_HARDLY);
+    if (emitter->mask.parts || emitter->shapes->kernel->is_linearised ||
+        (!shape_is_exact(shape) && (lane || lowest != home))) {
+        test_lanes(tile, parts, count);
+    } else {
+        LLVMValueRef parameters[PARAMETER_FIRST_ARGUMENT];
+        find_parameters(emitter, home, NULL, parameters);
+        values = values_with(tile, emit_scalar(emitter, index, home, NULL), 0, NULL);
+        bounds_build_report(emitter->shapes->kernel, tile->check, &values, parameters,
+                            sweep_of(&emitter->shapes->tile, shape));
+    }
+    build_end_if(&choice);
+}
+
+void emit_bounds_check(struct emitter *emitter, LLVMValueRef call)
+{
+    struct tile_check tile = {emitter, bounds_check_of(emitter->shapes->kernel, call), call, true};
+    for (unsigned i = 1; i < ir_operand_count(call); i++)
+        tile.has_one_object &= shape_is_uniform(emit_shape(emitter, LLVMGetOperand(call, i)));
+    const struct shape *shape = emit_shape(emitter, LLVMGetOperand(call, 0));
+    if (!tile.has_one_object) {
+        for (unsigned part = 0; part < emitter->parts; part++)
+            test_own_limits(&tile, part);
+    } else if (is_linear(shape)) {
+        EACH_PART (home, emitter, shape)
+            test_linear(&tile, home);
+    } else {
+        unsigned parts[emitter->parts];
+        for (unsigned part = 0; part < emitter->parts; part++)
+            parts[part] = part;
+        test_lanes(&tile, parts, emitter->parts);
+    }
+}

@@ -1,0 +1,103 @@
+// CPUs do not prefetch for a loop that strides from page to page, as one over the whole grid does.
+//
+// A prefetch from an unmapped page walks the page tables every time, so the last iterations do not
+// look past the loop's end. They prefetch for the next tile instead. Inner loops and tiles with
+// rows are left alone, as they reuse their data.
+#include "compiler/target/target.h"
+#include "compiler/vectorise/memory/load_store.h"
+
+enum { ITERATIONS_AHEAD = 5, FAR_STEP = 1024, MAX_DEPTH = 8 };
+
+// Whether each iteration adds the same amount to a value. `moves` is set when that is not zero.
+static bool advances_evenly(const struct shapes *shapes, const struct cfg_loop *loop,
+                            LLVMValueRef value, bool *moves, unsigned depth)
+{
+    if (cfg_is_invariant(shapes->cfg, loop, value))
+        return true;
+    LLVMOpcode opcode = ir_opcode(value);
+    if (opcode == LLVMPHI) {
+        *moves = true;
+        return LLVMGetInstructionParent(value) == loop->header->block &&
+               shapes_uniform_steps(shapes, value).count;
+    }
+    if (depth > MAX_DEPTH ||
+        !(LLVMIsACastInst(value) || opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
+          opcode == LLVMShl || opcode == LLVMGetElementPtr))
+        return false;
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        if (!advances_evenly(shapes, loop, LLVMGetOperand(value, i), moves, depth + 1))
+            return false;
+    return true;
+}
+
+// How many bytes ahead to prefetch, as the first part sees it. NULL for a loop that needs none.
+static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loop *loop,
+                                   LLVMValueRef address, LLVMValueRef first, int64_t next_tile)
+{
+    const struct shapes *shapes = emitter->shapes;
+    struct linear_count count;
+    int64_t step;
+    bool is_constant = linear_step(shapes->cfg, loop, address, &step), moves = false;
+    if (is_constant ? step < FAR_STEP
+                    : !advances_evenly(shapes, loop, address, &moves, 0) || !moves)
+        return NULL;
+    if (!linear_count_any_step(shapes->cfg, loop, &count) ||
+        shape_is_varying(emit_shape(emitter, count.counter)) ||
+        shape_is_varying(emit_shape(emitter, count.bound)) ||
+        shape_is_varying(emit_shape(emitter, count.increment)))
+        return NULL;
+    LLVMValueRef distance = is_constant ? build_i64(step) : NULL;
+    if (!distance) {
+        LLVMValueRef previous = build_zeroed_variable(ir.i64);
+        LLVMValueRef now = build_cast(LLVMPtrToInt, first, ir.i64);
+        distance = build_operation("llvm.smax", build_binary(LLVMSub, now, build_read(previous)),
+                                   build_i64(0));
+        build_write(previous, now);
+    }
+    LLVMValueRef left = build_binary(LLVMSub, emit_scalar(emitter, count.bound, 0, NULL),
+                                     emit_scalar(emitter, count.counter, 0, NULL));
+    LLVMValueRef needed = build_binary_constant(
+        LLVMMul, emit_scalar(emitter, count.increment, 0, NULL), ITERATIONS_AHEAD);
+    return build_select(build_compare(LLVMIntSGT, left, needed),
+                        build_binary_constant(LLVMMul, distance, ITERATIONS_AHEAD),
+                        build_i64(next_tile));
+}
+
+// Whether an access to the same lines has had its turn.
+static bool is_covered(struct emitter *emitter, LLVMValueRef access)
+{
+    struct linear own, other;
+    if (!linear_of(ir_address(access), &own))
+        return true;
+    LIST_EACH (LLVMValueRef, earlier, emitter->prefetched)
+        if (linear_of(ir_address(earlier), &other) && linear_same_terms(&own, &other) &&
+            (uint64_t)own.constant - (uint64_t)other.constant + TARGET_LINE_BYTES <
+                (uint64_t)2 * TARGET_LINE_BYTES)
+            return true;
+    list_add(&emitter->prefetched, access);
+    return false;
+}
+
+void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int64_t stride)
+{
+    struct emitter *emitter = transfer->emitter;
+    LLVMValueRef address = ir_address(transfer->instruction);
+    const struct cfg_loop *loop = cfg_block_of(emitter->shapes->cfg, transfer->instruction)->loop;
+    if (!loop || !kernel_may(emitter->shapes->kernel, WEFT_OPT_PREFETCH) || stride <= 0 ||
+        emitter->shapes->tile.extent[AXIS_ROW] > 1 ||
+        (loop->parent && !emitter->shapes->divergent_loops[loop->parent->index]) ||
+        LLVMGetPointerAddressSpace(LLVMTypeOf(ir_pointer_root(address))) != IR_GLOBAL)
+        return;
+    int64_t tile_bytes = stride * transfer->lanes * emitter->shapes->tile.extent[AXIS_COLUMN];
+    if (!transfer->part)
+        emitter->prefetch_distance =
+            is_covered(emitter, transfer->instruction)
+                ? NULL
+                : build_distance(emitter, loop, address, first, tile_bytes);
+    if (!emitter->prefetch_distance)
+        return;
+    kernel_note(emitter->shapes->kernel, WEFT_OPT_PREFETCH);
+    for (int64_t offset = 0; offset < stride * transfer->lanes; offset += TARGET_LINE_BYTES)
+        build_prefetch(
+            build_advance_constant(build_advance(first, emitter->prefetch_distance), offset));
+}
