@@ -2,6 +2,7 @@
 # Its include path is a tree of links, so an include that points the wrong way fails the build.
 function(weft_may_include target)
   set(view "${PROJECT_BINARY_DIR}/views/${target}")
+  file(REMOVE_RECURSE "${view}") # the links of an earlier configuration
   foreach(folder ${ARGN})
     get_filename_component(parent "${view}/${folder}" DIRECTORY)
     file(MAKE_DIRECTORY "${parent}")

@@ -18,16 +18,36 @@ target_include_directories(weft_llvm SYSTEM INTERFACE "${WEFT_LLVM_INCLUDEDIR}")
 target_link_libraries(weft_llvm INTERFACE "${WEFT_LLVM_LIBDIR}/libLLVM.so" m)
 
 # The compiler less its command, clang and lld. A unit test links weft_compiler alone.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER sources EXCLUDE REGEX "/compiler/(builtins|weftc)/")
-add_library(weft_compiler_objects OBJECT ${sources})
-weft_may_include(weft_compiler_objects compiler support)
-target_link_libraries(weft_compiler_objects PRIVATE weft_llvm)
-target_compile_options(weft_compiler_objects PRIVATE
-                       "$<$<COMPILE_LANGUAGE:CXX>:-O1;-g0;-fno-exceptions;-fno-rtti>")
+add_library(weft_compiler STATIC contracts.c pipeline.c $<TARGET_OBJECTS:weft_support>)
+weft_may_include(weft_compiler compiler support)
 
-add_library(weft_compiler STATIC $<TARGET_OBJECTS:weft_compiler_objects>
-                                 $<TARGET_OBJECTS:weft_support>)
+# weft_compiler_folder(FOLDER BELOW...) adds a folder that may include itself and those below it.
+function(weft_compiler_folder folder)
+  string(MAKE_C_IDENTIFIER weft_compiler_${folder} target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
+  add_library(${target} OBJECT ${sources})
+  set(visible abi ${folder} ${ARGN})
+  list(TRANSFORM visible PREPEND compiler/)
+  weft_may_include(${target} support ${visible})
+  target_link_libraries(${target} PRIVATE weft_llvm)
+  target_compile_options(${target} PRIVATE
+                         "$<$<COMPILE_LANGUAGE:CXX>:-O1;-g0;-fno-exceptions;-fno-rtti>")
+  target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+weft_compiler_folder(target)
+weft_compiler_folder(ir)
+weft_compiler_folder(program ir builtins)
+weft_compiler_folder(spirv ir builtins program)
+set(below target ir builtins)
+weft_compiler_folder(kernel ${below})
+weft_compiler_folder(analysis ${below} kernel)
+foreach(folder cost vectorise)
+  weft_compiler_folder(${folder} ${below} kernel analysis)
+endforeach()
+foreach(stage prepare checks scalar memory barriers groups atomics finish llvm_bugs)
+  weft_compiler_folder(passes/${stage} ${below} kernel analysis cost vectorise)
+endforeach()
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 target_link_libraries(weft_compiler PUBLIC weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)
 

@@ -7,7 +7,8 @@
 #include "compiler/ir/poison.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/llvm_bugs/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 #include <llvm-c/Analysis.h>
 #include <string.h>

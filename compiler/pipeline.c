@@ -3,7 +3,15 @@
 #include "compiler/builtins/builtins.h"
 #include "compiler/contracts.h"
 #include "compiler/kernel/fingerprint.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/atomics/passes.h"
+#include "compiler/passes/barriers/passes.h"
+#include "compiler/passes/checks/passes.h"
+#include "compiler/passes/finish/passes.h"
+#include "compiler/passes/groups/passes.h"
+#include "compiler/passes/llvm_bugs/passes.h"
+#include "compiler/passes/memory/passes.h"
+#include "compiler/passes/prepare/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 #include <stdlib.h>
 #include <string.h>

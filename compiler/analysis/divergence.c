@@ -2,6 +2,8 @@
 //
 // Each successor starts a label. A block that two labels reach is a join, and starts its own. A
 // loop's back edge counts as an edge to each of its exits, since those lanes leave by one later.
+#include "compiler/analysis/divergence.h"
+
 #include "compiler/analysis/shapes.h"
 
 struct walk {

@@ -82,15 +82,9 @@ struct shapes {
     struct list speculations;
 };
 
-// The function must be in canonical form.
-struct shapes *shapes_analyse(const struct kernel *kernel, const struct cfg *cfg, struct tile tile,
-                              enum shape_scope scope);
+extern const struct shape shape_uniform;
 
-// Tells what is uniform in a whole group from what is not. A load from a uniform address counts as
-// uniform unless it is in the set `changing_loads`.
-struct shapes *shapes_of_group(const struct kernel *kernel, const struct cfg *cfg,
-                               struct map changing_loads);
-
+// Constants are uniform.
 const struct shape *shapes_of(const struct shapes *shapes, LLVMValueRef value);
 
 static inline bool shape_is_varying(const struct shape *shape)
@@ -126,10 +120,3 @@ static inline bool shapes_is_masked(const struct shapes *shapes, const struct cf
     const struct cfg_block *influence = shapes->blocks[block->index].influence;
     return influence && influence->index >= block->parent->index;
 }
-
-// The step of a header phi whose only change is to add values that are the same in every lane, as
-// the chain of instructions from its next value back to it. Empty for any other phi.
-struct list shapes_uniform_steps(const struct shapes *shapes, LLVMValueRef phi);
-
-// divergence.c: records a divergent branch, with the joins and loops that it makes divergent.
-void divergence_mark(struct shapes *shapes, struct cfg_block *branch);

@@ -21,14 +21,3 @@ int64_t speculation_moderate_limit(LLVMValueRef value);
 
 // Whether the value is a signed clamp that is checked to leave its index as it is, unwrapped.
 bool speculation_is_signed_clamp(const struct shapes *shapes, LLVMValueRef value);
-
-// Builds the test that all speculations hold for the tile that starts at these parameter values.
-// NULL when there are none.
-LLVMValueRef speculation_build_check(const struct shapes *shapes, const LLVMValueRef *parameters);
-
-// For a division that is built away from its branch, which may be what kept the divisor safe.
-LLVMValueRef speculation_safe_divisor(LLVMValueRef division, LLVMValueRef divisor);
-
-// Builds an early value for the work-item with these parameter values.
-LLVMValueRef speculation_build_early(LLVMValueRef value, const LLVMValueRef *parameters,
-                                     struct map *built);

@@ -44,6 +44,6 @@ add_library(weft_builtins OBJECT builtins.c pieces.c spread.c "${table}")
 target_sources(weft_compiler PRIVATE $<TARGET_OBJECTS:weft_builtins_shared>)
 
 foreach(target weft_builtins weft_builtins_shared weft-prepare weft-pack)
-  weft_may_include(${target} compiler)
+  weft_may_include(${target} compiler/abi compiler/target compiler/ir compiler/builtins)
   target_link_libraries(${target} PRIVATE weft_llvm)
 endforeach()

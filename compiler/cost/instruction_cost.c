@@ -2,11 +2,11 @@
 
 #include "compiler/analysis/small_tables.h"
 #include "compiler/analysis/transposed_accesses.h"
+#include "compiler/analysis/widenable.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
 #include "compiler/target/target.h"
-#include "compiler/vectorise/vectorise.h"
 
 #include <math.h>
 
@@ -174,7 +174,7 @@ static struct instruction_cost serial_price(const struct cost_model *model,
         return (struct instruction_cost){each, each};
     if (access_can_combine(model->shapes, instruction))
         return (struct instruction_cost){2 + 2 * each / tile_parts(&model->shapes->tile), each};
-    if (vectorise_can_widen_call(instruction))
+    if (widenable_call(instruction))
         return (struct instruction_cost){3 * each, 3 * each};
     return (struct instruction_cost){model->lanes * (each + 1), model->lanes * each};
 }
@@ -293,7 +293,7 @@ struct instruction_cost instruction_cost_of(const struct cost_model *model,
         return (struct instruction_cost){0, 0};
     if (sub_groups_is_primitive(instruction))
         return (struct instruction_cost){3, 10};
-    if (!vectorise_can_widen(instruction) &&
+    if (!widenable_instruction(instruction) &&
         (cost_is_wide(model, instruction) || !ir_is_arithmetic(instruction)))
         return serial_price(model, instruction);
     if (ir_address(instruction)) {

@@ -5,6 +5,7 @@
 #include "compiler/analysis/access_groups.h"
 #include "compiler/analysis/access_kinds.h"
 #include "compiler/analysis/affine.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
 #include "compiler/target/target.h"
 
@@ -266,7 +267,7 @@ static void track_latency(const struct estimate *estimate, const struct cfg_bloc
         timing->ready = fmax(timing->ready, input->ready);
         // Counters run ahead, so only chains that start at other phis hold the loop up.
         bool is_counter =
-            LLVMIsAPHINode(operand) && shapes_uniform_steps(estimate->shapes, operand).count;
+            LLVMIsAPHINode(operand) && uniformity_steps(estimate->shapes, operand).count;
         if (input->recurrent >= 0 && !is_counter)
             timing->recurrent = fmax(timing->recurrent, input->recurrent + latency);
     }

@@ -1,5 +1,6 @@
 #include "compiler/cost/tile_plan.h"
 
+#include "compiler/analysis/uniformity.h"
 #include "compiler/analysis/waiting.h"
 #include "compiler/cost/region_cost.h"
 #include "compiler/kernel/sub_groups.h"
@@ -96,7 +97,7 @@ static struct tile make_tile(const struct planner *planner, unsigned dimension, 
 
 static const struct shapes *analyse(const struct planner *planner, struct tile tile)
 {
-    return shapes_analyse(planner->kernel, planner->cfg, tile, planner->scope);
+    return uniformity_analyse(planner->kernel, planner->cfg, tile, planner->scope);
 }
 
 static unsigned checks_along(const struct shapes *shapes, enum axis axis)
@@ -231,7 +232,7 @@ static struct tile_plan complete(const struct planner *planner, const struct sha
     if (!plan.has_remainder || tile.extent[AXIS_LANE] == 1)
         return plan;
     vector.extent[AXIS_COLUMN] = vector.extent[AXIS_ROW] = 1;
-    plan.masked = shapes_analyse(planner->kernel, planner->cfg, vector, SHAPE_TILE);
+    plan.masked = uniformity_analyse(planner->kernel, planner->cfg, vector, SHAPE_TILE);
     double tolerance =
         kernel_is_hot(planner->kernel) || !target_get()->has_mask_registers ? 1.02 : 1.3;
     bool never_fills = planner->is_exact[tile.lane_dimension] &&

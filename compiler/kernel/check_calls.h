@@ -6,7 +6,6 @@
 #pragma once
 
 #include "compiler/abi/launch.h"
-#include "compiler/ir/cfg.h"
 #include "compiler/kernel/kernel.h"
 
 #define BOUNDS_UNKNOWN_SIZE UINT64_MAX
@@ -45,8 +44,6 @@ struct bounds_values {
     LLVMValueRef index, limit, object, size, bytes; // all i64
 };
 
-// bounds_checks.c
-
 // Fills in the kind, line and file.
 struct bounds_site bounds_site_of(LLVMValueRef instruction, enum weft_violation_kind kind);
 
@@ -70,30 +67,3 @@ struct bounds_span bounds_span_of(const struct bounds_check *check);
 struct bounds_values bounds_build_values(const struct kernel *kernel,
                                          const struct bounds_check *check,
                                          const LLVMValueRef *operands, LLVMValueRef argument_block);
-
-// bounds_loops.c
-
-// Builds checks before the loop of `block` that cover one in that block, if it can.
-bool bounds_check_before_loop(const struct kernel *kernel, const struct cfg *cfg,
-                              const struct cfg_block *block, struct bounds_check *check,
-                              LLVMValueRef index);
-
-// bounds_report.c
-
-// Work-items whose indices are evenly spaced: rows of `length`, each along `dimension`.
-struct bounds_sweep {
-    unsigned length, lanes, rows;
-    unsigned dimension, row_dimension;
-    int64_t lane_stride, column_stride, row_stride;
-};
-#define BOUNDS_ONE_ITEM ((struct bounds_sweep){1, 1, 1, 0, 1, 0, 0, 0})
-
-// Fails the command, unless the size is unknown, for the first work-item of the sweep that is
-// outside. `values` and `parameters` are those of the sweep's first work-item.
-void bounds_build_report(const struct kernel *kernel, const struct bounds_check *check,
-                         const struct bounds_values *values, const LLVMValueRef *parameters,
-                         struct bounds_sweep sweep);
-
-// Fails the command unless all the work-items of the group left the region at the same place.
-void bounds_build_barrier_test(const struct kernel *kernel, const struct region *region,
-                               const LLVMValueRef *parameters);

@@ -1,5 +1,7 @@
 // The cold side of a check. One function for the whole kernel finds the work-item and the site that
 // failed, from constant tables. The tables hold no pointers, which would need relocations.
+#include "compiler/kernel/check_report.h"
+
 #include "compiler/ir/build.h"
 #include "compiler/kernel/check_calls.h"
 

@@ -2,7 +2,6 @@
 
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
-#include "compiler/kernel/sub_groups.h"
 
 // The value that the variant gives a parameter, or -1.
 static int64_t known_value(const struct kernel *kernel, unsigned parameter)
@@ -116,8 +115,8 @@ LLVMValueRef kernel_global_id(const struct kernel *kernel, const LLVMValueRef *p
     if (kernel->merged[dimension])
         return position;
     if (kernel->is_linearised)
-        position = sub_groups_local_id(parameters[PARAMETER_POSITION],
-                                       parameters + PARAMETER_LOCAL_SIZE, dimension);
+        position = kernel_local_id_at(parameters[PARAMETER_POSITION],
+                                      parameters + PARAMETER_LOCAL_SIZE, dimension);
     return build_binary(LLVMAdd, parameters[PARAMETER_GROUP_ORIGIN + dimension], position);
 }
 
@@ -151,4 +150,12 @@ bool kernel_is_unaliased(const struct kernel *kernel, unsigned parameter)
 {
     return kernel_is_own_object(kernel, parameter) &&
            (parameter < PARAMETER_FIRST_ARGUMENT || !kernel->has_ordered_memory);
+}
+
+LLVMValueRef kernel_local_id_at(LLVMValueRef position, const LLVMValueRef *local_size,
+                                unsigned dimension)
+{
+    for (unsigned d = 0; d < dimension; d++)
+        position = build_binary(LLVMUDiv, position, local_size[d]);
+    return dimension < 2 ? build_binary(LLVMURem, position, local_size[dimension]) : position;
 }

@@ -178,3 +178,7 @@ bool kernel_is_own_object(const struct kernel *kernel, unsigned parameter);
 
 // Whether, besides, no other work-item changes what this one accesses there between two barriers.
 bool kernel_is_unaliased(const struct kernel *kernel, unsigned parameter);
+
+// The local id of the work-item at this position of a linearised kernel.
+LLVMValueRef kernel_local_id_at(LLVMValueRef position, const LLVMValueRef *local_size,
+                                unsigned dimension);

@@ -3,6 +3,7 @@
 
 #include "compiler/kernel/kernel.h"
 
+#define RUN_LLVM_HOIST "loop-mssa(licm<allowspeculation>)"
 #define RUN_LLVM_COMBINE "instcombine<no-verify-fixpoint>"
 // The scalariser crashes on a constant index past a vector's end, as code that never runs may have.
 #define RUN_LLVM_SCALARISE "instsimplify,scalarizer"

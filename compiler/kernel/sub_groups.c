@@ -1,7 +1,6 @@
 #include "compiler/kernel/sub_groups.h"
 
 #include "compiler/builtins/primitives.h"
-#include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 
 #include <string.h>
@@ -38,12 +37,4 @@ void sub_groups_prepare(struct kernel *kernel)
     const uint32_t *size = kernel->variant->local_size;
     kernel->is_linearised =
         !size[0] || (size[0] % kernel->sub_group_lanes && size[1] * size[2] > 1);
-}
-
-LLVMValueRef sub_groups_local_id(LLVMValueRef position, const LLVMValueRef *local_size,
-                                 unsigned dimension)
-{
-    for (unsigned d = 0; d < dimension; d++)
-        position = build_binary(LLVMUDiv, position, local_size[d]);
-    return dimension < 2 ? build_binary(LLVMURem, position, local_size[dimension]) : position;
 }

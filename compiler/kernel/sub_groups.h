@@ -12,6 +12,5 @@ unsigned sub_groups_size(const struct kernel *kernel);
 
 bool sub_groups_is_primitive(LLVMValueRef instruction);
 
-// The local id of the work-item at this position of a flat kernel.
-LLVMValueRef sub_groups_local_id(LLVMValueRef position, const LLVMValueRef *local_size,
-                                 unsigned dimension);
+// The operands of PRIMITIVE_COMBINE.
+enum { COMBINE_VALUE, COMBINE_IDENTITY, COMBINE_OPERATION, COMBINE_EXTENT, COMBINE_CLUSTER };

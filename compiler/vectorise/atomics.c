@@ -1,6 +1,9 @@
-// Lanes that update one address combine their operands, and make one atomic operation between them.
+#include "compiler/vectorise/atomics.h"
+
 #include "compiler/analysis/access_kinds.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/memory/addresses.h"
+#include "compiler/vectorise/values.h"
 
 static LLVMValueRef identity(LLVMAtomicRMWBinOp operation, LLVMTypeRef type)
 {

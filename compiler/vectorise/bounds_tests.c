@@ -1,9 +1,10 @@
-// Bounds checks for a tile. A linear index needs one scalar comparison for all the work-items
-// that it is linear over, and any other index one vector comparison for each part.
-#include "compiler/kernel/check_calls.h"
+#include "compiler/vectorise/bounds_tests.h"
 
 #include "compiler/analysis/ranges.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/ir/build.h"
+#include "compiler/kernel/check_calls.h"
+#include "compiler/kernel/check_report.h"
+#include "compiler/vectorise/values.h"
 
 #include <stdlib.h>
 

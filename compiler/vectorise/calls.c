@@ -1,27 +1,7 @@
-// A function that only computes is vectorised once, and called with vectors and a mask.
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/calls.h"
 
-enum { MAX_DEPTH = 6 };
-
-static bool only_computes(LLVMValueRef call, unsigned depth)
-{
-    LLVMValueRef callee = ir_callee(call);
-    if (!callee || LLVMIsDeclaration(callee) || LLVMTypeOf(call) == ir.none || depth > MAX_DEPTH)
-        return false;
-    EACH_BLOCK (block, callee)
-        EACH_INSTRUCTION (instruction, block) {
-            bool is_own_call = LLVMIsACallInst(instruction) && !ir_is_arithmetic(instruction);
-            if (is_own_call ? !only_computes(instruction, depth + 1)
-                            : ir_has_effects(instruction) || LLVMIsAAllocaInst(instruction))
-                return false;
-        }
-    return true;
-}
-
-bool vectorise_can_widen_call(LLVMValueRef call)
-{
-    return only_computes(call, 0);
-}
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/values.h"
 
 static LLVMTypeRef vector_signature(const struct emitter *caller, LLVMValueRef callee,
                                     bool is_masked)
@@ -40,34 +20,6 @@ static LLVMTypeRef vector_signature(const struct emitter *caller, LLVMValueRef c
     return LLVMFunctionType(
         LLVMStructTypeInContext(ir.context, (LLVMTypeRef *)results.items, results.count, false),
         (LLVMTypeRef *)parameters.items, parameters.count, false);
-}
-
-static void build_vector_body(const struct emitter *caller, LLVMValueRef callee,
-                              LLVMValueRef function, bool is_masked)
-{
-    struct tile tile = {.extent = {caller->lanes, 1, 1}};
-    struct emitter emitter =
-        emit_start(shapes_analyse(caller->shapes->kernel, cfg_build(callee), tile, SHAPE_CALLEE));
-    build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
-    unsigned next = 0;
-    for (unsigned i = 0; i < LLVMCountParams(callee); i++) {
-        LLVMValueRef parameter = LLVMGetParam(callee, i);
-        for (unsigned component = 0; component < emit_slot_count(&emitter, parameter); component++)
-            emit_slots(&emitter, parameter, 0)[component] = LLVMGetParam(function, next++);
-    }
-    LLVMValueRef mask = is_masked ? LLVMGetParam(function, next) : NULL;
-    emitter.mask.parts = is_masked ? &mask : NULL;
-
-    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    unsigned count = ir_member_count(type);
-    LLVMValueRef results[count];
-    for (unsigned i = 0; i < count; i++)
-        results[i] = build_variable(ir_member_type(type, i));
-    emitter.results = results;
-    emit_body(&emitter);
-    for (unsigned i = 0; i < count; i++)
-        results[i] = build_read(results[i]);
-    LLVMBuildAggregateRet(ir.builder, results, count);
 }
 
 // Without loads or loops a function is safe on any lane, and needs no mask.
@@ -90,9 +42,9 @@ static LLVMValueRef vector_version(const struct emitter *caller, LLVMValueRef ca
     bool is_masked = needs_mask(callee);
     function = build_function(name, vector_signature(caller, callee, is_masked));
     ir_add_attribute(function, IR_FUNCTION, "noinline", 0);
-    LLVMBasicBlockRef position = LLVMGetInsertBlock(ir.builder);
-    build_vector_body(caller, callee, function, is_masked);
-    build_at_end(position);
+    struct vector_callee *pending = SCRATCH_NEW(struct vector_callee, 1);
+    *pending = (struct vector_callee){callee, function, is_masked};
+    list_add(caller->callees, pending);
     return function;
 }
 

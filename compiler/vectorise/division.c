@@ -1,6 +1,7 @@
-// Integer division, for which CPUs have no vector instruction. Doubles hold 32-bit quotients
-// exactly.
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/division.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/values.h"
 
 struct division {
     LLVMValueRef dividend, divisor;

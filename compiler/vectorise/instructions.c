@@ -1,121 +1,22 @@
-// Chooses how each instruction is built, and builds those that touch no memory.
+#include "compiler/vectorise/instructions.h"
+
 #include "compiler/analysis/access_kinds.h"
-#include "compiler/analysis/speculation.h"
+#include "compiler/analysis/widenable.h"
+#include "compiler/ir/build.h"
 #include "compiler/ir/poison.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
-#include "compiler/vectorise/emit.h"
-
-struct elementwise {
-    const char *name;
-    unsigned vector_operands; // any others stay as they are
-    bool converts;            // it is overloaded on its operand's type too
-};
-
-static const struct elementwise intrinsics[] = {
-    {"llvm.fma", 3, false},        {"llvm.fabs", 1, false},         {"llvm.sqrt", 1, false},
-    {"llvm.smin", 2, false},       {"llvm.smax", 2, false},         {"llvm.umin", 2, false},
-    {"llvm.umax", 2, false},       {"llvm.minnum", 2, false},       {"llvm.maxnum", 2, false},
-    {"llvm.minimum", 2, false},    {"llvm.maximum", 2, false},      {"llvm.minimumnum", 2, false},
-    {"llvm.maximumnum", 2, false}, {"llvm.copysign", 2, false},     {"llvm.floor", 1, false},
-    {"llvm.ceil", 1, false},       {"llvm.trunc", 1, false},        {"llvm.rint", 1, false},
-    {"llvm.nearbyint", 1, false},  {"llvm.round", 1, false},        {"llvm.roundeven", 1, false},
-    {"llvm.abs", 1, false},        {"llvm.ctlz", 1, false},         {"llvm.cttz", 1, false},
-    {"llvm.ctpop", 1, false},      {"llvm.bswap", 1, false},        {"llvm.bitreverse", 1, false},
-    {"llvm.fshl", 3, false},       {"llvm.fshr", 3, false},         {"llvm.sadd.sat", 2, false},
-    {"llvm.uadd.sat", 2, false},   {"llvm.ssub.sat", 2, false},     {"llvm.usub.sat", 2, false},
-    {"llvm.fmuladd", 3, false},    {"llvm.canonicalize", 1, false}, {"llvm.fptosi.sat", 1, true},
-    {"llvm.fptoui.sat", 1, true},  {"llvm.scmp", 2, true},          {"llvm.ucmp", 2, true},
-    {"llvm.is.fpclass", 1, false},
-};
-
-static const char *const overflowing[] = {"llvm.uadd.with.overflow",
-                                          "llvm.sadd.with.overflow",
-                                          "llvm.usub.with.overflow",
-                                          "llvm.ssub.with.overflow",
-                                          "llvm.umul.with.overflow",
-                                          "llvm.smul.with.overflow",
-                                          NULL};
-
-static const struct elementwise *find_intrinsic(LLVMValueRef call)
-{
-    for (unsigned i = 0; i < sizeof intrinsics / sizeof *intrinsics; i++)
-        if (ir_calls_intrinsic(call, intrinsics[i].name))
-            return &intrinsics[i];
-    return NULL;
-}
-
-bool vectorise_can_widen(LLVMValueRef instruction)
-{
-    if (ir_address(instruction))
-        return access_can_widen(instruction);
-    if (ir_opcode(instruction) == LLVMCall)
-        return find_intrinsic(instruction) ||
-               (ir_calls_any_intrinsic(instruction, overflowing) &&
-                !ir_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0))));
-    return ir_is_arithmetic(instruction);
-}
-
-static LLVMValueRef call_overloaded(LLVMValueRef call, LLVMTypeRef *types, unsigned type_count,
-                                    LLVMValueRef *operands)
-{
-    unsigned id = LLVMGetIntrinsicID(ir_callee(call));
-    return build_call(LLVMGetIntrinsicDeclaration(ir.module, id, types, type_count), operands);
-}
-
-static LLVMValueRef widen_call(LLVMValueRef call, LLVMValueRef *operands, LLVMTypeRef type)
-{
-    const struct elementwise *intrinsic = find_intrinsic(call);
-    for (unsigned i = intrinsic->vector_operands; i < ir_operand_count(call); i++)
-        operands[i] = LLVMGetOperand(call, i);
-    LLVMTypeRef types[] = {type, LLVMTypeOf(operands[0])};
-    return call_overloaded(call, types + !intrinsic->converts, 1 + intrinsic->converts, operands);
-}
-
-static LLVMValueRef widen_gep(LLVMValueRef gep, LLVMValueRef *operands)
-{
-    for (unsigned i = 1; i < ir_operand_count(gep); i++)
-        if (LLVMIsAConstantInt(LLVMGetOperand(gep, i)))
-            operands[i] = LLVMGetOperand(gep, i);
-    return LLVMBuildGEP2(ir.builder, LLVMGetGEPSourceElementType(gep), operands[0], operands + 1,
-                         ir_operand_count(gep) - 1, "");
-}
-
-static LLVMValueRef widen(LLVMValueRef instruction, LLVMValueRef *operands, LLVMTypeRef type)
-{
-    LLVMOpcode opcode = ir_opcode(instruction);
-    switch (opcode) {
-    case LLVMCall:
-        return widen_call(instruction, operands, type);
-    case LLVMGetElementPtr:
-        return widen_gep(instruction, operands);
-    case LLVMICmp:
-        return build_compare(LLVMGetICmpPredicate(instruction), operands[0], operands[1]);
-    case LLVMFCmp:
-        return LLVMBuildFCmp(ir.builder, LLVMGetFCmpPredicate(instruction), operands[0],
-                             operands[1], "");
-    case LLVMSelect:
-        return build_select(operands[0], operands[1], operands[2]);
-    case LLVMFNeg:
-        return LLVMBuildFNeg(ir.builder, operands[0], "");
-    case LLVMFreeze:
-        return LLVMBuildFreeze(ir.builder, operands[0], "");
-    case LLVMUIToFP: // the signed conversion is the one that CPUs have
-        return build_cast(LLVMGetNNeg(instruction) ? LLVMSIToFP : opcode, operands[0], type);
-    default:
-        return LLVMIsACastInst(instruction) ? build_cast(opcode, operands[0], type)
-                                            : build_binary(opcode, operands[0], operands[1]);
-    }
-}
-
-LLVMValueRef emit_elementwise(LLVMValueRef instruction, LLVMValueRef *operands, LLVMTypeRef type)
-{
-    LLVMValueRef result = widen(instruction, operands, type);
-    if (result != operands[0] && LLVMIsAInstruction(result) &&
-        LLVMCanValueUseFastMathFlags(instruction) && LLVMCanValueUseFastMathFlags(result))
-        LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(instruction));
-    return result;
-}
+#include "compiler/vectorise/atomics.h"
+#include "compiler/vectorise/bounds_tests.h"
+#include "compiler/vectorise/calls.h"
+#include "compiler/vectorise/division.h"
+#include "compiler/vectorise/elementwise.h"
+#include "compiler/vectorise/lane_by_lane.h"
+#include "compiler/vectorise/memory/choose_access.h"
+#include "compiler/vectorise/speculation_tests.h"
+#include "compiler/vectorise/sub_groups.h"
+#include "compiler/vectorise/values.h"
+#include "compiler/vectorise/whole_vectors.h"
 
 static LLVMValueRef operand_vector(struct emitter *emitter, LLVMValueRef instruction,
                                    unsigned operand, unsigned part, unsigned component)
@@ -228,9 +129,9 @@ static LLVMValueRef varying_component(struct emitter *emitter, LLVMValueRef inst
     LLVMValueRef operands[ir_operand_count(instruction)];
     for (unsigned i = 0; i < ir_operand_count(instruction); i++)
         operands[i] = operand_vector(emitter, instruction, i, part, component);
-    if (ir_calls_any_intrinsic(instruction, overflowing)) {
+    if (widenable_reports_overflow(instruction)) {
         LLVMTypeRef type = LLVMTypeOf(operands[0]);
-        return LLVMBuildExtractValue(ir.builder, call_overloaded(instruction, &type, 1, operands),
+        return LLVMBuildExtractValue(ir.builder, emit_overloaded(instruction, &type, 1, operands),
                                      component, "");
     }
     return emit_elementwise(instruction, operands,
@@ -310,12 +211,12 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
                    !poison_has_flags(copy));
             *emit_slots(emitter, instruction, part) = copy;
         }
-    } else if (vectorise_can_widen(instruction)) {
+    } else if (widenable_instruction(instruction)) {
         EACH_PART (part, emitter, shape)
             emit_varying(emitter, instruction, part);
     } else if (access_can_combine(emitter->shapes, instruction)) {
         emit_combined_atomic(emitter, instruction);
-    } else if (vectorise_can_widen_call(instruction)) {
+    } else if (widenable_call(instruction)) {
         emit_vector_call(emitter, instruction);
     } else {
         emit_lane_by_lane(emitter, instruction);

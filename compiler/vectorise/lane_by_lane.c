@@ -1,5 +1,8 @@
-// What has no vector form runs once for each lane that is on, in a loop over the mask's bits.
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/lane_by_lane.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/memory/addresses.h"
+#include "compiler/vectorise/values.h"
 
 // Vectors pass through the stack, where a truth value takes a byte.
 static LLVMTypeRef stored_type(LLVMTypeRef element)

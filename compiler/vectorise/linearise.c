@@ -1,10 +1,9 @@
-// Lays a function's blocks out along its nesting tree, keeping every branch that is uniform.
-//
-// An edge that all waiting lanes take together is a jump. Any other edge only records its lanes in
-// its target's mask, or sets its flag, and falls through to the blocks that come next, each of
-// which tests its own. Phis and masks are variables that LLVM later turns into SSA form.
-#include "compiler/analysis/access_groups.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/linearise.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/instructions.h"
+#include "compiler/vectorise/values.h"
+#include "compiler/vectorise/whole_vectors.h"
 
 // A masked subtree with more instructions than this is skipped when no lane is on.
 enum { WORTH_SKIPPING = 12 };
@@ -445,18 +444,6 @@ static unsigned weigh(const struct layout *layout, const struct cfg_block *block
     return weight;
 }
 
-struct emitter emit_start(const struct shapes *shapes)
-{
-    struct emitter emitter = {
-        .shapes = shapes,
-        .lanes = shapes->tile.extent[AXIS_LANE],
-        .parts = tile_parts(&shapes->tile),
-        .groups = access_groups_find(shapes),
-    };
-    emitter.stream_fronts = read_ahead_fronts(&emitter);
-    return emitter;
-}
-
 void emit_body(struct emitter *emitter)
 {
     const struct cfg *cfg = emitter->shapes->cfg;
@@ -474,16 +461,4 @@ void emit_body(struct emitter *emitter)
     if (!layout.is_open)
         enter(&layout, new_block(&layout));
     build_at_end(LLVMGetInsertBlock(ir.builder));
-}
-
-void vectorise_region(const struct shapes *shapes, const LLVMValueRef *parameters,
-                      LLVMValueRef tail, FILE *report)
-{
-    struct emitter emitter = emit_start(shapes);
-    emitter.report = report;
-
-    emitter.mask = (struct mask){.parts = tail ? &tail : NULL, .has_first_lane = true};
-    for (unsigned i = 0; i < LLVMCountParams(shapes->cfg->function); i++)
-        *emit_slots(&emitter, LLVMGetParam(shapes->cfg->function, i), 0) = parameters[i];
-    emit_body(&emitter);
 }

@@ -1,5 +1,7 @@
 // The test that a tile's speculations hold. It evaluates the scalar code at the tile's corners:
 // what is monotonic, and right at both ends, is right in between.
+#include "compiler/vectorise/speculation_tests.h"
+
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/speculation.h"
 #include "compiler/ir/build.h"

@@ -1,23 +1,13 @@
-// The primitives that move values between lanes. Each part of the tile is one sub-group, and its
-// mask says which work-items are active.
-#include "compiler/builtins/primitives.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/sub_groups.h"
 
-enum { COMBINE_VALUE, COMBINE_IDENTITY, COMBINE_OPERATION, COMBINE_EXTENT, COMBINE_CLUSTER };
+#include "compiler/builtins/primitives.h"
+#include "compiler/ir/build.h"
+#include "compiler/kernel/sub_groups.h"
+#include "compiler/vectorise/values.h"
 
 static unsigned literal(LLVMValueRef call, unsigned operand)
 {
     return (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, operand));
-}
-
-bool vectorise_lanes_agree(const struct shapes *shapes, LLVMValueRef primitive)
-{
-    if (shapes->scope == SHAPE_GROUP)
-        return false;
-    if (ir_calls_intrinsic(primitive, PRIMITIVE_SHUFFLE))
-        return !shapes_of(shapes, LLVMGetOperand(primitive, 1))->stride[AXIS_LANE];
-    return ir_calls(primitive, PRIMITIVE_BALLOT) ||
-           literal(primitive, COMBINE_EXTENT) == EXTENT_ALL;
 }
 
 static LLVMValueRef operand_vector(struct emitter *emitter, LLVMValueRef call, unsigned operand,

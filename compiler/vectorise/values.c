@@ -1,5 +1,7 @@
-// The scalar and vector forms of values, and masks.
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/values.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/elementwise.h"
 
 static unsigned coordinate(const struct emitter *emitter, unsigned part, enum axis axis)
 {
@@ -205,4 +207,20 @@ void emit_note(const struct emitter *emitter, LLVMValueRef instruction, const ch
     if (emitter->report)
         fprintf(emitter->report, "    line %u: %s: %s\n", LLVMGetDebugLocLine(instruction), what,
                 why);
+}
+
+bool emit_is_whole(const struct emitter *emitter, LLVMValueRef value)
+{
+    return shapes_is_whole(emitter->shapes, LLVMTypeOf(value)) &&
+           shape_is_varying(emit_shape(emitter, value));
+}
+
+LLVMValueRef *emit_whole_slot(struct emitter *emitter, LLVMValueRef value, unsigned part)
+{
+    LLVMValueRef *slots = map_get(&emitter->wholes, value);
+    if (!slots) {
+        slots = SCRATCH_NEW(LLVMValueRef, emitter->parts);
+        map_put(&emitter->wholes, value, (void *)slots);
+    }
+    return &slots[emit_home(emitter, emit_shape(emitter, value), part)];
 }

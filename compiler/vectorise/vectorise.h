@@ -8,12 +8,3 @@
 // means all. With `report`, says there what is not done as plain vectors.
 void vectorise_region(const struct shapes *shapes, const LLVMValueRef *parameters,
                       LLVMValueRef tail, FILE *report);
-
-// Whether an instruction with varying operands becomes vector instructions.
-bool vectorise_can_widen(LLVMValueRef instruction);
-
-// Whether a call becomes a call to a vector version of its callee.
-bool vectorise_can_widen_call(LLVMValueRef call);
-
-// Whether a sub-group primitive gives the same result in all the lanes of a part.
-bool vectorise_lanes_agree(const struct shapes *shapes, LLVMValueRef primitive);

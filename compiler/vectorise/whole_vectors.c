@@ -1,27 +1,12 @@
-// In a kernel that keeps its short vectors, the lanes' vectors lie end to end in one *flat* vector,
-// as they do in memory. Work on whole vectors then needs no transposition. Whatever has no flat
-// form falls back on components.
-#include "compiler/vectorise/emit.h"
+#include "compiler/vectorise/whole_vectors.h"
 
-bool emit_is_whole(const struct emitter *emitter, LLVMValueRef value)
-{
-    return shapes_is_whole(emitter->shapes, LLVMTypeOf(value)) &&
-           shape_is_varying(emit_shape(emitter, value));
-}
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/elementwise.h"
+#include "compiler/vectorise/values.h"
 
 LLVMTypeRef emit_whole_type(const struct emitter *emitter, LLVMTypeRef type)
 {
     return LLVMVectorType(LLVMGetElementType(type), LLVMGetVectorSize(type) * emitter->lanes);
-}
-
-LLVMValueRef *emit_whole_slot(struct emitter *emitter, LLVMValueRef value, unsigned part)
-{
-    LLVMValueRef *slots = map_get(&emitter->wholes, value);
-    if (!slots) {
-        slots = SCRATCH_NEW(LLVMValueRef, emitter->parts);
-        map_put(&emitter->wholes, value, (void *)slots);
-    }
-    return &slots[emit_home(emitter, emit_shape(emitter, value), part)];
 }
 
 LLVMValueRef emit_repeat_lanes(LLVMValueRef vector, unsigned times)

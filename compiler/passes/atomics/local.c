@@ -8,7 +8,7 @@
 //     bins[key] += 1;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/atomics/passes.h"
 
 static bool is_local(LLVMValueRef pointer)
 {

@@ -15,7 +15,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/atomics/passes.h"
 
 enum { ENTRIES = 1024, MAX_TABLES = 4, MAX_MIXED_UPDATES = 64 };
 

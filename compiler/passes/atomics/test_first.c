@@ -10,7 +10,7 @@
 #include "compiler/analysis/access_kinds.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/atomics/passes.h"
 
 static bool settles(LLVMValueRef instruction)
 {

@@ -1,6 +1,7 @@
 #include "compiler/passes/barriers/live_values.h"
 
 #include "compiler/analysis/alias.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
@@ -71,7 +72,7 @@ bool live_values_split_inductions(const struct shapes *shapes)
             continue;
         EACH_PHI (phi, loop->header->block) {
             struct list *steps = SCRATCH_NEW(struct list, 1);
-            *steps = shapes_uniform_steps(shapes, phi);
+            *steps = uniformity_steps(shapes, phi);
             if (steps->count && shape_is_varying(shapes_of(shapes, phi)) &&
                 !ir_is_vector(LLVMTypeOf(phi))) {
                 list_add(&phis, phi);

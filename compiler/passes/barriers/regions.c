@@ -1,6 +1,7 @@
 // Needs a kernel with its memory placed. Leaves one function for each region: all that a work-item
 // can run from the start, or from one barrier, until its next barrier. Regions may share blocks,
 // which are then copied. That is right for any control flow.
+#include "compiler/analysis/uniformity.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
@@ -8,7 +9,7 @@
 #include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/barriers/changing_loads.h"
 #include "compiler/passes/barriers/live_values.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/barriers/passes.h"
 
 struct splitter {
     struct kernel *kernel;
@@ -245,9 +246,9 @@ void pass_split_regions(struct kernel *kernel)
     isolate_barriers(barrier);
     const struct cfg *cfg = cfg_build(kernel->function);
     struct map changing_loads = changing_loads_find(kernel, cfg);
-    const struct shapes *shapes = shapes_of_group(kernel, cfg, changing_loads);
+    const struct shapes *shapes = uniformity_of_group(kernel, cfg, changing_loads);
     if (live_values_split_inductions(shapes))
-        shapes = shapes_of_group(kernel, cfg, changing_loads);
+        shapes = uniformity_of_group(kernel, cfg, changing_loads);
     struct splitter splitter = {.kernel = kernel, .cfg = shapes->cfg};
     struct list starts = {0};
     LIST_EACH (struct cfg_block *, block, shapes->cfg->blocks) {

@@ -1,5 +1,7 @@
 // An index that moves evenly through a counted loop is checked before the loop, at both its ends.
 // The loop is then free of calls, so that LLVM and the vectoriser can move its accesses.
+#include "compiler/passes/checks/hoist.h"
+
 #include "compiler/analysis/affine.h"
 #include "compiler/ir/build.h"
 #include "compiler/kernel/check_calls.h"

@@ -1,13 +1,12 @@
 // Needs an inlined kernel that is not yet simplified, so that every access of the source is there.
 // Leaves a check before each access that may be outside its object, or in `drop` mode a branch
 // around it.
-#include "compiler/kernel/check_calls.h"
-
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/run_llvm.h"
+#include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
-#include "compiler/passes/passes.h"
 
 struct access {
     LLVMValueRef instruction, address, bytes;

@@ -6,7 +6,8 @@
 #include "compiler/ir/cfg.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/checks/hoist.h"
+#include "compiler/passes/checks/passes.h"
 
 enum { MAX_TERMS = 8, MAX_DEPTH = 8, MAX_CHOICES = 32, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
 

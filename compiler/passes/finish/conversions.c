@@ -3,7 +3,7 @@
 // Needs the finished module. Leaves each such conversion as a plain one between comparisons.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/finish/passes.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 //
 // Needs the cleaned-up module. Leaves the addresses of each gather and scatter spelt out before it.
 #include "compiler/ir/build.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/finish/passes.h"
 
 static bool is_step(LLVMValueRef value, bool has_vector_index)
 {

@@ -7,7 +7,7 @@
 //     x = c ? (float)a : (float)b;
 #include "compiler/ir/build.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/finish/passes.h"
 
 static bool is_join(LLVMValueRef value)
 {

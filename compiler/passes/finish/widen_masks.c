@@ -6,7 +6,7 @@
 //     %wide = phi <8 x i32> ...    ; and `icmp slt %wide, 0` at each use
 #include "compiler/ir/build.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/finish/passes.h"
 #include "compiler/target/target.h"
 
 enum { MAX_DEPTH = 6 };

@@ -5,7 +5,7 @@
 
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/groups/passes.h"
 
 // Offsets from the first byte after the local arguments, once that is aligned.
 struct arena_layout {

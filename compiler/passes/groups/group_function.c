@@ -1,12 +1,11 @@
 // Needs the regions. Leaves the group function, which runs them for a box of groups, and the
 // symbols that the driver looks up.
-#include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/kernel/check_calls.h"
+#include "compiler/kernel/check_report.h"
 #include "compiler/passes/groups/entry.h"
 #include "compiler/passes/groups/item_loops.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/groups/passes.h"
 
 struct group {
     struct kernel *kernel;

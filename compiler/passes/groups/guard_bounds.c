@@ -7,8 +7,9 @@
 //     for (lid = 0; lid < min(s, 256); lid++) if (lid < s) a[lid] += a[lid + s];
 #include "compiler/passes/groups/guard_bounds.h"
 
-#include "compiler/analysis/speculation.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
+#include "compiler/vectorise/speculation_tests.h"
 
 // A bound that changes from one pass to the next is usually a tree's, and mostly small.
 enum { EXPECTED_BOUND = 16, MAX_DEPTH = 4 };
@@ -102,7 +103,7 @@ struct guard_bounds guard_bounds_find(const struct kernel *kernel, const struct 
     if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
         !kernel_assumes(kernel, WEFT_ASSUME_SMALL) || !kernel_may(kernel, WEFT_OPT_GUARD_BOUNDS))
         return guards;
-    const struct shapes *shapes = shapes_of_group(kernel, cfg, (struct map){0});
+    const struct shapes *shapes = uniformity_of_group(kernel, cfg, (struct map){0});
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef position = LLVMGetParam(cfg->function, PARAMETER_POSITION + d);
         guards.is_bounded[d] = true;

@@ -1,7 +1,8 @@
 // Guards such as `if (lid < s)` around all that a region does, as bounds for its loops.
 #pragma once
 
-#include "compiler/analysis/shapes.h"
+#include "compiler/ir/cfg.h"
+#include "compiler/kernel/kernel.h"
 
 struct guard_bounds {
     // Whether every effect is guarded in each dimension, and by what: the largest of the limits

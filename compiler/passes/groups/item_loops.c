@@ -1,8 +1,8 @@
 #include "compiler/passes/groups/item_loops.h"
 
-#include "compiler/analysis/speculation.h"
 #include "compiler/ir/build.h"
 #include "compiler/passes/groups/inner_loops.h"
+#include "compiler/vectorise/speculation_tests.h"
 #include "compiler/vectorise/vectorise.h"
 
 struct nest {

@@ -3,7 +3,7 @@
 //
 // Needs the finished module. Leaves the code generator no such store.
 #include "compiler/ir/build.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/llvm_bugs/passes.h"
 
 enum { VALUE, ADDRESS, MASK };
 

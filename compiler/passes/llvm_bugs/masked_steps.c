@@ -4,7 +4,7 @@
 // which is one masked instruction.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/llvm_bugs/passes.h"
 #include "compiler/target/target.h"
 
 static bool extends_mask(LLVMValueRef value, LLVMOpcode extension)

@@ -5,7 +5,7 @@
 // `and`, and masked accesses fill their registers.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/llvm_bugs/passes.h"
 #include "compiler/target/target.h"
 
 // A narrower mask is padded by shifts, which are safe.

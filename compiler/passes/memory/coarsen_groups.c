@@ -9,6 +9,7 @@
 #include "compiler/passes/memory/coarsen_groups.h"
 
 #include "compiler/analysis/access_kinds.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/memory/interleave.h"
@@ -66,7 +67,7 @@ static unsigned count_scattered(const struct kernel *kernel, unsigned dimension,
 {
     struct tile tile = {{lanes, 1, 1}, dimension, !dimension};
     const struct shapes *shapes =
-        shapes_analyse(kernel, cfg_build(kernel->function), tile, SHAPE_FULL_TILE);
+        uniformity_analyse(kernel, cfg_build(kernel->function), tile, SHAPE_FULL_TILE);
     struct list instructions = ir_instructions(kernel->function);
     unsigned count = 0;
     LIST_EACH (LLVMValueRef, access, instructions) {

@@ -5,7 +5,6 @@
 // interrupts has a copy for each slot of a tile. Regions have tiles of different sizes, so nothing
 // that is computed from a slot may cross a barrier. Each access therefore computes its own address,
 // and LLVM gets no chance to share those until the regions are split.
-#include "compiler/abi/launch.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/cost/tile_plan.h"
 #include "compiler/ir/build.h"
@@ -14,8 +13,8 @@
 #include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/memory/coarsen_groups.h"
 #include "compiler/passes/memory/interleave.h"
+#include "compiler/passes/memory/passes.h"
 #include "compiler/passes/memory/struct_of_arrays.h"
-#include "compiler/passes/passes.h"
 
 // Offsets into an interleaved array then fit 32 bits at any group size.
 enum { MAX_INTERLEAVED_BYTES = 256 * 1024 };

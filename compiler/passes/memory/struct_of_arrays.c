@@ -11,6 +11,7 @@
 #include "compiler/abi/launch.h"
 #include "compiler/analysis/affine.h"
 #include "compiler/analysis/shapes.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
 #include "compiler/passes/memory/interleave.h"
 #include "compiler/target/target.h"
@@ -172,9 +173,9 @@ bool struct_of_arrays_split(struct kernel *kernel)
         if (!find_records(kernel, LLVMGetParam(kernel->function, i), records))
             continue;
         struct tile tile = {{target_get()->vector_bits / 32, 1, 1}, 0, 1};
-        shapes = shapes
-                     ? shapes
-                     : shapes_analyse(kernel, cfg_build(kernel->function), tile, SHAPE_FULL_TILE);
+        shapes =
+            shapes ? shapes
+                   : uniformity_analyse(kernel, cfg_build(kernel->function), tile, SHAPE_FULL_TILE);
         if (pays(shapes, records))
             list_add(&chosen, records);
     }

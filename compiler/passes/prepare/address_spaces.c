@@ -9,7 +9,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #define UNKNOWN_SPACE (-1)
 

@@ -8,7 +8,7 @@
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

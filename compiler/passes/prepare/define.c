@@ -11,7 +11,7 @@
 #include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 

@@ -10,7 +10,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 

@@ -6,8 +6,8 @@
 
 #include "compiler/builtins/expand/site.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
 #include "compiler/passes/prepare/image_coordinates.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 

@@ -1,10 +1,9 @@
 // Needs the item function. Leaves it in SSA form with its callees inlined, apart from recursive
 // ones, the built-ins that are vectorised whole, and those that would make it too large.
-#include "compiler/builtins/primitives.h"
 #include "compiler/ir/ir.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
 #include "compiler/passes/prepare/image_formats.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 

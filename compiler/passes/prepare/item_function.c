@@ -4,7 +4,7 @@
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // integer division that can trap, and with each multiply-add decided as fused or not.
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 #include "compiler/target/target.h"
 
 #include <string.h>

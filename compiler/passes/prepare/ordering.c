@@ -7,7 +7,7 @@
 #include "compiler/analysis/waiting.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 static bool is_shared_volatile(LLVMValueRef instruction)
 {

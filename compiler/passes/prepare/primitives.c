@@ -6,13 +6,12 @@
 //     // becomes, unless groups are merged in that dimension,
 //     group_origin[0] + position[0]
 #include "compiler/builtins/primitives.h"
-
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
 #include "compiler/kernel/sub_groups.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
 
@@ -66,11 +65,11 @@ static LLVMValueRef build_id(const struct kernel *kernel, unsigned kind, unsigne
     if (kind == ITEM_GROUP_ID)
         return kernel_parameter(kernel, PARAMETER_GROUP_ID + dimension);
     if (kernel->is_linearised)
-        position = sub_groups_local_id(
-            kernel_linear_id(kernel),
-            (LLVMValueRef[]){kernel_parameter(kernel, PARAMETER_LOCAL_SIZE),
-                             kernel_parameter(kernel, PARAMETER_LOCAL_SIZE + 1)},
-            dimension);
+        position =
+            kernel_local_id_at(kernel_linear_id(kernel),
+                               (LLVMValueRef[]){kernel_parameter(kernel, PARAMETER_LOCAL_SIZE),
+                                                kernel_parameter(kernel, PARAMETER_LOCAL_SIZE + 1)},
+                               dimension);
     if (kernel->variant->local_size[dimension] == 1)
         position = zero;
     if (kind == ITEM_LOCAL_ID)

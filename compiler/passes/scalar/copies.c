@@ -7,7 +7,7 @@
 //     vstore8(vload8(id, (global int *)particles), 0, (int *)&own);
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 #include "compiler/passes/scalar/unset.h"
 
 enum { PIECE_BYTES = 64, UNROLLED_BYTES = 256 };

@@ -13,7 +13,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 enum { MAX_WRITES = 64 }; // in a loop
 

@@ -7,10 +7,10 @@
 //     int4 counts; counts[key & 3]++;
 #include "compiler/analysis/array_uses.h"
 #include "compiler/analysis/shapes.h"
+#include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
-#include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 enum { MAX_ELEMENTS = 16, MAX_SELECTS = 600 };
 
@@ -86,7 +86,7 @@ void pass_promote_small_arrays(struct kernel *kernel)
         return;
     run_llvm_canonicalise(kernel, kernel->function);
     const struct shapes *shapes =
-        shapes_of_group(kernel, cfg_build(kernel->function), (struct map){0});
+        uniformity_of_group(kernel, cfg_build(kernel->function), (struct map){0});
     LIST_EACH (LLVMValueRef, variable, variables) {
         struct array_uses *array = array_uses_find(variable);
         LLVMTypeRef element = array->escapes ? NULL : element_type(shapes, array);

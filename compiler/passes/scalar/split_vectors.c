@@ -9,7 +9,7 @@
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 static bool computes_with_vectors(LLVMValueRef function)
 {

@@ -4,7 +4,7 @@
 #include "compiler/passes/scalar/unset.h"
 
 #include "compiler/ir/build.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 #define UNKNOWN_BYTE "weft.unset"
 

@@ -5,7 +5,7 @@
 // filled with a byte that LLVM cannot know, and only until LLVM has done with it.
 #pragma once
 
-#include "compiler/kernel/kernel.h"
+#include "compiler/ir/ir.h"
 
 // Whether this is the fill of a large array.
 bool unset_is_fill(LLVMValueRef instruction);

@@ -9,7 +9,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/passes.h"
+#include "compiler/passes/scalar/passes.h"
 
 static unsigned index_position(LLVMValueRef access)
 {

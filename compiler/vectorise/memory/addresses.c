@@ -1,6 +1,8 @@
-// The addresses of a part's lanes, in the forms that loads and stores want.
+#include "compiler/vectorise/memory/addresses.h"
+
 #include "compiler/analysis/ranges.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/values.h"
 
 // The margin that WEFT_ASSUME_SMALL leaves below 4 GiB.
 enum { SMALL_MARGIN = 1 << 15 };

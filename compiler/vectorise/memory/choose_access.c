@@ -1,7 +1,15 @@
-// Chooses how each load and store is made.
+#include "compiler/vectorise/memory/choose_access.h"
+
 #include "compiler/analysis/transposed_accesses.h"
+#include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/memory/load_store.h"
+#include "compiler/vectorise/memory/permuted_loads.h"
+#include "compiler/vectorise/memory/prefetch.h"
+#include "compiler/vectorise/memory/read_ahead.h"
+#include "compiler/vectorise/memory/row_buffers.h"
+#include "compiler/vectorise/values.h"
+#include "compiler/vectorise/whole_vectors.h"
 
 static struct addresses lane_addresses(const struct transfer *transfer)
 {

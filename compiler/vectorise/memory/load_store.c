@@ -2,6 +2,10 @@
 // off touch nothing.
 #include "compiler/vectorise/memory/load_store.h"
 
+#include "compiler/ir/build.h"
+#include "compiler/vectorise/values.h"
+#include "compiler/vectorise/whole_vectors.h"
+
 static LLVMValueRef like_original(const struct transfer *transfer, LLVMValueRef access)
 {
     if (!LLVMIsACallInst(access))

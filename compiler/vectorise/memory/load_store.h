@@ -1,9 +1,8 @@
 // One part's load or store.
 #pragma once
 
-#include "compiler/analysis/access_groups.h"
-#include "compiler/analysis/small_tables.h"
-#include "compiler/vectorise/emit.h"
+#include "compiler/analysis/access_kinds.h"
+#include "compiler/vectorise/memory/addresses.h"
 
 enum { TRANSFER_MAX_COMPONENTS = 128 };
 
@@ -37,17 +36,3 @@ void transfer_scattered(struct transfer *transfer, const struct addresses *addre
 // Carry what an arm of a choice loads to its end. The variables start as NULL.
 void transfer_keep(const struct transfer *transfer, LLVMValueRef *variables);
 void transfer_fetch(struct transfer *transfer, const LLVMValueRef *variables);
-
-// streams.c: for a bundle that moves several iterations' worth at once.
-void transfer_through_row_buffer(struct transfer *transfer, const struct access_group *group,
-                                 const struct addresses *addresses);
-
-// permuted_loads.c: gathers only where the window fails.
-void transfer_permuted(struct transfer *transfer, const struct small_table *table,
-                       const struct addresses *addresses);
-
-// prefetch.c: for a linear access whose first lane is at `first`. Parts must come in order.
-void transfer_prefetch(const struct transfer *transfer, LLVMValueRef first, int64_t stride);
-
-// read_ahead.c: for the same accesses, and for those whose stride a test has just confirmed.
-void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, int64_t stride);

@@ -1,7 +1,9 @@
-// Loads a window whole and picks each lane's element from it. That is safe when the window lies in
-// one page, and some lane is known to use it.
+#include "compiler/vectorise/memory/permuted_loads.h"
+
+#include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/memory/load_store.h"
+#include "compiler/vectorise/values.h"
 
 enum { SMALLEST_PAGE = 4096 };
 

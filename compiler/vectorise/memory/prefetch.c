@@ -1,10 +1,11 @@
-// CPUs do not prefetch for a loop that strides from page to page, as one over the whole grid does.
-//
-// A prefetch from an unmapped page walks the page tables every time, so the last iterations do not
-// look past the loop's end. They prefetch for the next tile instead. Inner loops and tiles with
-// rows are left alone, as they reuse their data.
+#include "compiler/vectorise/memory/prefetch.h"
+
+#include "compiler/analysis/affine.h"
+#include "compiler/analysis/uniformity.h"
+#include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/memory/load_store.h"
+#include "compiler/vectorise/values.h"
 
 enum { ITERATIONS_AHEAD = 5, FAR_STEP = 1024, MAX_DEPTH = 8 };
 
@@ -18,7 +19,7 @@ static bool advances_evenly(const struct shapes *shapes, const struct cfg_loop *
     if (opcode == LLVMPHI) {
         *moves = true;
         return LLVMGetInstructionParent(value) == loop->header->block &&
-               shapes_uniform_steps(shapes, value).count;
+               uniformity_steps(shapes, value).count;
     }
     if (depth > MAX_DEPTH ||
         !(LLVMIsACastInst(value) || opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||

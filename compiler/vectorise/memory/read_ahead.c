@@ -1,8 +1,10 @@
-// A kernel that streams through large buffers waits on memory, since the CPU's prefetchers start
-// afresh on every page. The access at the front of each stream asks for the lines that tiles a
-// little further along the row will use.
+#include "compiler/vectorise/memory/read_ahead.h"
+
+#include "compiler/analysis/access_groups.h"
+#include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/memory/load_store.h"
+#include "compiler/vectorise/values.h"
 
 enum {
     BYTES_AHEAD = 1024,

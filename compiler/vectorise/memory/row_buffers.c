@@ -1,9 +1,8 @@
-// A loop that walks along a row in each work-item moves a square block at a time: one vector from
-// each lane's row, transposed into a buffer that the next iterations use up.
-//
-// A block is begun only when the loop is sure to reach its end, so nothing extra is touched and the
-// buffer is empty whenever the loop starts.
+#include "compiler/vectorise/memory/row_buffers.h"
+
+#include "compiler/ir/build.h"
 #include "compiler/vectorise/memory/load_store.h"
+#include "compiler/vectorise/values.h"
 
 static LLVMValueRef has_room_for_block(const struct access_group *group, LLVMValueRef counter,
                                        LLVMValueRef bound)

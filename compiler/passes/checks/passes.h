@@ -1,0 +1,7 @@
+// The passes that keep accesses within their objects.
+#pragma once
+
+#include "compiler/kernel/kernel.h"
+
+void pass_check_bounds(struct kernel *kernel);
+void pass_merge_checks(struct kernel *kernel);

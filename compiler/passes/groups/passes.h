@@ -1,0 +1,8 @@
+// The passes that build the group function.
+#pragma once
+
+#include "compiler/kernel/kernel.h"
+
+void pass_list_applied(struct kernel *kernel);
+void pass_build_groups(struct kernel *kernel);
+void pass_lower_checks(struct kernel *kernel);
