@@ -1,9 +1,9 @@
 #include "compiler/contracts.h"
 
 #include "compiler/abi/launch.h"
-#include "compiler/analysis/alias.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/cfg.h"
+#include "compiler/ir/pointers.h"
 #include "compiler/ir/poison.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
@@ -235,7 +235,7 @@ static LLVMValueRef find_captured_noalias(const struct subject *subject)
     for (unsigned i = PARAMETER_STATE_IN; i < LLVMCountParams(subject->function); i++) {
         if (!ir_has_attribute(subject->function, i + 1, "noalias"))
             continue;
-        struct alias_uses uses = alias_uses_of(LLVMGetParam(subject->function, i));
+        struct pointer_uses uses = pointers_uses(LLVMGetParam(subject->function, i));
         LIST_EACH (LLVMValueRef, pointer, uses.pointers) {
             struct list users = ir_users(pointer);
             LIST_EACH (LLVMValueRef, user, users)

@@ -15,7 +15,7 @@ struct member {
 
 // Accesses that differ only by constant offsets, and that may all be moved to one place.
 struct run {
-    struct linear address;
+    struct affine address;
     struct list members;
 };
 
@@ -102,11 +102,11 @@ static void close_run(struct finder *finder, struct run *run)
 }
 
 static bool can_join(const struct shapes *shapes, const struct run *run, LLVMValueRef access,
-                     const struct linear *address)
+                     const struct affine *address)
 {
     LLVMValueRef first = first_of(run);
     if (!kernel_may(shapes->kernel, WEFT_OPT_ACCESS_GROUPS) || is_load(first) != is_load(access) ||
-        element_size(first) != element_size(access) || !linear_same_terms(&run->address, address) ||
+        element_size(first) != element_size(access) || !affine_same_terms(&run->address, address) ||
         memcmp(shapes_of(shapes, first)->stride, shapes_of(shapes, access)->stride,
                sizeof shapes_of(shapes, first)->stride) != 0)
         return false;
@@ -122,9 +122,9 @@ static bool can_join(const struct shapes *shapes, const struct run *run, LLVMVal
 
 static void visit(struct finder *finder, LLVMValueRef instruction, unsigned position)
 {
-    struct linear address;
-    bool is_member =
-        is_candidate(finder->shapes, instruction) && linear_of(ir_address(instruction), &address);
+    struct affine address;
+    bool is_member = is_candidate(finder->shapes, instruction) &&
+                     affine_low_32(ir_address(instruction), &address);
     struct run *joined = NULL;
     unsigned kept = 0;
     for (unsigned i = 0; i < finder->open.count; i++) {
@@ -219,9 +219,9 @@ static void consider_row_buffer(const struct shapes *shapes, const struct cfg_bl
         !cfg_dominates(block, loop->latch) || iterations < 2 || lanes % type.components ||
         access_classify(type, lanes, shape_likely(shapes_of(shapes, address))).kind <
             ACCESS_GATHER ||
-        !linear_step(shapes->cfg, loop, address, &step) ||
+        !induction_constant_step(shapes->cfg, loop, address, &step) ||
         step != (int64_t)type.components * type.element_size ||
-        !linear_count(shapes->cfg, loop, &group->count) || !can_look_ahead(shapes, group) ||
+        !induction_count(shapes->cfg, loop, &group->count) || !can_look_ahead(shapes, group) ||
         !is_independent(shapes, group, loop))
         return;
     group->iterations = iterations;

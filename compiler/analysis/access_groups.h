@@ -6,7 +6,7 @@
 #pragma once
 
 #include "compiler/analysis/access_kinds.h"
-#include "compiler/analysis/affine.h"
+#include "compiler/analysis/induction.h"
 
 struct access_group {
     LLVMValueRef leader; // the first load or the last store, where the access is made
@@ -16,7 +16,7 @@ struct access_group {
 
     unsigned iterations; // moved at once, or 0
     const struct cfg_loop *loop;
-    struct linear_count count;
+    struct induction_count count;
 };
 
 // From each load or store that is in a bundle, to its struct access_group.

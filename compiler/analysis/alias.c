@@ -35,30 +35,6 @@ bool alias_is_possible(LLVMValueRef access, LLVMValueRef other, bool trusts_para
                         is_unaliased(right, trusts_parameters));
 }
 
-static bool passes_pointer_on(LLVMValueRef value)
-{
-    LLVMOpcode opcode = ir_opcode(value);
-    return opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze;
-}
-
-struct list alias_roots(LLVMValueRef pointer)
-{
-    struct list work = {0}, roots = {0};
-    struct map seen = {0};
-    list_add(&work, pointer);
-    LIST_EACH (LLVMValueRef, derived, work) {
-        LLVMValueRef root = ir_pointer_root(derived);
-        if (!map_mark(&seen, root))
-            continue;
-        if (!passes_pointer_on(root))
-            list_add(&roots, root);
-        else
-            for (unsigned i = ir_opcode(root) == LLVMSelect; i < ir_operand_count(root); i++)
-                list_add(&work, LLVMGetOperand(root, i));
-    }
-    return roots;
-}
-
 static bool is_own_object(const struct kernel *kernel, LLVMValueRef root)
 {
     return LLVMIsAArgument(root) ? kernel_is_own_object(kernel, kernel_parameter_index(root))
@@ -78,46 +54,18 @@ bool alias_roots_meet(const struct kernel *kernel, const struct list *left,
 bool alias_are_other_fields(LLVMValueRef left, LLVMValueRef right)
 {
     LLVMValueRef root = ir_pointer_root(ir_address(left));
-    struct linear sides[2];
-    if (root != ir_pointer_root(ir_address(right)) || !linear_of(ir_address(left), &sides[0]) ||
-        !linear_of(ir_address(right), &sides[1]))
+    struct affine sides[2];
+    if (root != ir_pointer_root(ir_address(right)) || !affine_low_32(ir_address(left), &sides[0]) ||
+        !affine_low_32(ir_address(right), &sides[1]))
         return false;
     // Every index moves an address by a multiple of the period. A root that a loop moves is one.
     uint64_t scales = UINT64_C(1) << 32;
     for (unsigned side = 0; side < 2; side++)
         for (unsigned i = 0; i < sides[side].count; i++)
-            if (sides[side].terms[i].index != root || LLVMIsAInstruction(root))
+            if (sides[side].terms[i].value != root || LLVMIsAInstruction(root))
                 scales |= sides[side].terms[i].scale;
     uint64_t period = scales & -scales;
     uint64_t distance = ((uint64_t)sides[1].constant - (uint64_t)sides[0].constant) % period;
     return distance >= ir_size(ir_access_type(left)) &&
            period - distance >= ir_size(ir_access_type(right));
-}
-
-static bool only_accesses(LLVMValueRef user, LLVMValueRef pointer)
-{
-    static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
-    if (!ir_address(user))
-        return ir_opcode(user) == LLVMICmp || ir_calls_any_intrinsic(user, copies);
-    unsigned uses = 0;
-    for (unsigned i = 0; i < ir_operand_count(user); i++)
-        uses += LLVMGetOperand(user, i) == pointer;
-    return uses == 1 && ir_address(user) == pointer;
-}
-
-struct alias_uses alias_uses_of(LLVMValueRef root)
-{
-    struct alias_uses uses = {0};
-    struct map seen = {0};
-    list_add(&uses.pointers, root);
-    LIST_EACH (LLVMValueRef, pointer, uses.pointers) {
-        struct list users = ir_users(pointer);
-        LIST_EACH (LLVMValueRef, user, users) {
-            if (ir_pointer_root(user) == user && !passes_pointer_on(user))
-                uses.is_captured |= !only_accesses(user, pointer);
-            else if (map_mark(&seen, user))
-                list_add(&uses.pointers, user);
-        }
-    }
-    return uses;
 }

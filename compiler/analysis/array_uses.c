@@ -1,6 +1,7 @@
 #include "compiler/analysis/array_uses.h"
 
 #include "compiler/ir/build.h"
+#include "compiler/ir/pointers.h"
 
 struct list array_uses_private_variables(LLVMValueRef function)
 {
@@ -14,35 +15,15 @@ struct list array_uses_private_variables(LLVMValueRef function)
 
 struct array_uses *array_uses_find(LLVMValueRef variable)
 {
+    struct pointer_uses uses = pointers_uses(variable);
     struct array_uses *array = SCRATCH_NEW(struct array_uses, 1);
-    array->variable = variable;
+    *array = (struct array_uses){.variable = variable,
+                                 .pointers = uses.pointers,
+                                 .accesses = uses.accesses,
+                                 .escapes = uses.others.count || uses.is_mixed};
+    LIST_EACH (LLVMValueRef, access, uses.accesses)
+        array->escapes |= !LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access);
     map_put(&array->offsets, variable, build_i32(0));
-    struct list pointers = {0};
-    struct map derived = {0};
-    list_add(&pointers, array->variable);
-    map_mark(&derived, array->variable);
-    LIST_EACH (LLVMValueRef, pointer, pointers) {
-        struct list users = ir_users(pointer);
-        LIST_EACH (LLVMValueRef, user, users) {
-            LLVMOpcode opcode = ir_opcode(user);
-            if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMPHI ||
-                opcode == LLVMSelect) {
-                if (map_mark(&derived, user))
-                    list_add(&pointers, user);
-            } else if (opcode == LLVMLoad ||
-                       (opcode == LLVMStore && LLVMGetOperand(user, 0) != pointer)) {
-                list_add(&array->accesses, user);
-            } else {
-                array->escapes = true;
-            }
-        }
-    }
-    LIST_EACH (LLVMValueRef, pointer, pointers)
-        for (unsigned i = 0; i < ir_operand_count(pointer); i++) {
-            LLVMValueRef operand = LLVMGetOperand(pointer, i);
-            array->escapes |= ir_is_pointer(LLVMTypeOf(operand)) && !map_get(&derived, operand);
-        }
-    array->pointers = pointers;
     return array;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/analysis/small_tables.h"
 
 #include "compiler/analysis/access_kinds.h"
+#include "compiler/analysis/lane_index.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/target/target.h"
 
@@ -83,41 +84,22 @@ static double spread(const struct shapes *shapes, LLVMValueRef value, unsigned *
     }
 }
 
-static void split_row(const struct shapes *shapes, struct small_table *table)
-{
-    LLVMValueRef sum = table->entry;
-    if (ir_opcode(sum) == LLVMSExt || ir_opcode(sum) == LLVMZExt)
-        sum = LLVMGetOperand(sum, 0);
-    for (unsigned side = 0; ir_opcode(sum) == LLVMAdd && side < 2; side++)
-        if (ir_bits(LLVMTypeOf(sum)) >= 32 && is_shared(shapes, LLVMGetOperand(sum, side))) {
-            table->row = LLVMGetOperand(sum, side);
-            table->entry = LLVMGetOperand(sum, !side);
-        }
-}
-
-static bool find_table(LLVMValueRef address, struct small_table *table)
-{
-    for (; ir_opcode(address) == LLVMGetElementPtr; address = table->base) {
-        struct ir_offsets offsets = ir_gep_offsets(address);
-        table->base = LLVMGetOperand(address, 0);
-        table->offset = (int64_t)((uint64_t)table->offset + (uint64_t)offsets.offset);
-        if (offsets.count) {
-            table->entry = offsets.terms[0].index;
-            table->entry_size = offsets.terms[0].scale;
-            return offsets.count == 1 && table->entry_size > 0 && table->entry_size <= INT32_MAX;
-        }
-    }
-    return false;
-}
-
 static struct small_table table_window(const struct shapes *shapes, LLVMValueRef address,
                                        struct access_type type)
 {
-    struct small_table table = {0};
-    if (!find_table(address, &table) || !is_shared(shapes, table.base) ||
-        table.entry_size % type.element_size)
+    struct lane_index outer, inner;
+    if (!lane_index_of(shapes, address, &outer) || outer.varying.scale % type.element_size)
         return (struct small_table){0};
-    split_row(shapes, &table);
+    struct small_table table = {
+        .start = outer.shared, .entry = outer.varying.value, .entry_size = outer.varying.scale};
+    LLVMOpcode opcode = ir_opcode(table.entry);
+    if ((opcode == LLVMSExt || opcode == LLVMZExt) &&
+        LLVMTypeOf(LLVMGetOperand(table.entry, 0)) == ir.i32 &&
+        lane_index_of(shapes, LLVMGetOperand(table.entry, 0), &inner) && inner.varying.scale == 1 &&
+        (inner.shared.count || inner.shared.constant)) {
+        table.row = inner.shared;
+        table.entry = inner.varying.value;
+    }
     struct range range = range_of(shapes, table.entry);
     if (range.low < INT32_MIN / 2 || range.high > INT32_MAX / 2)
         return (struct small_table){0};

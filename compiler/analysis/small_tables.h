@@ -7,10 +7,12 @@
 struct small_table {
     unsigned vectors; // 0 when there is no window
 
-    // Of a table, whose address is base + offset + (row + entry) * entry_size. Only the entry
-    // differs between lanes, and it is sure to fit. It is NULL for a guess, and the row may be.
-    LLVMValueRef base, row, entry;
-    int64_t offset, entry_size, first_entry;
+    // A table's address is start + (row + entry) * entry_size, where the row is a 32-bit number.
+    // Only the entry differs between lanes, and it is sure to fit. It is NULL where the lanes are
+    // only likely to be close.
+    struct affine start, row;
+    LLVMValueRef entry;
+    int64_t entry_size, first_entry;
 };
 
 struct small_table small_table_of(const struct shapes *shapes, const struct access_group *group);

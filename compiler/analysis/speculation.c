@@ -1,6 +1,6 @@
 #include "compiler/analysis/speculation.h"
 
-#include "compiler/analysis/affine.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/analysis/ranges.h"
 
 #include <string.h>
@@ -22,8 +22,9 @@ void speculation_find_indices(struct shapes *shapes)
             if (ir_address(instruction))
                 list_add(&work, ir_address(instruction));
     LIST_EACH (const struct cfg_loop *, loop, shapes->cfg->loops) {
-        struct linear_count count;
-        if (linear_count(shapes->cfg, loop, &count) && ir_calls_any_intrinsic(count.bound, clamps))
+        struct induction_count count;
+        if (induction_count(shapes->cfg, loop, &count) &&
+            ir_calls_any_intrinsic(count.bound, clamps))
             list_add(&work, count.bound);
     }
     LIST_EACH (LLVMValueRef, value, work) {
@@ -116,9 +117,9 @@ static bool can_guess_moderate(const struct shapes *shapes, LLVMValueRef value)
 bool speculation_count_is_moderate(struct shapes *shapes, const struct cfg_block *block,
                                    LLVMValueRef comparison)
 {
-    struct linear_count count;
+    struct induction_count count;
     const struct cfg_loop *loop = block->loop;
-    if (!loop || !linear_count(shapes->cfg, loop, &count) || count.step > MAX_STRIDE ||
+    if (!loop || !induction_count(shapes->cfg, loop, &count) || count.step > MAX_STRIDE ||
         LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->block)) != comparison)
         return false;
     struct speculation wanted = {.kind = count.is_signed ? SPECULATE_MODERATE_SIGNED

@@ -6,16 +6,16 @@ enum { MAX_COMPONENTS = 16 };
 // Returns 0 for none.
 static int32_t row_stride(const struct shapes *shapes, LLVMValueRef address)
 {
-    struct linear linear;
+    struct affine form;
     uint32_t total = 0;
-    if (!linear_of(address, &linear))
+    if (!affine_low_32(address, &form))
         return 0;
-    for (unsigned i = 0; i < linear.count; i++) {
-        const struct shape *shape = shapes_of(shapes, linear.terms[i].index);
+    for (unsigned i = 0; i < form.count; i++) {
+        const struct shape *shape = shapes_of(shapes, form.terms[i].value);
         int64_t stride = shape->stride[AXIS_ROW];
         if (stride == SHAPE_IRREGULAR || (stride && shape->exact_bits < 32))
             return 0;
-        total += (uint32_t)stride * (uint32_t)linear.terms[i].scale;
+        total += (uint32_t)stride * (uint32_t)form.terms[i].scale;
     }
     return (int32_t)total;
 }

@@ -6,6 +6,7 @@
 #include "compiler/analysis/waiting.h"
 
 #include "compiler/analysis/alias.h"
+#include "compiler/ir/pointers.h"
 
 enum { MAX_DEPTH = 8 };
 
@@ -185,12 +186,12 @@ static bool does_the_same(LLVMValueRef poll, LLVMValueRef write)
 // Whether some other kind of write to the poll's memory could be what the loop waits for.
 static bool has_release(const struct search *search, LLVMValueRef poll)
 {
-    struct list roots = alias_roots(ir_address(poll));
+    struct list roots = pointers_roots(ir_address(poll));
     struct list instructions = ir_instructions(search->cfg->function);
     LIST_EACH (LLVMValueRef, write, instructions) {
         if (!ir_address(write) || !ir_has_effects(write) || does_the_same(poll, write))
             continue;
-        struct list written = alias_roots(ir_address(write));
+        struct list written = pointers_roots(ir_address(write));
         if (alias_roots_meet(search->kernel, &roots, &written) &&
             !alias_are_other_fields(poll, write))
             return true;
@@ -231,10 +232,9 @@ static void add_guarded(const struct search *search, struct list *causes, LLVMVa
 // copy.
 static LLVMValueRef plain_pointer(LLVMValueRef instruction, bool writes)
 {
-    static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
     if (ir_opcode(instruction) == (writes ? LLVMStore : LLVMLoad))
         return ir_address(instruction);
-    if (!ir_calls_any_intrinsic(instruction, copies))
+    if (!ir_is_memory_copy(instruction))
         return NULL;
     LLVMValueRef operand = LLVMGetOperand(instruction, !writes);
     return ir_is_pointer(LLVMTypeOf(operand)) ? operand : NULL;
@@ -243,11 +243,11 @@ static LLVMValueRef plain_pointer(LLVMValueRef instruction, bool writes)
 // A flag such as `done` may be in memory.
 static void add_writers(const struct search *search, struct list *causes, LLVMValueRef pointer)
 {
-    struct list roots = alias_roots(pointer);
+    struct list roots = pointers_roots(pointer);
     LIST_EACH (LLVMValueRef, writer, search->instructions) {
         if (!plain_pointer(writer, true))
             continue;
-        struct list written = alias_roots(plain_pointer(writer, true));
+        struct list written = pointers_roots(plain_pointer(writer, true));
         if (alias_roots_meet(search->kernel, &roots, &written))
             add_guarded(search, causes, writer);
     }

@@ -71,10 +71,10 @@ static double register_cycles(const struct cost_model *model, LLVMValueRef instr
         // Beyond the arena, a vector usually comes from a farther cache, and a whole line comes.
         double row_bytes = (double)ir_size(ir_access_type(instruction)) * model->lanes *
                            shapes->tile.extent[AXIS_COLUMN];
-        int64_t step;
+        int64_t step = 0;
         bool diverges = block->loop && shapes->divergent_loops[block->loop->index];
-        bool jumps =
-            diverges && !linear_step(shapes->cfg, block->loop, ir_address(instruction), &step);
+        bool jumps = diverges && !induction_constant_step(shapes->cfg, block->loop,
+                                                          ir_address(instruction), &step);
         cycles = jumps ? 2 + 16 * fmax(0, TARGET_LINE_BYTES / row_bytes - 1) : 2;
         // A loop over the whole grid meets another page at each step, and a short run wastes that.
         if (jumps || (diverges && step >= PAGE_BYTES))
@@ -121,8 +121,9 @@ static struct instruction_cost access_price(const struct cost_model *model,
     double registers = ceil(lanes * 8 * access.type.element_size / target_get()->vector_bits);
     const struct cfg_loop *loop = cfg_block_of(model->shapes->cfg, instruction)->loop;
     int64_t step;
-    bool walks_rows = loop && access.kind >= ACCESS_GATHER &&
-                      linear_step(model->shapes->cfg, loop, ir_address(instruction), &step);
+    bool walks_rows =
+        loop && access.kind >= ACCESS_GATHER &&
+        induction_constant_step(model->shapes->cfg, loop, ir_address(instruction), &step);
     double crowding = walks_rows ? fmax(1, lanes * cost_copies(model->shapes, instruction) /
                                                cost_tuning()->followed_rows)
                                  : 1;

@@ -4,7 +4,6 @@
 
 #include "compiler/analysis/access_groups.h"
 #include "compiler/analysis/access_kinds.h"
-#include "compiler/analysis/affine.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
 #include "compiler/target/target.h"
@@ -321,8 +320,8 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
 
 bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
 {
-    struct linear_count count;
-    if (loop->header != loop->latch || !linear_count(cfg, loop, &count))
+    struct induction_count count;
+    if (loop->header != loop->latch || !induction_count(cfg, loop, &count))
         return false;
     EACH_INSTRUCTION (instruction, loop->header->block) {
         LLVMTypeRef type =
@@ -332,13 +331,13 @@ bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
         if (ir_address(instruction)) {
             is_simple =
                 !ir_is_atomic(instruction) &&
-                linear_step(cfg, loop, ir_address(instruction), &step) &&
+                induction_constant_step(cfg, loop, ir_address(instruction), &step) &&
                 (step == (int64_t)ir_size(type) || (!step && ir_opcode(instruction) == LLVMLoad));
         } else if (LLVMIsAPHINode(instruction)) {
             LLVMValueRef next = ir_incoming(instruction, loop->latch->block);
             bool is_sum = ir_opcode(next) == LLVMAdd && ir_users(instruction).count == 1 &&
                           ir_users(instruction).items[0] == next;
-            is_simple = is_sum || linear_step(cfg, loop, instruction, &step);
+            is_simple = is_sum || induction_constant_step(cfg, loop, instruction, &step);
         }
         if (!is_simple || ir_is_vector(type))
             return false;

@@ -452,3 +452,14 @@ bool ir_names_local_variable(LLVMValueRef value)
             return true;
     return false;
 }
+
+LLVMOpcode ir_operation(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ir_opcode(value);
+}
+
+bool ir_is_memory_copy(LLVMValueRef instruction)
+{
+    static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
+    return ir_calls_any_intrinsic(instruction, copies);
+}

@@ -61,6 +61,8 @@ unsigned ir_member_start(LLVMTypeRef type, unsigned member);
 
 // 0 for a value that is no instruction.
 LLVMOpcode ir_opcode(LLVMValueRef value);
+// The same, but a constant expression has one too.
+LLVMOpcode ir_operation(LLVMValueRef value);
 // Without a call's callee, unless that is a run-time value.
 unsigned ir_operand_count(LLVMValueRef instruction);
 const char *ir_name(LLVMValueRef value);
@@ -85,6 +87,7 @@ unsigned ir_space(LLVMValueRef pointer);
 LLVMValueRef ir_address(LLVMValueRef instruction);
 LLVMTypeRef ir_access_type(LLVMValueRef instruction);
 bool ir_is_atomic(LLVMValueRef instruction);
+bool ir_is_memory_copy(LLVMValueRef instruction); // memcpy, memmove or memset
 // What a pointer is an offset or a cast of.
 LLVMValueRef ir_pointer_root(LLVMValueRef pointer);
 

@@ -1,5 +1,6 @@
 #include "compiler/vectorise/bounds_tests.h"
 
+#include "compiler/analysis/lane_index.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/ir/build.h"
 #include "compiler/kernel/check_calls.h"
@@ -8,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_STRIDE = 1 << 30, MAX_FACTOR = 1 << 20 };
+enum { MAX_STRIDE = 1 << 30, MAX_FACTOR = 1 << 29 };
 enum { MAX_OPERANDS = sizeof(struct bounds_values) / sizeof(LLVMValueRef) };
 
 struct tile_check {
@@ -60,7 +61,7 @@ static LLVMValueRef first_lane_of(LLVMValueRef mask)
 
 // An index as shared + factor * term, where only the term differs between lanes.
 struct split_index {
-    struct list shared, factors; // values, and the i64 constants that they are multiplied by
+    struct affine shared;
     LLVMValueRef term;
     int64_t factor;
     bool is_narrow, is_signed; // the term is a 32-bit number
@@ -82,28 +83,14 @@ static void narrow(const struct emitter *emitter, struct split_index *split)
 
 static struct split_index split_index(const struct emitter *emitter, LLVMValueRef index)
 {
-    struct split_index split = {.term = index, .factor = 1};
-    while (LLVMIsABinaryOperator(split.term) && split.factor < MAX_FACTOR) {
-        LLVMOpcode opcode = ir_opcode(split.term);
-        unsigned side = opcode == LLVMAdd &&
-                        !emit_shape(emitter, LLVMGetOperand(split.term, 0))->stride[AXIS_LANE];
-        LLVMValueRef other = LLVMGetOperand(split.term, !side);
-        int64_t constant = 0;
-        ir_constant(other, &constant);
-        if (opcode == LLVMAdd && !emit_shape(emitter, other)->stride[AXIS_LANE]) {
-            list_add(&split.shared, other);
-            list_add(&split.factors, build_i64(split.factor));
-        } else if (opcode == LLVMMul && constant > 0 && constant < 1024) {
-            split.factor *= constant;
-        } else if (opcode == LLVMShl && constant > 0 && constant < 10) {
-            split.factor <<= constant;
-        } else {
-            break;
-        }
-        split.term = LLVMGetOperand(split.term, side);
-    }
+    struct split_index whole = {.term = index, .factor = 1};
+    struct lane_index parts;
+    if (!lane_index_of(emitter->shapes, index, &parts) || parts.varying.scale > MAX_FACTOR)
+        return whole;
+    struct split_index split = {parts.shared, parts.varying.value, parts.varying.scale, false,
+                                false};
     narrow(emitter, &split);
-    return split.is_narrow ? split : (struct split_index){.term = index, .factor = 1};
+    return split.is_narrow ? split : whole;
 }
 
 // What one part's lanes are, and which of them seem to be outside.
@@ -142,12 +129,11 @@ static struct part_test test_part(const struct tile_check *tile, const struct sp
                                   unsigned part)
 {
     struct emitter *emitter = tile->emitter;
-    struct part_test test = {emit_vector(emitter, split->term, part, 0), build_i64(0), NULL};
-    for (unsigned i = 0; i < split->shared.count; i++)
-        test.shared = build_advance(
-            test.shared,
-            build_binary(LLVMMul, emit_scalar(emitter, split->shared.items[i], part, NULL),
-                         split->factors.items[i]));
+    struct part_test test = {
+        emit_vector(emitter, split->term, part, 0),
+        build_advance_constant(emit_shared_terms(emitter, &split->shared, ir.i64, part),
+                               split->shared.constant),
+        NULL};
     struct bounds_values shared = values_with(tile, test.shared, part, NULL);
     if (split->is_narrow) {
         test.terms = build_resize(test.terms, LLVMVectorType(ir.i32, emitter->lanes), false);

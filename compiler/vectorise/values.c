@@ -224,3 +224,21 @@ LLVMValueRef *emit_whole_slot(struct emitter *emitter, LLVMValueRef value, unsig
     }
     return &slots[emit_home(emitter, emit_shape(emitter, value), part)];
 }
+
+LLVMValueRef emit_shared_terms(struct emitter *emitter, const struct affine *form, LLVMTypeRef type,
+                               unsigned part)
+{
+    LLVMValueRef pointer = NULL, sum = NULL;
+    for (unsigned i = 0; i < form->count; i++) {
+        LLVMValueRef value = emit_scalar(emitter, form->terms[i].value, part, NULL);
+        if (ir_is_pointer(LLVMTypeOf(value))) {
+            pointer = value;
+            continue;
+        }
+        value = affine_build_term(&form->terms[i], value, type);
+        sum = sum ? build_binary(LLVMAdd, sum, value) : value;
+    }
+    if (pointer)
+        return sum ? build_advance(pointer, sum) : pointer;
+    return sum ? sum : LLVMConstNull(type);
+}

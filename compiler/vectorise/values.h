@@ -1,6 +1,7 @@
 // The scalar and vector forms of values, and masks.
 #pragma once
 
+#include "compiler/analysis/affine.h"
 #include "compiler/vectorise/emitter.h"
 
 static inline const struct shape *emit_shape(const struct emitter *emitter, LLVMValueRef value)
@@ -27,6 +28,11 @@ LLVMValueRef emit_scalar(struct emitter *emitter, LLVMValueRef value, unsigned p
                          LLVMValueRef lane);
 LLVMValueRef emit_vector(struct emitter *emitter, LLVMValueRef value, unsigned part,
                          unsigned component);
+
+// The terms of a form that a part's lanes share, without its constant, summed in an integer type.
+// The result is a pointer if one of them is.
+LLVMValueRef emit_shared_terms(struct emitter *emitter, const struct affine *form, LLVMTypeRef type,
+                               unsigned part);
 
 // The lanes that need a value of this shape from its home `part`. NULL means all.
 LLVMValueRef emit_mask(const struct emitter *emitter, const struct shape *shape, unsigned part);

@@ -14,6 +14,7 @@
 #include "compiler/analysis/alias.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/ir/pointers.h"
 #include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/atomics/passes.h"
 
@@ -29,22 +30,12 @@ struct table {
 // All the uses of a buffer, if they are blind updates.
 static struct list find_updates(LLVMValueRef buffer)
 {
-    struct list pointers = {0}, updates = {0};
-    list_add(&pointers, buffer);
-    LIST_EACH (LLVMValueRef, pointer, pointers) {
-        struct list users = ir_users(pointer);
-        LIST_EACH (LLVMValueRef, user, users) {
-            if (ir_opcode(user) == LLVMGetElementPtr || ir_opcode(user) == LLVMAddrSpaceCast) {
-                list_add(&pointers, user);
-                continue;
-            }
-            if (!access_is_associative(user) || LLVMGetFirstUse(user) ||
-                LLVMGetOrdering(user) != LLVMAtomicOrderingMonotonic)
-                return (struct list){0};
-            list_add(&updates, user);
-        }
-    }
-    return updates;
+    struct pointer_uses uses = pointers_uses(buffer);
+    bool are_blind = !uses.others.count && !uses.is_mixed;
+    LIST_EACH (LLVMValueRef, access, uses.accesses)
+        are_blind &= access_is_associative(access) && !LLVMGetFirstUse(access) &&
+                     LLVMGetOrdering(access) == LLVMAtomicOrderingMonotonic;
+    return are_blind ? uses.accesses : (struct list){0};
 }
 
 static bool is_same_kind(LLVMValueRef left, LLVMValueRef right)

@@ -6,6 +6,7 @@
 #include "compiler/passes/barriers/changing_loads.h"
 
 #include "compiler/analysis/alias.h"
+#include "compiler/ir/pointers.h"
 #include "compiler/passes/barriers/live_values.h"
 
 static bool may_be_local(LLVMValueRef root)
@@ -44,7 +45,7 @@ static void add_written(LLVMValueRef instruction, struct list *written, struct m
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         if (!ir_is_pointer(LLVMTypeOf(operand)))
             continue;
-        struct list roots = alias_roots(operand);
+        struct list roots = pointers_roots(operand);
         LIST_EACH (LLVMValueRef, root, roots)
             if (may_be_local(root) && map_mark(seen, root))
                 list_add(written, root);
@@ -67,7 +68,7 @@ static void search_region(const struct kernel *kernel, const struct cfg_block *s
         EACH_INSTRUCTION (load, block->block) {
             if (!LLVMIsALoadInst(load))
                 continue;
-            struct list roots = alias_roots(ir_address(load));
+            struct list roots = pointers_roots(ir_address(load));
             bool is_local = false;
             LIST_EACH (LLVMValueRef, root, roots)
                 is_local |= may_be_local(root);

@@ -1,10 +1,10 @@
 #include "compiler/passes/barriers/live_values.h"
 
-#include "compiler/analysis/alias.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/ir/pointers.h"
 
 // The most instructions that are repeated to save one load, and keep an index's shape.
 enum { RECOMPUTE_BUDGET = 24 };
@@ -264,7 +264,7 @@ struct live_values *live_values_find(struct kernel *kernel, const struct shapes 
 
 bool live_values_hide_parameter(const struct live_values *crossings, LLVMValueRef parameter)
 {
-    struct alias_uses uses = alias_uses_of(parameter);
+    struct pointer_uses uses = pointers_uses(parameter);
     LIST_EACH (LLVMValueRef, pointer, uses.pointers) {
         const struct live_value *crossing = map_get(&crossings->by_value, pointer);
         if (crossing && crossing->kind != LIVE_RECOMPUTED)

@@ -3,86 +3,72 @@
 #include "compiler/passes/checks/hoist.h"
 
 #include "compiler/analysis/affine.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/ir/build.h"
 #include "compiler/kernel/check_calls.h"
-
-enum { MAX_DEPTH = 10 };
 
 // More repeats than this take any moving index out of a buffer of under 4 GiB.
 #define MAX_REPEATS ((int64_t)1 << 32)
 
 struct walk {
-    const struct cfg *cfg;
-    const struct cfg_loop *loop;
+    struct induction_scope scope;
     bool may_wrap_at_zero; // an unsigned 32-bit number is widened on the way
 };
 
 static bool is_invariant(const struct walk *walk, LLVMValueRef value)
 {
-    return !LLVMIsAInstruction(value) || !cfg_loop_has(walk->loop, cfg_block_of(walk->cfg, value));
+    return cfg_is_invariant(walk->scope.cfg, walk->scope.loop, value);
 }
 
-// What each iteration adds to a phi of the loop's header, or NULL when that is not fixed.
 static LLVMValueRef increment_of(const struct walk *walk, LLVMValueRef phi)
 {
-    if (LLVMGetInstructionParent(phi) != walk->loop->header->block)
-        return NULL;
-    LLVMValueRef next = ir_incoming(phi, walk->loop->latch->block);
-    if (ir_opcode(next) != LLVMAdd)
-        return NULL;
-    unsigned side = LLVMGetOperand(next, 1) == phi;
-    LLVMValueRef increment = LLVMGetOperand(next, !side);
-    return LLVMGetOperand(next, side) == phi && is_invariant(walk, increment) ? increment : NULL;
+    return induction_increment(walk->scope.cfg, walk->scope.loop, phi);
 }
 
-static bool moves_evenly(struct walk *walk, LLVMValueRef value, unsigned depth)
+static bool is_extension(LLVMValueRef value)
 {
-    if (is_invariant(walk, value))
-        return true;
-    if (depth == MAX_DEPTH || (LLVMTypeOf(value) != ir.i32 && LLVMTypeOf(value) != ir.i64))
+    return ir_opcode(value) == LLVMSExt || ir_opcode(value) == LLVMZExt;
+}
+
+static bool take_apart(const struct walk *walk, LLVMValueRef value, struct affine *form)
+{
+    struct affine_rules rules = induction_rules(&walk->scope, AFFINE_EXACT);
+    return (LLVMTypeOf(value) == ir.i32 || LLVMTypeOf(value) == ir.i64) &&
+           affine_of(value, &rules, form);
+}
+
+static bool moves_evenly(struct walk *walk, LLVMValueRef value)
+{
+    struct affine form;
+    if (!take_apart(walk, value, &form))
         return false;
-    switch (ir_opcode(value)) {
-    case LLVMPHI:
-        return increment_of(walk, value);
-    case LLVMZExt:
-        walk->may_wrap_at_zero |= !LLVMGetNNeg(value);
-        __attribute__((fallthrough));
-    case LLVMSExt:
-    case LLVMTrunc:
-        return moves_evenly(walk, LLVMGetOperand(value, 0), depth + 1);
-    case LLVMMul:
-    case LLVMShl:
-        if (!is_invariant(walk, LLVMGetOperand(value, 1)) &&
-            (ir_opcode(value) == LLVMShl || !is_invariant(walk, LLVMGetOperand(value, 0))))
+    for (unsigned i = 0; i < form.count; i++) {
+        LLVMValueRef term = form.terms[i].value;
+        if (is_invariant(walk, term))
+            continue;
+        walk->may_wrap_at_zero |= ir_opcode(term) == LLVMZExt && !LLVMGetNNeg(term);
+        if (is_extension(term) ? !moves_evenly(walk, LLVMGetOperand(term, 0))
+                               : !increment_of(walk, term))
             return false;
-        __attribute__((fallthrough));
-    case LLVMAdd:
-    case LLVMSub:
-        return moves_evenly(walk, LLVMGetOperand(value, 0), depth + 1) &&
-               moves_evenly(walk, LLVMGetOperand(value, 1), depth + 1);
-    default:
-        return false;
     }
+    return true;
 }
 
 // What each iteration adds to a value that moves evenly, as long as nothing wraps.
 static LLVMValueRef build_step(const struct walk *walk, LLVMValueRef value)
 {
-    if (is_invariant(walk, value))
-        return LLVMConstNull(LLVMTypeOf(value));
-    LLVMOpcode opcode = ir_opcode(value);
-    if (opcode == LLVMPHI)
-        return increment_of(walk, value);
-    LLVMValueRef left = LLVMGetOperand(value, 0);
-    if (LLVMIsACastInst(value))
-        return build_resize(build_step(walk, left), LLVMTypeOf(value), true);
-    LLVMValueRef right = LLVMGetOperand(value, 1);
-    bool scales = opcode == LLVMMul || opcode == LLVMShl;
-    left = scales && is_invariant(walk, left) && !is_invariant(walk, right)
-               ? left
-               : build_step(walk, left);
-    right = scales && is_invariant(walk, right) ? right : build_step(walk, right);
-    return build_binary(opcode, left, right);
+    struct affine form;
+    take_apart(walk, value, &form);
+    LLVMValueRef step = LLVMConstNull(LLVMTypeOf(value));
+    for (unsigned i = 0; i < form.count; i++) {
+        LLVMValueRef term = form.terms[i].value;
+        if (is_invariant(walk, term))
+            continue;
+        LLVMValueRef own = is_extension(term) ? build_step(walk, LLVMGetOperand(term, 0))
+                                              : increment_of(walk, term);
+        step = build_advance(step, affine_build_term(&form.terms[i], own, LLVMTypeOf(value)));
+    }
+    return step;
 }
 
 // The value after this many repeats, or in the first iteration when that is NULL.
@@ -91,7 +77,7 @@ static LLVMValueRef build_value(const struct walk *walk, LLVMValueRef value, LLV
     if (is_invariant(walk, value))
         return value;
     if (LLVMIsAPHINode(value)) {
-        LLVMValueRef initial = cfg_initial_value(walk->loop, value);
+        LLVMValueRef initial = cfg_initial_value(walk->scope.loop, value);
         if (!repeats)
             return initial;
         repeats = build_resize(repeats, LLVMTypeOf(value), false);
@@ -111,7 +97,7 @@ static LLVMValueRef build_excess(LLVMValueRef larger, LLVMValueRef smaller, bool
 }
 
 // One less than the number of iterations.
-static LLVMValueRef build_repeats(const struct cfg_loop *loop, const struct linear_count *count)
+static LLVMValueRef build_repeats(const struct cfg_loop *loop, const struct induction_count *count)
 {
     LLVMValueRef initial = cfg_initial_value(loop, count->counter);
     LLVMValueRef distance =
@@ -125,9 +111,9 @@ static LLVMValueRef build_repeats(const struct cfg_loop *loop, const struct line
 
 // A loop that ends on `!=` may have to wrap first.
 static bool is_counted(const struct cfg *cfg, const struct cfg_loop *loop,
-                       struct linear_count *count)
+                       struct induction_count *count)
 {
-    if (!linear_count(cfg, loop, count))
+    if (!induction_count(cfg, loop, count))
         return false;
     LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->block));
     return LLVMGetICmpPredicate(test) != LLVMIntEQ && LLVMGetICmpPredicate(test) != LLVMIntNE;
@@ -142,15 +128,15 @@ bool bounds_check_before_loop(const struct kernel *kernel, const struct cfg *cfg
                               const struct cfg_block *block, struct bounds_check *check,
                               LLVMValueRef index)
 {
-    struct walk walk = {cfg, block->loop, false};
-    struct linear_count count;
-    if (!walk.loop || !kernel_assumes(kernel, WEFT_ASSUME_SMALL) ||
-        !cfg_dominates(block, walk.loop->latch) || !is_counted(cfg, walk.loop, &count) ||
-        !moves_evenly(&walk, index, 0))
+    struct walk walk = {{cfg, block->loop}, false};
+    struct induction_count count;
+    if (!block->loop || !kernel_assumes(kernel, WEFT_ASSUME_SMALL) ||
+        !cfg_dominates(block, block->loop->latch) || !is_counted(cfg, block->loop, &count) ||
+        !moves_evenly(&walk, index))
         return false;
-    build_before(LLVMGetBasicBlockTerminator(walk.loop->header->dominator->block));
+    build_before(LLVMGetBasicBlockTerminator(block->loop->header->dominator->block));
     LLVMValueRef first = build_value(&walk, index, NULL), step = build_step(&walk, index);
-    LLVMValueRef repeats = build_repeats(walk.loop, &count);
+    LLVMValueRef repeats = build_repeats(block->loop, &count);
     int64_t known_step = -1;
     ir_constant(step, &known_step);
     build_check(kernel, check, first);

@@ -27,14 +27,13 @@ static void add_access(struct list *accesses, LLVMValueRef instruction, LLVMValu
 
 static struct list find_accesses(LLVMValueRef function)
 {
-    static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
     struct list accesses = {0}, instructions = ir_instructions(function);
     LIST_EACH (LLVMValueRef, instruction, instructions) {
         if (ir_address(instruction)) {
             uint64_t bytes = LLVMStoreSizeOfType(ir.layout, ir_access_type(instruction));
             add_access(&accesses, instruction, ir_address(instruction), build_i64((int64_t)bytes),
                        LLVMIsALoadInst(instruction) ? WEFT_VIOLATION_READ : WEFT_VIOLATION_WRITE);
-        } else if (ir_calls_any_intrinsic(instruction, copies)) {
+        } else if (ir_is_memory_copy(instruction)) {
             build_before(instruction);
             LLVMValueRef from = LLVMGetOperand(instruction, 1);
             LLVMValueRef bytes = build_resize(LLVMGetOperand(instruction, 2), ir.i64, false);

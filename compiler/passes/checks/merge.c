@@ -1,6 +1,7 @@
 // Needs a simplified kernel. Leaves fewer checks: none that the range of its index proves or that
 // an earlier one covers, one for indices in a block that differ by a constant, and none in a loop
 // that does not change it or that moves it evenly.
+#include "compiler/analysis/affine.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/cfg.h"
@@ -9,98 +10,25 @@
 #include "compiler/passes/checks/hoist.h"
 #include "compiler/passes/checks/passes.h"
 
-enum { MAX_TERMS = 8, MAX_DEPTH = 8, MAX_CHOICES = 32, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
-
-enum widening { AS_IS, SIGNED, UNSIGNED };
-
-// An index, as a constant plus multiples of values.
-struct sum {
-    uint64_t constant;
-    unsigned count; // past MAX_TERMS when there are too many
-    struct term {
-        LLVMValueRef value;
-        enum widening widening;
-        uint64_t factor;
-    } terms[MAX_TERMS];
-};
+enum { MAX_CHOICES = 32, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
 
 struct cluster {
     LLVMValueRef call;
     const struct cfg_block *block;
     unsigned stretch; // counts the ends of blocks, and the calls that no check may move across
-    struct sum sum;
+    struct affine sum;
+    bool has_sum;
     struct bounds_check check;
 };
-
-static bool keeps_value(LLVMValueRef operation, enum widening widening)
-{
-    if (ir_opcode(operation) == LLVMOr)
-        return LLVMGetIsDisjoint(operation);
-    return widening == AS_IS ||
-           (widening == SIGNED ? LLVMGetNSW(operation) : LLVMGetNUW(operation));
-}
-
-static bool read_constant(LLVMValueRef value, enum widening widening, uint64_t *number)
-{
-    if (!LLVMIsAConstantInt(value))
-        return false;
-    *number = widening == UNSIGNED ? LLVMConstIntGetZExtValue(value)
-                                   : (uint64_t)LLVMConstIntGetSExtValue(value);
-    return true;
-}
-
-static void add_term(struct sum *sum, struct term term, unsigned depth)
-{
-    LLVMValueRef value = term.value;
-    LLVMOpcode opcode = depth < MAX_DEPTH ? ir_opcode(value) : 0;
-    uint64_t number;
-    if (read_constant(value, term.widening, &number)) {
-        sum->constant += number * term.factor;
-    } else if ((opcode == LLVMSExt || opcode == LLVMZExt) && term.widening == AS_IS) {
-        bool is_signed = opcode == LLVMSExt || LLVMGetNNeg(value);
-        add_term(
-            sum,
-            (struct term){LLVMGetOperand(value, 0), is_signed ? SIGNED : UNSIGNED, term.factor},
-            depth + 1);
-    } else if ((opcode == LLVMAdd || opcode == LLVMOr) && keeps_value(value, term.widening)) {
-        for (unsigned i = 0; i < 2; i++)
-            add_term(sum, (struct term){LLVMGetOperand(value, i), term.widening, term.factor},
-                     depth + 1);
-    } else if ((opcode == LLVMMul || opcode == LLVMShl) && keeps_value(value, term.widening) &&
-               read_constant(LLVMGetOperand(value, 1), term.widening, &number)) {
-        uint64_t factor = opcode == LLVMMul ? term.factor * number : term.factor << (number & 63);
-        add_term(sum, (struct term){LLVMGetOperand(value, 0), term.widening, factor}, depth + 1);
-    } else if (sum->count++ < MAX_TERMS) {
-        sum->terms[sum->count - 1] = term;
-    }
-}
-
-static unsigned occurrences(const struct sum *sum, const struct term *term)
-{
-    unsigned count = 0;
-    for (unsigned i = 0; i < sum->count; i++)
-        count += sum->terms[i].value == term->value && sum->terms[i].widening == term->widening &&
-                 sum->terms[i].factor == term->factor;
-    return count;
-}
-
-static bool have_same_terms(const struct sum *left, const struct sum *right)
-{
-    if (left->count != right->count || left->count > MAX_TERMS)
-        return false;
-    for (unsigned i = 0; i < left->count; i++)
-        if (occurrences(left, &left->terms[i]) != occurrences(right, &left->terms[i]))
-            return false;
-    return true;
-}
 
 // Whether the earlier cluster now does the work of a check with one site.
 static bool absorb(struct cluster *earlier, const struct cluster *later)
 {
-    int64_t units = (int64_t)(later->sum.constant - earlier->sum.constant);
+    int64_t units = (int64_t)((uint64_t)later->sum.constant - (uint64_t)earlier->sum.constant);
     if (earlier->check.object != later->check.object ||
         earlier->check.shift != later->check.shift || units < -MAX_DISTANCE ||
-        units > MAX_DISTANCE || !have_same_terms(&earlier->sum, &later->sum) ||
+        units > MAX_DISTANCE || !earlier->has_sum || !later->has_sum ||
+        !affine_same_terms(&earlier->sum, &later->sum) ||
         !cfg_dominates(earlier->block, later->block))
         return false;
     struct bounds_site site = *(const struct bounds_site *)later->check.sites.items[0];
@@ -150,7 +78,8 @@ static void gather(const struct kernel *kernel, struct list *clusters, struct cl
         return;
     own.check = (struct bounds_check){.object = check->object, .shift = check->shift};
     list_add(&own.check.sites, check->sites.items[0]);
-    add_term(&own.sum, (struct term){LLVMGetOperand(own.call, 0), AS_IS, 1}, 0);
+    own.has_sum = affine_of(LLVMGetOperand(own.call, 0),
+                            &(struct affine_rules){.wrapping = AFFINE_BY_FLAGS}, &own.sum);
     bool is_needless = is_proven(kernel, check, LLVMGetOperand(own.call, 0));
     for (unsigned back = 1; !is_needless && back <= clusters->count && back <= LOOK_BACK; back++)
         is_needless = absorb(clusters->items[clusters->count - back], &own);

@@ -4,28 +4,11 @@
 
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/pointers.h"
 
 #include <string.h>
 
 enum { MAX_SHIFT = 12, NULL_PAGE = 4096, MAX_DEPTH = 6 };
-
-static LLVMOpcode operation_of(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ir_opcode(value);
-}
-
-// The operands that a pointer is made from. There are none for a root.
-static struct list sources_of(LLVMValueRef pointer)
-{
-    struct list sources = {0};
-    LLVMOpcode opcode = operation_of(pointer);
-    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        list_add(&sources, LLVMGetOperand(pointer, 0));
-    else if (opcode == LLVMPHI || opcode == LLVMSelect)
-        for (unsigned i = opcode == LLVMSelect; i < ir_operand_count(pointer); i++)
-            list_add(&sources, LLVMGetOperand(pointer, i));
-    return sources;
-}
 
 // ---- Objects
 
@@ -167,7 +150,7 @@ static void discover(struct origins *origins, LLVMValueRef pointer)
     struct origin *origin = SCRATCH_NEW(struct origin, 1);
     map_put(&origins->by_pointer, pointer, origin);
     origin->shift = MAX_SHIFT;
-    struct list sources = sources_of(pointer);
+    struct list sources = pointers_sources(pointer);
     LIST_EACH (LLVMValueRef, source, sources)
         discover(origins, source);
     list_add(&origins->pointers, pointer);
@@ -175,7 +158,7 @@ static void discover(struct origins *origins, LLVMValueRef pointer)
         origin->object = object_of(origins, pointer);
         origin->is_chosen = origin->is_looked_up = !origin->object;
         origin->shift = origin->object ? lower_shift(MAX_SHIFT, start_of(pointer)) : 0;
-    } else if (operation_of(pointer) == LLVMGetElementPtr) {
+    } else if (ir_operation(pointer) == LLVMGetElementPtr) {
         struct ir_offsets step = ir_gep_offsets(pointer);
         origin->shift = lower_shift(origin->shift, step.offset);
         for (unsigned i = 0; i < step.count; i++)
@@ -208,7 +191,7 @@ struct origins *origins_find(const struct kernel *kernel, const struct list *add
     for (bool changed = true; changed;) {
         changed = false;
         LIST_EACH (LLVMValueRef, pointer, origins->pointers) {
-            struct list sources = sources_of(pointer);
+            struct list sources = pointers_sources(pointer);
             LIST_EACH (LLVMValueRef, source, sources)
                 changed |=
                     inherit(map_get(&origins->by_pointer, pointer), origins_of(origins, source));
@@ -224,26 +207,6 @@ const struct origin *origins_of(const struct origins *origins, LLVMValueRef poin
 
 // ---- Look-ups
 
-// Whether a pointer derived from the root is stored, or becomes an integer.
-static bool is_exposed(LLVMValueRef root)
-{
-    struct list derived = {0};
-    struct map seen = {0};
-    list_add(&derived, root);
-    LIST_EACH (LLVMValueRef, pointer, derived) {
-        struct list users = ir_users(pointer);
-        LIST_EACH (LLVMValueRef, user, users) {
-            LLVMOpcode opcode = operation_of(user);
-            if (opcode == LLVMPtrToInt || opcode == LLVMInsertValue ||
-                (opcode == LLVMStore && LLVMGetOperand(user, 0) == pointer))
-                return true;
-            if (ir_is_pointer(LLVMTypeOf(user)) && sources_of(user).count && map_mark(&seen, user))
-                list_add(&derived, user);
-        }
-    }
-    return false;
-}
-
 // Any buffer may be meant, since an earlier kernel may have stored its address.
 static void find_candidates(struct origins *origins)
 {
@@ -253,10 +216,11 @@ static void find_candidates(struct origins *origins)
         if (is_buffer(kernel, i))
             list_add(&origins->candidates, LLVMGetParam(kernel->function, i));
     LIST_EACH (const struct local_variable *, local, kernel->locals)
-        if (is_exposed(local->variable))
+        if (pointers_uses(local->variable).is_captured)
             list_add(&origins->candidates, local->variable);
     EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(kernel->function))
-        if (LLVMIsAAllocaInst(variable) && object_of(origins, variable) && is_exposed(variable))
+        if (LLVMIsAAllocaInst(variable) && object_of(origins, variable) &&
+            pointers_uses(variable).is_captured)
             list_add(&origins->candidates, variable);
 }
 
@@ -384,7 +348,7 @@ static void derive(struct origins *origins, LLVMValueRef pointer, const struct l
                    struct origin *origin)
 {
     struct origin values = converted(origins, origins_of(origins, sources->items[0]), origin);
-    if (operation_of(pointer) == LLVMSelect) {
+    if (ir_operation(pointer) == LLVMSelect) {
         struct origin other = converted(origins, origins_of(origins, sources->items[1]), origin);
         LLVMValueRef condition = LLVMGetOperand(pointer, 0);
         values.index = build_select(condition, values.index, other.index);
@@ -396,7 +360,7 @@ static void derive(struct origins *origins, LLVMValueRef pointer, const struct l
     origin->index = values.index;
     origin->number = values.number;
     origin->size = values.size;
-    if (operation_of(pointer) == LLVMGetElementPtr)
+    if (ir_operation(pointer) == LLVMGetElementPtr)
         add_steps(pointer, origin);
 }
 
@@ -405,7 +369,7 @@ const struct origin *origins_build(struct origins *origins, LLVMValueRef pointer
     struct origin *origin = map_get(&origins->by_pointer, pointer);
     if (origin->index)
         return origin;
-    struct list sources = sources_of(pointer);
+    struct list sources = pointers_sources(pointer);
     if (sources.count && LLVMIsAPHINode(pointer)) {
         build_phis(pointer, origin);
         connect_phis(origins, pointer, origin);

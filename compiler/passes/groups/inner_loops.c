@@ -10,7 +10,7 @@
 //     for (i = 0; i < n; i++) sum += keep[i] ? f(a[i]) : -0.0f;
 #include "compiler/passes/groups/inner_loops.h"
 
-#include "compiler/analysis/affine.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/cost/region_cost.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
@@ -24,7 +24,7 @@
 enum { OPERATIONS_EACH_ACCESS = 4, OPERATIONS_EACH_SUM = 6, LEAST_OPERATIONS = 24 };
 enum { SHORT_VECTOR_BITS = 128, LEAST_TRIPS = 16 };
 
-static bool is_short(const struct cfg_loop *loop, const struct linear_count *count)
+static bool is_short(const struct cfg_loop *loop, const struct induction_count *count)
 {
     int64_t first, bound;
     return ir_constant(cfg_initial_value(loop, count->counter), &first) &&
@@ -34,8 +34,8 @@ static bool is_short(const struct cfg_loop *loop, const struct linear_count *cou
 
 static bool is_heavy(const struct cfg *cfg, const struct cfg_loop *loop)
 {
-    struct linear_count count;
-    if (!linear_count(cfg, loop, &count) || is_short(loop, &count))
+    struct induction_count count;
+    if (!induction_count(cfg, loop, &count) || is_short(loop, &count))
         return false;
     unsigned operations = 0, needed = 0;
     for (unsigned i = loop->header->index; i <= loop->latch->index; i++) {

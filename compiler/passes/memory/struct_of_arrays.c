@@ -9,7 +9,7 @@
 #include "compiler/passes/memory/struct_of_arrays.h"
 
 #include "compiler/abi/launch.h"
-#include "compiler/analysis/affine.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/analysis/shapes.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
@@ -78,7 +78,8 @@ static bool pays(const struct shapes *shapes, const struct records *records)
     LIST_EACH (LLVMValueRef, access, records->array->accesses) {
         const struct cfg_loop *loop = cfg_block_of(shapes->cfg, access)->loop;
         int64_t stride = shape_likely(shapes_of(shapes, ir_address(access)));
-        if (is_alone && loop && !linear_step(shapes->cfg, loop, ir_address(access), &stride))
+        if (is_alone && loop &&
+            !induction_constant_step(shapes->cfg, loop, ir_address(access), &stride))
             continue;
         if (stride && stride != records->size && stride != -records->size)
             return false;

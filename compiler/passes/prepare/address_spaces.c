@@ -29,19 +29,14 @@ static bool is_generic(LLVMValueRef value)
     return ir_is_pointer(type) && LLVMGetPointerAddressSpace(type) == IR_GENERIC;
 }
 
-static LLVMOpcode opcode_of(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ir_opcode(value);
-}
-
 static int space_of(const struct pointers *pointers, LLVMValueRef value)
 {
     const struct pointer *pointer = map_get(&pointers->by_value, value);
     if (pointer)
         return pointer->space;
-    if (opcode_of(value) == LLVMAddrSpaceCast)
+    if (ir_operation(value) == LLVMAddrSpaceCast)
         return (int)LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(value, 0)));
-    if (opcode_of(value) == LLVMGetElementPtr)
+    if (ir_operation(value) == LLVMGetElementPtr)
         return space_of(pointers, LLVMGetOperand(value, 0));
     return LLVMIsUndef(value) ? UNKNOWN_SPACE : IR_GENERIC;
 }
@@ -108,7 +103,7 @@ static LLVMValueRef named_form(const struct pointers *pointers, LLVMValueRef val
     struct pointer *pointer = map_get(&pointers->by_value, value);
     if (space_of(pointers, value) == UNKNOWN_SPACE)
         return LLVMGetUndef(type);
-    if (opcode_of(value) == LLVMAddrSpaceCast)
+    if (ir_operation(value) == LLVMAddrSpaceCast)
         return LLVMGetOperand(value, 0);
     if (!pointer)
         return rebuild(pointers, value, space);

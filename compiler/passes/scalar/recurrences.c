@@ -10,6 +10,7 @@
 //     for (j = 1, last = a[0]; j < n; j++) a[j] = last += a[j];
 #include "compiler/analysis/affine.h"
 #include "compiler/analysis/alias.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
@@ -51,12 +52,13 @@ static bool feeds(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueR
                   LLVMValueRef load)
 {
     const struct cfg_block *block = cfg_block_of(cfg, store);
-    struct linear stored, loaded;
+    struct affine stored, loaded;
     int64_t step, size = (int64_t)ir_size(LLVMTypeOf(load));
     return is_plain(store, LLVMStore) && ir_access_type(store) == LLVMTypeOf(load) &&
            block->loop == loop && cfg_dominates(block, loop->latch) &&
-           linear_of(ir_address(store), &stored) && linear_of(ir_address(load), &loaded) &&
-           linear_same_terms(&stored, &loaded) && linear_step(cfg, loop, ir_address(load), &step) &&
+           affine_low_32(ir_address(store), &stored) && affine_low_32(ir_address(load), &loaded) &&
+           affine_same_terms(&stored, &loaded) &&
+           induction_constant_step(cfg, loop, ir_address(load), &step) &&
            (uint32_t)stored.constant - (uint32_t)loaded.constant == (uint32_t)step &&
            ((int32_t)step >= size || (int32_t)step <= -size);
 }

@@ -1,5 +1,6 @@
 #include "compiler/vectorise/memory/addresses.h"
 
+#include "compiler/analysis/lane_index.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/ir/build.h"
 #include "compiler/vectorise/values.h"
@@ -35,115 +36,54 @@ LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, 
         build_binary_constant(LLVMMul, build_resize(lane, ir.i64, false), -stride));
 }
 
-// An address as the sum of what the lanes share and one term that they do not.
-struct split {
-    struct emitter *emitter;
-    unsigned part;
-    LLVMValueRef offset; // shared, and NULL when only constants are
-    int64_t constant;
-    LLVMValueRef index;
-    int64_t scale;
-    bool has_more_terms;
-};
-
-static bool differs_by_lane(const struct split *split, LLVMValueRef value)
+// Whether an address is the start of an object of under 4 GiB, plus only its varying term.
+static bool is_small_offset(const struct shapes *shapes, const struct affine *shared)
 {
-    return emit_shape(split->emitter, value)->stride[AXIS_LANE];
-}
-
-static void add_term(struct split *split, LLVMValueRef index, int64_t scale)
-{
-    LLVMOpcode opcode = ir_opcode(index);
-    int64_t constant = 0;
-    bool is_wide = LLVMTypeOf(index) == ir.i64;
-    bool has_constant = is_wide && (opcode == LLVMMul || opcode == LLVMShl) &&
-                        ir_constant(LLVMGetOperand(index, 1), &constant) && constant > 0 &&
-                        constant < (opcode == LLVMMul ? 4096 : 12) && scale < 4096;
-    if (!differs_by_lane(split, index)) {
-        LLVMValueRef term = build_binary_constant(
-            LLVMMul,
-            build_resize(emit_scalar(split->emitter, index, split->part, NULL), ir.i64, true),
-            scale);
-        if (ir_constant(term, &constant))
-            split->constant = (int64_t)((uint64_t)split->constant + (uint64_t)constant);
-        else
-            split->offset = split->offset ? build_binary(LLVMAdd, split->offset, term) : term;
-    } else if (is_wide && opcode == LLVMAdd &&
-               !(differs_by_lane(split, LLVMGetOperand(index, 0)) &&
-                 differs_by_lane(split, LLVMGetOperand(index, 1)))) {
-        add_term(split, LLVMGetOperand(index, 0), scale);
-        add_term(split, LLVMGetOperand(index, 1), scale);
-    } else if (has_constant) {
-        add_term(split, LLVMGetOperand(index, 0),
-                 opcode == LLVMMul ? scale * constant : scale << constant);
-    } else {
-        split->has_more_terms |= split->index != NULL;
-        split->index = index;
-        split->scale = scale;
-    }
+    LLVMValueRef root = shared->terms[0].value;
+    if (shared->count != 1 || shared->constant <= INT32_MIN || shared->constant >= INT32_MAX)
+        return false;
+    return LLVMIsAGlobalVariable(root) ||
+           (LLVMIsAArgument(root) && shapes->scope != SHAPE_CALLEE &&
+            kernel_assumes(shapes->kernel, WEFT_ASSUME_SMALL) &&
+            kernel_parameter_index(root) >= PARAMETER_FIRST_ARGUMENT);
 }
 
 // The varying term as signed 32-bit numbers, which halve the cost of a gather. NULL if it is none.
-static LLVMValueRef narrow_index(struct split *split, bool starts_buffer, unsigned *scale)
+static LLVMValueRef narrow_index(struct emitter *emitter, struct lane_index *split, unsigned part,
+                                 unsigned *scale)
 {
-    struct emitter *emitter = split->emitter;
-    LLVMTypeRef narrow = LLVMVectorType(ir.i32, emitter->lanes);
-    LLVMOpcode opcode = ir_opcode(split->index);
-    *scale = (unsigned)(split->scale & 7 ? split->scale & -split->scale : 8);
-    int64_t factor = split->scale / *scale;
-    struct range range = range_of(emitter->shapes, split->index);
-    bool fits = range.low > INT32_MIN / factor && range.high < INT32_MAX / factor;
-    // An offset from a buffer's start is under 4 GiB.
-    fits |= starts_buffer && *scale >= 4 && !split->offset && split->constant > INT32_MIN &&
-            split->constant < INT32_MAX;
+    LLVMValueRef term = split->varying.value;
+    LLVMOpcode opcode = ir_opcode(term);
+    int64_t bytes = split->varying.scale;
+    *scale = (unsigned)(bytes & 7 ? bytes & -bytes : 8);
+    int64_t factor = bytes / *scale;
+    struct range range = range_of(emitter->shapes, term);
+    bool fits = (range.low > INT32_MIN / factor && range.high < INT32_MAX / factor) ||
+                (*scale >= 4 && is_small_offset(emitter->shapes, &split->shared));
     bool is_extended = (opcode == LLVMSExt || opcode == LLVMZExt) &&
-                       ir_bits(LLVMTypeOf(LLVMGetOperand(split->index, 0))) <= 32;
+                       ir_bits(LLVMTypeOf(LLVMGetOperand(term, 0))) <= 32;
     if (!fits && !(is_extended && factor == 1))
         return NULL;
-    LLVMValueRef source = is_extended ? LLVMGetOperand(split->index, 0) : split->index;
     LLVMValueRef index =
-        build_resize(emit_vector(emitter, source, split->part, 0), narrow, opcode != LLVMZExt);
-    if (!fits && opcode == LLVMZExt && !LLVMGetNNeg(split->index)) {
-        split->constant += split->scale << 31;
+        build_resize(emit_vector(emitter, is_extended ? LLVMGetOperand(term, 0) : term, part, 0),
+                     LLVMVectorType(ir.i32, emitter->lanes), opcode != LLVMZExt);
+    if (!fits && opcode == LLVMZExt && !LLVMGetNNeg(term)) {
+        split->shared.constant = (int64_t)((uint64_t)split->shared.constant + (bytes << 31));
         index = build_binary_constant(LLVMXor, index, INT32_MIN);
     }
     return factor == 1 ? index : build_binary_constant(LLVMMul, index, factor);
 }
 
-static bool starts_small_buffer(const struct emitter *emitter, LLVMValueRef pointer)
-{
-    const struct shapes *shapes = emitter->shapes;
-    if (LLVMIsAGlobalVariable(pointer))
-        return true;
-    return LLVMIsAArgument(pointer) && shapes->scope != SHAPE_CALLEE &&
-           kernel_assumes(shapes->kernel, WEFT_ASSUME_SMALL) &&
-           kernel_parameter_index(pointer) >= PARAMETER_FIRST_ARGUMENT;
-}
-
 struct addresses emit_addresses(struct emitter *emitter, LLVMValueRef address, unsigned part)
 {
-    struct split split = {.emitter = emitter, .part = part};
-    LLVMValueRef root = address;
-    for (; ir_opcode(root) == LLVMGetElementPtr || ir_opcode(root) == LLVMAddrSpaceCast;
-         root = LLVMGetOperand(root, 0)) {
-        if (ir_opcode(root) == LLVMAddrSpaceCast)
-            continue;
-        struct ir_offsets offsets = ir_gep_offsets(root);
-        add_term(&split, build_i64(offsets.offset), 1);
-        for (unsigned i = 0; i < offsets.count; i++)
-            add_term(&split, offsets.terms[i].index, offsets.terms[i].scale);
-    }
+    struct lane_index split;
     struct addresses addresses = {0};
-    if (!differs_by_lane(&split, root) && split.index && !split.has_more_terms && split.scale > 0 &&
-        split.scale < INT32_MAX)
-        addresses.index =
-            narrow_index(&split, starts_small_buffer(emitter, root), &addresses.scale);
+    if (lane_index_of(emitter->shapes, address, &split))
+        addresses.index = narrow_index(emitter, &split, part, &addresses.scale);
     if (!addresses.index)
         return (struct addresses){.pointers = emit_vector(emitter, address, part, 0)};
-    addresses.base = emit_scalar(emitter, root, part, NULL);
-    if (split.offset)
-        addresses.base = build_advance(addresses.base, split.offset);
-    addresses.base = build_advance_constant(addresses.base, split.constant);
+    addresses.base = build_advance_constant(emit_shared_terms(emitter, &split.shared, ir.i64, part),
+                                            split.shared.constant);
     return addresses;
 }
 

@@ -31,15 +31,16 @@ static struct place table_place(const struct transfer *transfer, const struct sm
     entries = build_binary_constant(LLVMSub, entries, table->first_entry);
     struct place place = {.offsets = build_binary_constant(LLVMMul, entries, table->entry_size)};
     LLVMValueRef first = build_i64(table->first_entry);
-    if (table->row) {
-        LLVMValueRef row = frozen(emit_scalar(emitter, table->row, transfer->part, NULL));
+    if (table->row.count || table->row.constant) {
+        LLVMValueRef row = frozen(build_advance_constant(
+            emit_shared_terms(emitter, &table->row, ir.i32, transfer->part), table->row.constant));
         first = build_binary(LLVMAdd, first, build_resize(row, ir.i64, true));
         // Far from where the sum wraps, however it is extended.
         place.holds = build_compare_constant(LLVMIntULT, first, INT32_MAX / 2);
     }
-    place.start = build_advance(emit_scalar(emitter, table->base, transfer->part, NULL),
+    place.start = build_advance(emit_shared_terms(emitter, &table->start, ir.i64, transfer->part),
                                 build_binary_constant(LLVMMul, first, table->entry_size));
-    place.start = build_advance_constant(build_advance_constant(place.start, table->offset),
+    place.start = build_advance_constant(build_advance_constant(place.start, table->start.constant),
                                          transfer->offset);
     return place;
 }

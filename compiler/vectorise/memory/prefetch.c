@@ -1,53 +1,30 @@
 #include "compiler/vectorise/memory/prefetch.h"
 
 #include "compiler/analysis/affine.h"
-#include "compiler/analysis/uniformity.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/ir/build.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorise/memory/load_store.h"
 #include "compiler/vectorise/values.h"
 
-enum { ITERATIONS_AHEAD = 5, FAR_STEP = 1024, MAX_DEPTH = 8 };
-
-// Whether each iteration adds the same amount to a value. `moves` is set when that is not zero.
-static bool advances_evenly(const struct shapes *shapes, const struct cfg_loop *loop,
-                            LLVMValueRef value, bool *moves, unsigned depth)
-{
-    if (cfg_is_invariant(shapes->cfg, loop, value))
-        return true;
-    LLVMOpcode opcode = ir_opcode(value);
-    if (opcode == LLVMPHI) {
-        *moves = true;
-        return LLVMGetInstructionParent(value) == loop->header->block &&
-               uniformity_steps(shapes, value).count;
-    }
-    if (depth > MAX_DEPTH ||
-        !(LLVMIsACastInst(value) || opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
-          opcode == LLVMShl || opcode == LLVMGetElementPtr))
-        return false;
-    for (unsigned i = 0; i < ir_operand_count(value); i++)
-        if (!advances_evenly(shapes, loop, LLVMGetOperand(value, i), moves, depth + 1))
-            return false;
-    return true;
-}
+enum { ITERATIONS_AHEAD = 5, FAR_STEP = 1024 };
 
 // How many bytes ahead to prefetch, as the first part sees it. NULL for a loop that needs none.
 static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loop *loop,
                                    LLVMValueRef address, LLVMValueRef first, int64_t next_tile)
 {
     const struct shapes *shapes = emitter->shapes;
-    struct linear_count count;
-    int64_t step;
-    bool is_constant = linear_step(shapes->cfg, loop, address, &step), moves = false;
-    if (is_constant ? step < FAR_STEP
-                    : !advances_evenly(shapes, loop, address, &moves, 0) || !moves)
+    struct induction_count count;
+    struct affine step;
+    if (!induction_step(shapes->cfg, loop, address, &step) ||
+        (!step.count && step.constant < FAR_STEP))
         return NULL;
-    if (!linear_count_any_step(shapes->cfg, loop, &count) ||
+    if (!induction_count_any_step(shapes->cfg, loop, &count) ||
         shape_is_varying(emit_shape(emitter, count.counter)) ||
         shape_is_varying(emit_shape(emitter, count.bound)) ||
         shape_is_varying(emit_shape(emitter, count.increment)))
         return NULL;
-    LLVMValueRef distance = is_constant ? build_i64(step) : NULL;
+    LLVMValueRef distance = step.count ? NULL : build_i64(step.constant);
     if (!distance) {
         LLVMValueRef previous = build_zeroed_variable(ir.i64);
         LLVMValueRef now = build_cast(LLVMPtrToInt, first, ir.i64);
@@ -67,11 +44,11 @@ static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loo
 // Whether an access to the same lines has had its turn.
 static bool is_covered(struct emitter *emitter, LLVMValueRef access)
 {
-    struct linear own, other;
-    if (!linear_of(ir_address(access), &own))
+    struct affine own, other;
+    if (!affine_low_32(ir_address(access), &own))
         return true;
     LIST_EACH (LLVMValueRef, earlier, emitter->prefetched)
-        if (linear_of(ir_address(earlier), &other) && linear_same_terms(&own, &other) &&
+        if (affine_low_32(ir_address(earlier), &other) && affine_same_terms(&own, &other) &&
             (uint64_t)own.constant - (uint64_t)other.constant + TARGET_LINE_BYTES <
                 (uint64_t)2 * TARGET_LINE_BYTES)
             return true;

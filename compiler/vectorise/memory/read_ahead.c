@@ -51,11 +51,11 @@ static bool is_streaming(const struct emitter *emitter, const struct cfg_loop *l
 // becomes the one that gets there first. Where that is not known, it is taken to be the later.
 static bool join_stream(const struct shapes *shapes, void **front, LLVMValueRef later)
 {
-    struct linear old, new;
+    struct affine old, new;
     if (ir_pointer_root(ir_address(*front)) != ir_pointer_root(ir_address(later)))
         return false;
-    if (linear_of(ir_address(*front), &old) && linear_of(ir_address(later), &new) &&
-        linear_same_terms(&old, &new)) {
+    if (affine_low_32(ir_address(*front), &old) && affine_low_32(ir_address(later), &new) &&
+        affine_same_terms(&old, &new)) {
         int64_t lead = (int32_t)((uint64_t)new.constant - (uint64_t)old.constant);
         if ((lead < 0 ? -lead : lead) > stream_length(shapes, later) / 2)
             return false;

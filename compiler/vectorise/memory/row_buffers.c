@@ -7,7 +7,7 @@
 static LLVMValueRef has_room_for_block(const struct access_group *group, LLVMValueRef counter,
                                        LLVMValueRef bound)
 {
-    const struct linear_count *count = &group->count;
+    const struct induction_count *count = &group->count;
     int64_t needed = (group->iterations - 1) * count->step + count->bias;
     return build_binary(LLVMAnd,
                         build_compare(count->is_signed ? LLVMIntSLT : LLVMIntULT, counter, bound),
