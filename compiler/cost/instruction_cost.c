@@ -1,7 +1,6 @@
 #include "compiler/cost/instruction_cost.h"
 
-#include "compiler/analysis/small_tables.h"
-#include "compiler/analysis/transposed_accesses.h"
+#include "compiler/analysis/access_plan.h"
 #include "compiler/analysis/widenable.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/kernel/check_calls.h"
@@ -10,21 +9,18 @@
 
 #include <math.h>
 
-#define PAGE_BYTES 4096
-#define CALL_CYCLES 40.0
-#define MISPREDICTION_CYCLES 4.0 // for each branch on data, on average
+enum { PAGE_BYTES = 4096 };
 
-// CPUs issue more vector instructions, loads and stores in a cycle up to 256 bits than at 512.
-const struct tuning *cost_tuning(void)
+static const struct instruction_cost free_of_charge;
+
+static struct instruction_cost times(double count, struct instruction_cost each)
 {
-    static const struct tuning narrow = {.floating = 0.4,
-                                         .integer = 0.3,
-                                         .passing_spill = 0.1,
-                                         .followed_rows = 24,
-                                         .run_bytes = 256};
-    static const struct tuning wide = {
-        .floating = 0.5, .integer = 0.45, .passing_spill = 3, .followed_rows = 16, .run_bytes = 64};
-    return target_get()->vector_bits <= 256 ? &narrow : &wide;
+    return (struct instruction_cost){count * each.issue, each.latency};
+}
+
+static struct instruction_cost plus(struct instruction_cost cost, double issue)
+{
+    return (struct instruction_cost){cost.issue + issue, cost.latency};
 }
 
 bool cost_is_wide(const struct cost_model *model, LLVMValueRef value)
@@ -52,132 +48,180 @@ double cost_registers(const struct cost_model *model, LLVMTypeRef type, bool wid
            ceil(model->lanes * ir_bits(ir_component_type(type, 0)) / bits);
 }
 
-static double piecewise_cycles(const struct cost_model *model, struct access_type type)
+static double component_registers(const struct cost_model *model, struct access_type type)
 {
-    double bytes = (double)type.components * type.element_size, lanes = model->lanes;
-    double registers =
-        type.components * ceil(lanes * 8 * type.element_size / target_get()->vector_bits);
-    return lanes * (1.5 + bytes / 32) + registers * log2(type.components);
+    return ceil(model->lanes * 8.0 * type.element_size / target_get()->vector_bits);
 }
 
-// The cost of moving one register's worth of consecutive memory.
-static double register_cycles(const struct cost_model *model, LLVMValueRef instruction)
+static struct instruction_cost piecewise_cost(const struct cost_model *model,
+                                              struct access_type type)
+{
+    const struct tuning *tuning = model->tuning;
+    double bytes = (double)type.components * type.element_size;
+    return plus(times(model->lanes, plus(tuning->piecewise, bytes / tuning->lane_bytes_each_cycle)),
+                type.components * component_registers(model, type) * log2(type.components));
+}
+
+// A whole cache line comes, however little of it is used, and a visit to a page has its price.
+static double buffer_cycles(const struct cost_model *model, LLVMValueRef access)
 {
     const struct shapes *shapes = model->shapes;
-    const struct cfg_block *block = cfg_block_of(shapes->cfg, instruction);
-    bool is_load = ir_opcode(instruction) == LLVMLoad;
-    double cycles = is_load ? 0.6 : 1;
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_GLOBAL) {
-        // Beyond the arena, a vector usually comes from a farther cache, and a whole line comes.
-        double row_bytes = (double)ir_size(ir_access_type(instruction)) * model->lanes *
-                           shapes->tile.extent[AXIS_COLUMN];
-        int64_t step = 0;
-        bool diverges = block->loop && shapes->divergent_loops[block->loop->index];
-        bool jumps = diverges && !induction_constant_step(shapes->cfg, block->loop,
-                                                          ir_address(instruction), &step);
-        cycles = jumps ? 2 + 16 * fmax(0, TARGET_LINE_BYTES / row_bytes - 1) : 2;
-        // A loop over the whole grid meets another page at each step, and a short run wastes that.
-        if (jumps || (diverges && step >= PAGE_BYTES))
-            cycles +=
-                3 * fmax(0, cost_tuning()->run_bytes / fmax(row_bytes, TARGET_LINE_BYTES) - 1);
-    }
-    return cycles + (shapes->blocks[block->index].influence && !target_get()->has_mask_registers
-                         ? (is_load ? 0.7 : 2)
-                         : 0);
-}
-
-static struct instruction_cost whole_price(const struct cost_model *model, LLVMValueRef instruction)
-{
-    const struct shape *address = shapes_of(model->shapes, ir_address(instruction));
-    double registers = cost_registers(model, ir_access_type(instruction), true);
-    if (access_classify_whole(access_of(instruction), shape_likely(address)).kind ==
-        ACCESS_PIECEWISE)
-        return (struct instruction_cost){fmax(registers, 1.5 * model->lanes), 15};
-    return (struct instruction_cost){
-        registers * register_cycles(model, instruction) + (shape_is_varying(address) ? 3 : 0), 8};
-}
-
-static struct instruction_cost access_price(const struct cost_model *model,
-                                            LLVMValueRef instruction)
-{
-    bool is_load = ir_opcode(instruction) == LLVMLoad;
-    if (!cost_is_wide(model, instruction)) {
-        double registers = cost_registers(model, ir_access_type(instruction), false);
-        const struct cfg_block *block = cfg_block_of(model->shapes->cfg, instruction);
-        bool is_masked = !model->is_scalar && model->shapes->blocks[block->index].influence &&
-                         cost_copies(model->shapes, instruction) > 1;
-        return (struct instruction_cost){(is_load ? 0.5 : 1) * registers + (is_masked ? 0.5 : 0),
-                                         5};
-    }
-    if (access_is_whole(model->shapes, instruction))
-        return whole_price(model, instruction);
-    const struct access_group *group = access_group_of(&model->groups, instruction);
-    if (group->leader != instruction)
-        return (struct instruction_cost){0, 8};
-    const struct shape *address = shapes_of(model->shapes, ir_address(instruction));
-    struct access access =
-        access_classify(access_group_type(group), model->lanes, shape_likely(address));
-    double lanes = model->lanes, components = access.type.components, issue = 0;
-    double registers = ceil(lanes * 8 * access.type.element_size / target_get()->vector_bits);
-    const struct cfg_loop *loop = cfg_block_of(model->shapes->cfg, instruction)->loop;
+    const struct tuning *tuning = model->tuning;
+    const struct cfg_loop *loop = cfg_block_of(shapes->cfg, access)->loop;
+    double cycles = tuning->buffer_access;
+    if (!loop || !shapes->divergent_loops[loop->index])
+        return cycles;
+    double row_bytes =
+        (double)ir_size(ir_access_type(access)) * model->lanes * shapes->tile.extent[AXIS_COLUMN];
     int64_t step;
-    bool walks_rows =
-        loop && access.kind >= ACCESS_GATHER &&
-        induction_constant_step(model->shapes->cfg, loop, ir_address(instruction), &step);
-    double crowding = walks_rows ? fmax(1, lanes * cost_copies(model->shapes, instruction) /
-                                               cost_tuning()->followed_rows)
-                                 : 1;
-    if (group->iterations) {
-        struct access_type all = access_packed(access_group_type(group));
-        all.components = model->lanes;
-        return (struct instruction_cost){
-            crowding * (2 + piecewise_cycles(model, all) / group->iterations / 2), 8};
-    }
-    unsigned rows = transposed_access_of(model->shapes, group).rows;
-    if (rows)
-        return (struct instruction_cost){lanes * (is_load ? 1.4 : 2.4) / rows +
-                                             components * registers * log2(rows * components),
-                                         20};
-    struct small_table table = small_table_of(model->shapes, group);
-    if (table.entry && access.kind >= ACCESS_GATHER)
-        return (struct instruction_cost){2 + components * (1 + 1.2 * table.vectors), 10};
-    double each = register_cycles(model, instruction);
-    switch (access.kind) {
-    case ACCESS_SCALAR:
-        issue = 2 * components;
-        break;
-    case ACCESS_CONSECUTIVE:
-        issue = each * registers * components;
-        break;
-    case ACCESS_STRIDED:
-        issue = registers * access.factor *
-                (each + (access.factor & (access.factor - 1) ? components : log2(components + 1)));
-        break;
-    case ACCESS_GATHER:
-        return (struct instruction_cost){crowding * components * lanes * (is_load ? 0.9 : 1.6), 26};
-    case ACCESS_PIECEWISE:
-        if (is_load && components == 1 && target_get()->has_gather) // within words
-            return (struct instruction_cost){crowding * (lanes * 0.9 + 2), 30};
-        return (struct instruction_cost){crowding * piecewise_cycles(model, access.type), 20};
-    }
-    return (struct instruction_cost){issue + (shape_is_varying(address) ? 3 : 0), 8};
+    bool jumps = !induction_constant_step(shapes->cfg, loop, ir_address(access), &step);
+    if (jumps)
+        cycles += tuning->unused_line * fmax(0, TARGET_LINE_BYTES / row_bytes - 1);
+    if (jumps || step >= PAGE_BYTES)
+        cycles +=
+            tuning->short_run * fmax(0, tuning->run_bytes / fmax(row_bytes, TARGET_LINE_BYTES) - 1);
+    return cycles;
 }
 
-static struct instruction_cost serial_price(const struct cost_model *model,
-                                            LLVMValueRef instruction)
+static bool is_masked(const struct cost_model *model, LLVMValueRef access)
 {
-    double each = CALL_CYCLES;
+    return model->shapes->blocks[cfg_block_of(model->shapes->cfg, access)->index].influence;
+}
+
+// Of moving one register's worth of consecutive memory.
+static struct instruction_cost register_cost(const struct cost_model *model, LLVMValueRef access)
+{
+    const struct tuning *tuning = model->tuning;
+    bool is_load = ir_opcode(access) == LLVMLoad;
+    struct instruction_cost cost = is_load ? tuning->vector_load : tuning->vector_store;
+    if (ir_space(ir_address(access)) == IR_GLOBAL)
+        cost.issue = buffer_cycles(model, access);
+    if (is_masked(model, access) && !target_get()->has_mask_registers)
+        cost.issue += is_load ? tuning->load_mask : tuning->store_mask;
+    return cost;
+}
+
+static struct instruction_cost scalar_access_cost(const struct cost_model *model,
+                                                  LLVMValueRef access)
+{
+    const struct tuning *tuning = model->tuning;
+    bool needs_test =
+        !model->is_scalar && is_masked(model, access) && cost_copies(model->shapes, access) > 1;
+    return plus(times(cost_registers(model, ir_access_type(access), false),
+                      ir_opcode(access) == LLVMLoad ? tuning->scalar_load : tuning->scalar_store),
+                needs_test ? tuning->scalar_mask : 0);
+}
+
+static struct instruction_cost regular_cost(const struct cost_model *model,
+                                            const struct access_plan *plan)
+{
+    LLVMValueRef leader = plan->group->leader;
+    struct instruction_cost each = register_cost(model, leader);
+    double components = plan->access.type.components;
+    double registers = component_registers(model, plan->access.type);
+    unsigned factor = plan->access.factor;
+    if (plan->is_whole)
+        return times(cost_registers(model, ir_access_type(leader), true), each);
+    if (plan->access.kind == ACCESS_SCALAR)
+        return (struct instruction_cost){model->tuning->lane_extraction * components, each.latency};
+    if (plan->access.kind == ACCESS_CONSECUTIVE)
+        return times(registers * components, each);
+    return times(registers * factor,
+                 plus(each, factor & (factor - 1) ? components : log2(components + 1)));
+}
+
+// How many times more rows the tile walks along than the caches can follow.
+static double crowding(const struct cost_model *model, LLVMValueRef access)
+{
+    const struct cfg_loop *loop = cfg_block_of(model->shapes->cfg, access)->loop;
+    int64_t step;
+    if (!loop || !induction_constant_step(model->shapes->cfg, loop, ir_address(access), &step))
+        return 1;
+    return fmax(1,
+                model->lanes * cost_copies(model->shapes, access) / model->tuning->followed_rows);
+}
+
+static struct instruction_cost scattered_cost(const struct cost_model *model,
+                                              const struct access_plan *plan)
+{
+    const struct tuning *tuning = model->tuning;
+    struct access_type type = plan->access.type;
+    LLVMValueRef leader = plan->group->leader;
+    struct instruction_cost cost;
+    if (plan->is_whole) {
+        cost = times(model->lanes, tuning->whole_piecewise);
+        cost.issue = fmax(cost.issue, cost_registers(model, ir_access_type(leader), true));
+        return cost;
+    }
+    if (plan->access.kind == ACCESS_GATHER)
+        cost =
+            times(type.components * model->lanes, type.is_load ? tuning->gather : tuning->scatter);
+    else if (type.is_load && type.components == 1 && target_get()->has_gather)
+        cost = plus(times(model->lanes, tuning->word_gather), tuning->word_gather_setup);
+    else
+        cost = piecewise_cost(model, type);
+    return times(crowding(model, leader), cost);
+}
+
+static struct instruction_cost row_buffer_cost(const struct cost_model *model,
+                                               const struct access_plan *plan)
+{
+    struct access_type block = access_packed(access_group_type(plan->group));
+    block.components = model->lanes;
+    double issue = model->tuning->row_buffer_step +
+                   piecewise_cost(model, block).issue / plan->group->iterations / 2;
+    return (struct instruction_cost){crowding(model, plan->group->leader) * issue,
+                                     model->tuning->vector_load.latency};
+}
+
+static struct instruction_cost access_cost(const struct cost_model *model, LLVMValueRef access)
+{
+    const struct tuning *tuning = model->tuning;
+    if (!cost_is_wide(model, access))
+        return scalar_access_cost(model, access);
+    struct access_plan plan = access_plan_of(model->shapes, &model->groups, access);
+    struct access_type type = plan.access.type;
+    switch (plan.method) {
+    case METHOD_WITH_LEADER:
+        return times(0, tuning->vector_load);
+    case METHOD_REGULAR:
+        return regular_cost(model, &plan);
+    case METHOD_TESTED:
+        return plus(regular_cost(model, &plan), tuning->stride_test);
+    case METHOD_TRANSPOSED:
+        return plus(times((double)model->lanes / plan.transposed.rows,
+                          type.is_load ? tuning->transposed_load : tuning->transposed_store),
+                    type.components * component_registers(model, type) *
+                        log2(plan.transposed.rows * type.components));
+    case METHOD_ROW_BUFFER:
+        return row_buffer_cost(model, &plan);
+    default:
+        if (!plan.table.entry) // lanes that are only likely to be close may not be
+            return scattered_cost(model, &plan);
+        return plus(times(type.components,
+                          plus(tuning->table_lookup, tuning->table_vector * plan.table.vectors)),
+                    tuning->table_test);
+    }
+}
+
+static struct instruction_cost serial_cost(const struct cost_model *model, LLVMValueRef instruction)
+{
+    const struct tuning *tuning = model->tuning;
+    double each = tuning->call;
     if (ir_address(instruction))
-        each = LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_LOCAL ? 2
-               : LLVMGetMetadata(instruction, ir_metadata_kind(KERNEL_PRIVATISED_TAG))     ? 4
-                                                                                           : 20;
+        each = ir_space(ir_address(instruction)) == IR_LOCAL ? tuning->local_atomic
+               : LLVMGetMetadata(instruction, ir_metadata_kind(KERNEL_PRIVATISED_TAG))
+                   ? tuning->private_atomic
+                   : tuning->locked_atomic;
     if (!cost_is_wide(model, instruction))
         return (struct instruction_cost){each, each};
     if (access_can_combine(model->shapes, instruction))
-        return (struct instruction_cost){2 + 2 * each / tile_parts(&model->shapes->tile), each};
+        return (struct instruction_cost){
+            tuning->atomic_combining * (1 + each / tile_parts(&model->shapes->tile)), each};
     if (widenable_call(instruction))
-        return (struct instruction_cost){3 * each, 3 * each};
-    return (struct instruction_cost){model->lanes * (each + 1), model->lanes * each};
+        return (struct instruction_cost){tuning->vector_call, tuning->vector_call};
+    return (struct instruction_cost){model->lanes * (each + tuning->lane_overhead),
+                                     model->lanes * each};
 }
 
 static bool is_half(LLVMTypeRef type)
@@ -191,7 +235,8 @@ static double conversion_cycles(const struct cost_model *model, LLVMValueRef acc
     LLVMUseRef use = LLVMGetFirstUse(access);
     if (!use || !is_half(LLVMTypeOf(access)) || !LLVMIsABinaryOperator(LLVMGetUser(use)))
         return 0;
-    return cost_is_wide(model, access) ? cost_registers(model, LLVMTypeOf(access), true) : 2;
+    return cost_is_wide(model, access) ? cost_registers(model, LLVMTypeOf(access), true)
+                                       : model->tuning->scalar_half_conversion.issue;
 }
 
 // Whether an instruction is either half of a broadcast, which one register serves at any length.
@@ -206,35 +251,69 @@ static bool broadcasts(LLVMValueRef instruction)
            ir_opcode(LLVMGetUser(use)) == LLVMShuffleVector;
 }
 
-static struct instruction_cost arithmetic_price(const struct cost_model *model,
-                                                LLVMValueRef instruction)
+static bool divides(LLVMValueRef instruction)
 {
+    return ir_is_division(instruction) || ir_opcode(instruction) == LLVMFDiv ||
+           ir_calls_intrinsic(instruction, "llvm.sqrt");
+}
+
+static struct instruction_cost division_cost(const struct cost_model *model, LLVMValueRef division,
+                                             double registers)
+{
+    const struct tuning *tuning = model->tuning;
+    LLVMTypeRef type = LLVMTypeOf(division);
+    bool wide = cost_is_wide(model, division), is_long = ir_bits(ir_component_type(type, 0)) > 32;
+    double elements = ir_component_count(type) * (wide ? model->lanes : 1.0);
+    if (!ir_is_division(division)) {
+        struct instruction_cost cost =
+            times(elements, is_long ? tuning->double_division : tuning->float_division);
+        cost.issue = fmax(cost.issue, tuning->least_float_division);
+        return cost;
+    }
+    if (!LLVMIsAConstant(LLVMGetOperand(division, 1)))
+        return times(elements, wide ? tuning->vector_division : tuning->scalar_division);
+    return wide && is_long ? times(elements, tuning->long_constant_division)
+                           : times(registers, tuning->constant_division);
+}
+
+static struct instruction_cost element_cost(const struct cost_model *model,
+                                            LLVMValueRef instruction, double registers)
+{
+    const struct tuning *tuning = model->tuning;
+    bool wide = cost_is_wide(model, instruction);
+    if (!wide && broadcasts(instruction))
+        return tuning->broadcast;
+    // One work-item reads a computed element through the stack, and lanes select among them all.
+    if (ir_opcode(instruction) == LLVMExtractElement &&
+        !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
+        return wide ? times(ir_component_count(LLVMTypeOf(LLVMGetOperand(instruction, 0))),
+                            tuning->element_selection)
+                    : (struct instruction_cost){registers + tuning->element_through_stack,
+                                                tuning->element_selection.latency};
+    if (wide && !model->shapes->kernel->keeps_vectors)
+        return free_of_charge;
+    return times(registers, wide ? tuning->vector_shuffle : tuning->scalar_shuffle);
+}
+
+static struct instruction_cost arithmetic_cost(const struct cost_model *model,
+                                               LLVMValueRef instruction)
+{
+    const struct tuning *tuning = model->tuning;
     LLVMTypeRef type = LLVMTypeOf(instruction), source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
     bool wide = cost_is_wide(model, instruction);
     double registers = fmax(cost_registers(model, type, wide), cost_registers(model, source, wide));
-    double elements = ir_component_count(type) * (wide ? model->lanes : 1.0);
-    bool is_long = ir_bits(ir_component_type(type, 0)) > 32;
     LLVMOpcode opcode = ir_opcode(instruction);
-    if (opcode == LLVMFDiv || ir_calls_intrinsic(instruction, "llvm.sqrt"))
-        return (struct instruction_cost){fmax(3.5, elements * (is_long ? 2 : 0.7)), 18};
-    if (ir_is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
-        return (struct instruction_cost){elements * (wide ? 1.5 : 10), 30};
-    if (ir_is_division(instruction))
-        return (struct instruction_cost){wide && is_long ? 2 * elements : 3 * registers, 10};
+    if (divides(instruction))
+        return division_cost(model, instruction, registers);
     // Halves are converted to floats and back for each operation.
     if ((opcode == LLVMFPExt && is_half(source)) || (opcode == LLVMFPTrunc && is_half(type)))
-        return (struct instruction_cost){wide ? registers : 2, 7};
+        return wide ? times(registers, tuning->vector_half_conversion)
+                    : tuning->scalar_half_conversion;
     if (is_half(type) && LLVMIsABinaryOperator(instruction))
-        return (struct instruction_cost){2.5 * registers, 18};
+        return times(registers, tuning->half_operation);
     if (ir_calls_intrinsic(instruction, "llvm.fptosi.sat") ||
         ir_calls_intrinsic(instruction, "llvm.fptoui.sat"))
-        return (struct instruction_cost){wide ? 1.5 * registers : 2, 8};
-    if (!wide && broadcasts(instruction))
-        return (struct instruction_cost){0.5, 2};
-    // One work-item reads a computed element through the stack, and lanes select among them all.
-    if (opcode == LLVMExtractElement && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
-        return (struct instruction_cost){wide ? 0.9 * ir_component_count(source) : registers + 0.5,
-                                         10};
+        return wide ? times(registers, tuning->vector_saturation) : tuning->scalar_saturation;
     switch (opcode) {
     case LLVMGetElementPtr:
     case LLVMFreeze:
@@ -242,66 +321,64 @@ static struct instruction_cost arithmetic_price(const struct cost_model *model,
     case LLVMAddrSpaceCast:
     case LLVMExtractValue:
     case LLVMInsertValue:
-        return (struct instruction_cost){0, 0};
+        return free_of_charge;
     case LLVMExtractElement:
     case LLVMInsertElement:
     case LLVMShuffleVector:
-        if (wide && !model->shapes->kernel->keeps_vectors)
-            return (struct instruction_cost){0, 0};
-        return (struct instruction_cost){registers, wide ? 3 : 1};
+        return element_cost(model, instruction, registers);
     case LLVMZExt:
     case LLVMSExt:
     case LLVMTrunc:
         if (!wide || map_get(&model->shapes->indices, instruction))
-            return (struct instruction_cost){0, 0};
-        return (struct instruction_cost){registers, 3};
+            return free_of_charge;
+        return times(registers, tuning->vector_resize);
     case LLVMMul:
-        return wide ? (struct instruction_cost){registers * (is_long ? 2 : 1), 10}
-                    : (struct instruction_cost){0.7, 3};
+        if (!wide)
+            return tuning->scalar_multiply;
+        return times(registers * (1 + (ir_bits(ir_component_type(type, 0)) > 32)),
+                     tuning->vector_multiply);
     default:
         break;
     }
     bool is_floating = ir_is_floating(type) || ir_is_floating(source);
     if (!wide && !ir_is_vector(type))
-        return is_floating ? (struct instruction_cost){0.5 * registers, 4}
-                           : (struct instruction_cost){0.28, 1};
-    if (is_floating)
-        return (struct instruction_cost){cost_tuning()->floating * registers, 4};
-    return (struct instruction_cost){cost_tuning()->integer * registers, 1};
+        return is_floating ? times(registers, tuning->scalar_floating) : tuning->scalar_integer;
+    return times(registers, is_floating ? tuning->vector_floating : tuning->vector_integer);
+}
+
+static double branch_cycles(const struct cost_model *model, const struct cfg_block *block,
+                            LLVMValueRef branch)
+{
+    const struct tuning *tuning = model->tuning;
+    if (!model->shapes->blocks[block->index].is_divergent)
+        return block->successors.count > 1 ? tuning->uniform_branch : 0;
+    if (!model->is_scalar)
+        return tuning->mask_branch;
+    bool is_patterned =
+        shapes_of(model->shapes, LLVMGetCondition(branch))->is_early || cfg_leaves_loop(block);
+    return is_patterned ? tuning->patterned_branch : tuning->mispredicted_branch;
 }
 
 struct instruction_cost instruction_cost_of(const struct cost_model *model,
                                             const struct cfg_block *block, LLVMValueRef instruction)
 {
-    const struct block_shape *shape = &model->shapes->blocks[block->index];
-    if (LLVMIsATerminatorInst(instruction)) {
-        if (!shape->is_divergent)
-            return (struct instruction_cost){block->successors.count > 1 ? 0.5 : 0, 0};
-        bool is_patterned = shapes_of(model->shapes, instruction)->is_early ||
-                            shapes_of(model->shapes, LLVMGetCondition(instruction))->is_early ||
-                            cfg_leaves_loop(block);
-        return (struct instruction_cost){!model->is_scalar ? 2
-                                         : is_patterned    ? 1
-                                                           : MISPREDICTION_CYCLES,
-                                         0};
-    }
+    if (LLVMIsATerminatorInst(instruction))
+        return plus(free_of_charge, branch_cycles(model, block, instruction));
     if (LLVMIsAPHINode(instruction)) {
-        bool blends = shape->is_join && !model->is_scalar;
+        if (!model->shapes->blocks[block->index].is_join || model->is_scalar)
+            return free_of_charge;
         return (struct instruction_cost){
-            blends ? 0.5 * cost_registers(model, LLVMTypeOf(instruction), true) : 0, blends};
+            model->tuning->blend * cost_registers(model, LLVMTypeOf(instruction), true), 1};
     }
     if (ir_calls(instruction, PRIMITIVE_BARRIER) || bounds_is_check(instruction))
-        return (struct instruction_cost){0, 0};
+        return free_of_charge;
     if (sub_groups_is_primitive(instruction))
-        return (struct instruction_cost){3, 10};
+        return model->tuning->sub_group_primitive;
     if (!widenable_instruction(instruction) &&
         (cost_is_wide(model, instruction) || !ir_is_arithmetic(instruction)))
-        return serial_price(model, instruction);
-    if (ir_address(instruction)) {
-        struct instruction_cost cost = access_price(model, instruction);
-        cost.issue += conversion_cycles(model, instruction);
-        return cost;
-    }
-    return ir_operand_count(instruction) ? arithmetic_price(model, instruction)
-                                         : (struct instruction_cost){1, 1};
+        return serial_cost(model, instruction);
+    if (ir_address(instruction))
+        return plus(access_cost(model, instruction), conversion_cycles(model, instruction));
+    return ir_operand_count(instruction) ? arithmetic_cost(model, instruction)
+                                         : model->tuning->other_operation;
 }

@@ -4,18 +4,12 @@
 
 #include "compiler/analysis/access_groups.h"
 #include "compiler/analysis/access_kinds.h"
+#include "compiler/analysis/ranges.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
 #include "compiler/target/target.h"
 
 #include <math.h>
-
-#define LOOP_TRIPS 24.0
-#define SPILL_CYCLES 3.0
-#define MASK_REGISTERS 7.0
-#define TEMPORARY_REGISTERS 3.0
-#define TILE_OVERHEAD_CYCLES 1.0
-#define OVERLAP_WINDOW 90.0 // instructions that the CPU looks ahead
 
 struct timing {
     unsigned position, last_use;
@@ -67,10 +61,11 @@ static double odds_of(const struct shapes *shapes, const struct cfg_block *block
             is_joined[i] =
                 cfg_find(shapes->cfg, LLVMGetSuccessor(branch, i))->predecessors.count > 1;
         if (is_joined[0] != is_joined[1])
-            return is_joined[side] ? 0.1 : 0.9;
+            return is_joined[side] ? 1 - tuning_get()->guard_odds : tuning_get()->guard_odds;
     }
-    return shapes->blocks[block->index].is_divergent ? 1 - pow(1 - odds, 1 + 0.4 * log2(width))
-                                                     : odds;
+    return shapes->blocks[block->index].is_divergent
+               ? 1 - pow(1 - odds, 1 + tuning_get()->lane_spread * log2(width))
+               : odds;
 }
 
 // Whether a value comes straight from a gather in the loop.
@@ -87,11 +82,28 @@ static bool is_gathered(const struct shapes *shapes, const struct cfg_loop *loop
     return false;
 }
 
+// For one work-item. Where only a limit is known, the loop is taken to be short or typical.
+static double own_trips(const struct shapes *shapes, const struct cfg_loop *loop)
+{
+    struct induction_count count;
+    if (!induction_count(shapes->cfg, loop, &count))
+        return tuning_get()->unknown_trips;
+    struct range first = range_of(shapes, cfg_initial_value(loop, count.counter));
+    struct range bound = range_of(shapes, count.bound);
+    double most =
+        ceil(((double)bound.high - (double)first.low - (double)count.bias) / (double)count.step);
+    bool is_known =
+        bound.low == bound.high && (double)first.high - (double)first.low < (double)count.step;
+    if (most < 1 || (!count.is_signed && (first.low < 0 || bound.low < 0)))
+        return tuning_get()->unknown_trips;
+    return is_known ? most : fmin(most, tuning_get()->unknown_trips);
+}
+
 // A tile goes on until its slowest lane is done. That costs least where the loop counts to a bound,
 // and most where it searches.
 static double expected_trips(const struct shapes *shapes, const struct cfg_loop *loop, double width)
 {
-    double spread = shapes->divergent_loops[loop->index] ? 0.12 : 0;
+    double spread = shapes->divergent_loops[loop->index] ? tuning_get()->counting_spread : 0;
     for (unsigned i = loop->header->index; i <= loop->latch->index; i++) {
         const struct cfg_block *block = shapes->cfg->blocks.items[i];
         if (block->loop != loop)
@@ -99,12 +111,12 @@ static double expected_trips(const struct shapes *shapes, const struct cfg_loop 
         EACH_INSTRUCTION (instruction, block->block)
             if (ir_opcode(instruction) == LLVMAtomicCmpXchg) // one lane succeeds at a time
                 return shapes_of(shapes, ir_address(instruction))->stride[AXIS_LANE]
-                           ? 1 + 0.2 * log2(width)
+                           ? 1 + tuning_get()->retry_spread * log2(width)
                            : (1 + width) / 2;
         if (cfg_leaves_loop(block) &&
             is_gathered(shapes, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block)),
                         3))
-            spread = 0.7;
+            spread = tuning_get()->search_spread;
     }
     LLVMValueRef counter = NULL;
     if (loop->exits.count == 1 && cfg_leaves_loop(loop->latch))
@@ -114,7 +126,7 @@ static double expected_trips(const struct shapes *shapes, const struct cfg_loop 
         !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 0))) &&
         !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 1))))
         spread = 0;
-    return LOOP_TRIPS * (1 + spread * log2(width));
+    return own_trips(shapes, loop) * (1 + spread * log2(width));
 }
 
 static void spread_frequency(struct estimate *estimate, const struct cfg_block *block)
@@ -230,15 +242,15 @@ static double held_registers(const struct estimate *estimate, const struct cfg_l
 static double temporary_registers(const struct estimate *estimate, const struct cfg_loop *loop)
 {
     if (loop->header != loop->latch || estimate->shapes->divergent_loops[loop->index])
-        return TEMPORARY_REGISTERS;
+        return tuning_get()->temporary_registers;
     EACH_INSTRUCTION (instruction, loop->header->block) {
         if (LLVMIsAPHINode(instruction) || !cost_is_wide(&estimate->model, instruction))
             continue;
         if (!ir_is_arithmetic(instruction) || ir_element_type(LLVMTypeOf(instruction)) == ir.i1)
-            return TEMPORARY_REGISTERS;
+            return tuning_get()->temporary_registers;
         for (unsigned i = 0; i < ir_operand_count(instruction); i++)
             if (cfg_is_invariant(estimate->shapes->cfg, loop, LLVMGetOperand(instruction, i)))
-                return TEMPORARY_REGISTERS;
+                return tuning_get()->temporary_registers;
     }
     return 0;
 }
@@ -249,7 +261,9 @@ static double mask_spill_cycles(const struct estimate *estimate, const struct cf
     if (estimate->model.is_scalar || !target_get()->has_mask_registers ||
         !estimate->shapes->divergent_loops[loop->index])
         return 0;
-    return 2 * fmax(0, 3.0 * tile_parts(&estimate->shapes->tile) - MASK_REGISTERS);
+    return tuning_get()->mask_spill *
+           fmax(0, tuning_get()->masks_each_loop * tile_parts(&estimate->shapes->tile) -
+                       tuning_get()->mask_registers);
 }
 
 static void track_latency(const struct estimate *estimate, const struct cfg_block *block,
@@ -282,7 +296,7 @@ static double spill_cycles(const struct body *body, LLVMValueRef instruction,
     double registers = target_get()->vector_registers;
     bool is_passing = ir_is_arithmetic(instruction) && !timing->is_carried;
     bool has_room = body->carried < registers && timing->registers < registers / 2;
-    return is_passing && has_room ? cost_tuning()->passing_spill : SPILL_CYCLES;
+    return is_passing && has_room ? tuning_get()->passing_spill : tuning_get()->spill;
 }
 
 static void time_block(struct estimate *estimate, const struct cfg_block *block)
@@ -290,7 +304,8 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
     struct body *body = body_of(estimate, block);
     double share = estimate->frequencies[block->index] / body->frequency;
     if (cfg_is_header(block)) {
-        body->pressure += 0.5 * held_registers(estimate, block->loop); // they spill with no store
+        body->pressure +=
+            tuning_get()->invariant_spill_share * held_registers(estimate, block->loop);
         body->available =
             target_get()->vector_registers - temporary_registers(estimate, block->loop);
         body->issue += mask_spill_cycles(estimate, block->loop);
@@ -348,7 +363,8 @@ bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
 // Waiting never hides all of the issue time, and two that are alike hide each other least.
 static double overlapped(double issue, double waiting)
 {
-    return 0.2 * issue + 0.8 * cbrt(pow(issue, 3) + pow(waiting, 3));
+    double unhidden = tuning_get()->unhidden_issue;
+    return unhidden * issue + (1 - unhidden) * cbrt(pow(issue, 3) + pow(waiting, 3));
 }
 
 static double total_cycles(const struct shapes *shapes, bool is_scalar)
@@ -356,7 +372,8 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
     const struct cfg *cfg = shapes->cfg;
     struct estimate estimate = {
         .shapes = shapes,
-        .model = {shapes, is_scalar, .lanes = is_scalar ? 1 : shapes->tile.extent[AXIS_LANE]},
+        .model = {shapes, tuning_get(), is_scalar,
+                  .lanes = is_scalar ? 1 : shapes->tile.extent[AXIS_LANE]},
         .frequencies = SCRATCH_NEW(double, cfg->blocks.count),
         .bodies = SCRATCH_NEW(struct body, cfg->loops.count + 1),
     };
@@ -364,20 +381,22 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
         estimate.model.groups = access_groups_find(shapes);
     estimate.frequencies[0] = estimate.bodies[cfg->loops.count].frequency = 1;
     estimate.bodies[cfg->loops.count].available =
-        target_get()->vector_registers - TEMPORARY_REGISTERS;
+        target_get()->vector_registers - tuning_get()->temporary_registers;
     LIST_EACH (const struct cfg_block *, block, cfg->blocks)
         spread_frequency(&estimate, block);
     find_lifetimes(&estimate);
     LIST_EACH (const struct cfg_block *, block, cfg->blocks)
         time_block(&estimate, block);
-    double cycles = TILE_OVERHEAD_CYCLES + (is_scalar ? 0 : 1.5 * shapes->speculations.count);
+    double cycles = tuning_get()->tile_overhead +
+                    (is_scalar ? 0 : tuning_get()->speculation_test * shapes->speculations.count);
     for (unsigned i = 0; i <= cfg->loops.count; i++) {
         const struct body *body = &estimate.bodies[i];
-        double exposed = body->chain * body->instructions / (body->instructions + OVERLAP_WINDOW);
+        double exposed =
+            body->chain * body->instructions / (body->instructions + tuning_get()->look_ahead);
         bool is_widened =
             is_scalar && i < cfg->loops.count && cost_loop_fills_vectors(cfg, cfg->loops.items[i]);
         // The loop may be too short to fill many vectors.
-        double width = is_widened ? target_get()->vector_bits / 96.0 : 1;
+        double width = is_widened ? target_get()->vector_bits / tuning_get()->widened_loop_bits : 1;
         cycles +=
             body->frequency / width * overlapped(body->issue, fmax(body->recurrence, exposed));
     }
@@ -398,18 +417,20 @@ double region_cost_of_scalar(const struct shapes *shapes)
 static unsigned instruction_size(const struct shapes *shapes, LLVMValueRef instruction)
 {
     if (ir_is_atomic(instruction) && shape_is_varying(shapes_of(shapes, instruction)))
-        return access_can_combine(shapes, instruction) && !LLVMGetFirstUse(instruction) ? 2 : 80;
+        return access_can_combine(shapes, instruction) && !LLVMGetFirstUse(instruction)
+                   ? tuning_get()->combined_atomic_size
+                   : tuning_get()->atomic_size;
     if (!ir_address(instruction) || !access_can_widen(instruction) ||
         !shape_is_varying(shapes_of(shapes, instruction)))
         return 1;
     unsigned lanes = shapes->tile.extent[AXIS_LANE];
     const struct shape *address = shapes_of(shapes, ir_address(instruction));
     struct access access = access_classify(access_of(instruction), lanes, shape_likely(address));
-    // Shuffles take the code generator far longer than other instructions do.
-    unsigned shuffles = 3 * access.type.components * (unsigned)log2(access.type.components);
+    unsigned shuffles = tuning_get()->shuffle_size * access.type.components *
+                        (unsigned)log2(access.type.components);
     if (access.kind == ACCESS_PIECEWISE)
-        return 3 * lanes + shuffles;
-    return (shape_is_varying(address) ? 8 : 1) +
+        return tuning_get()->lane_access_size * lanes + shuffles;
+    return (shape_is_varying(address) ? tuning_get()->irregular_address_size : 1) +
            (access.kind == ACCESS_STRIDED ? 2 * access.factor + shuffles : 0);
 }
 

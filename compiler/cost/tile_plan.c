@@ -3,6 +3,7 @@
 #include "compiler/analysis/uniformity.h"
 #include "compiler/analysis/waiting.h"
 #include "compiler/cost/region_cost.h"
+#include "compiler/cost/tuning.h"
 #include "compiler/kernel/sub_groups.h"
 #include "compiler/target/target.h"
 
@@ -10,21 +11,10 @@
 
 enum {
     MAX_PARTS = 16,
-    TILE_CODE_BUDGET = 1400,        // instructions, past which a tile gets no more parts
-    TWO_VERSIONS_BUDGET = 600,      // past which one masked version serves for all tiles
     PRIVATE_BUDGET = 512 * 1024,    // bytes of private arrays in a tile
     LARGE_PRIVATE_BUDGET = 1 << 24, // the same for one vector, and for a forced width
-    RIVAL_WIDTH = 16, // where scalar code is close, one short vector waits too long for its loads
     UNKNOWN_EXTENT = 1 << 20,
-    TYPICAL_SIDE = 512, // of a range with several dimensions
 };
-
-// What each doubling of a tile has to gain.
-#define DOUBLING_PENALTY 1.06
-// Cycles for each work-item that no plan can save. They keep trivial regions small.
-#define UNAVOIDABLE_CYCLES 0.15
-// How much faster scalar code must look than lanes for them to get no trial.
-#define SURE_OF_SCALAR 2.0
 
 struct planner {
     const struct kernel *kernel;
@@ -53,11 +43,11 @@ static unsigned guess_range(const struct planner *planner, unsigned dimension)
     if (variant->global_size[0] && !is_short_row)
         return variant->global_size[dimension];
     if (!hint)
-        return !dimension || is_used(planner, dimension) ? TYPICAL_SIDE : 1;
+        return !dimension || is_used(planner, dimension) ? tuning_get()->typical_side : 1;
     if (hint < 64)
         return hint;
     return variant->extent_hint[0] * variant->extent_hint[1] * variant->extent_hint[2] > hint
-               ? TYPICAL_SIDE
+               ? tuning_get()->typical_side
                : UNKNOWN_EXTENT;
 }
 
@@ -65,7 +55,8 @@ static void find_extents(struct planner *planner, const unsigned *limits)
 {
     for (unsigned d = 0; d < 3; d++) {
         unsigned extent = planner->ranges[d] = guess_range(planner, d);
-        unsigned local_size = planner->kernel->variant->local_size[d], typical = d ? 2 : 32;
+        unsigned local_size = planner->kernel->variant->local_size[d],
+                 typical = d ? tuning_get()->typical_group_rows : tuning_get()->typical_group_row;
         planner->is_exact[d] = local_size && !planner->kernel->merged[d];
         if (planner->is_exact[d])
             extent = local_size;
@@ -142,7 +133,7 @@ static double cycles_of(const struct planner *planner, const struct shapes *shap
     // Lanes beyond the end of a row cost as much as the others.
     double extent = planner->extents[shapes->tile.lane_dimension],
            lanes = shapes->tile.extent[AXIS_LANE];
-    return cycles * ceil(extent / lanes) * lanes / extent + UNAVOIDABLE_CYCLES;
+    return cycles * ceil(extent / lanes) * lanes / extent + tuning_get()->unavoidable_cycles;
 }
 
 static bool fits_axis(const struct planner *planner, unsigned dimension, unsigned length)
@@ -169,14 +160,15 @@ static double growth_penalty(const struct planner *planner, const struct shapes 
     unsigned parts = tile_parts(&shapes->tile);
     double added =
         kernel_is_hot(planner->kernel) ? 0 : region_cost_code_size(shapes) * (1 - 1.0 / parts);
-    return pow(DOUBLING_PENALTY, log2(parts)) * (1 + added / TILE_CODE_BUDGET / 2);
+    return pow(tuning_get()->doubling_penalty, log2(parts)) *
+           (1 + added / tuning_get()->tile_budget / 2);
 }
 
 // Doubles the columns or the rows for as long as that helps, and looks one step past a plateau.
 static void grow(const struct planner *planner, const struct shapes **best, double *best_cycles)
 {
     const struct shapes *current = *best;
-    unsigned budget = TILE_CODE_BUDGET * (kernel_is_hot(planner->kernel) ? 2 : 1);
+    unsigned budget = tuning_get()->tile_budget * (kernel_is_hot(planner->kernel) ? 2 : 1);
     for (unsigned misses = 0; misses < 2;) {
         const struct shapes *next = NULL;
         double next_cycles = INFINITY;
@@ -233,13 +225,14 @@ static struct tile_plan complete(const struct planner *planner, const struct sha
         return plan;
     vector.extent[AXIS_COLUMN] = vector.extent[AXIS_ROW] = 1;
     plan.masked = uniformity_analyse(planner->kernel, planner->cfg, vector, SHAPE_TILE);
-    double tolerance =
-        kernel_is_hot(planner->kernel) || !target_get()->has_mask_registers ? 1.02 : 1.3;
+    double tolerance = kernel_is_hot(planner->kernel) || !target_get()->has_mask_registers
+                           ? tuning_get()->masked_tolerance
+                           : tuning_get()->cold_masked_tolerance;
     bool never_fills = planner->is_exact[tile.lane_dimension] &&
                        planner->kernel->variant->local_size[tile.lane_dimension] < width;
-    if (never_fills ||
-        (tile_parts(&tile) == 1 && region_cost_code_size(full) > TWO_VERSIONS_BUDGET &&
-         region_cost_of_tile(plan.masked) < tolerance * region_cost_of_tile(full))) {
+    if (never_fills || (tile_parts(&tile) == 1 &&
+                        region_cost_code_size(full) > tuning_get()->two_versions_budget &&
+                        region_cost_of_tile(plan.masked) < tolerance * region_cost_of_tile(full))) {
         plan.tile = vector;
         plan.full = NULL;
     }
@@ -300,7 +293,8 @@ static const struct shapes *choose_lanes(const struct planner *planner, double *
         if (extent == 1 || (dimension && !is_used(planner, dimension)))
             continue;
         const struct shapes *shapes = analyse(planner, make_tile(planner, dimension, lanes));
-        double cycles = cycles_of(planner, shapes) * (dimension ? 1.25 : 1);
+        double cycles =
+            cycles_of(planner, shapes) * (dimension ? tuning_get()->other_dimension_penalty : 1);
         if (cycles < *best_cycles) {
             best = shapes;
             *best_cycles = cycles;
@@ -320,7 +314,8 @@ static const struct shapes *choose_parts(struct planner *planner, const struct s
         vector->speculations.count ? analyse(&unchecked, vector->tile) : vector;
     planner->vector_cycles = unchecked.vector_cycles = region_cost_of_tile(masked);
     grow(planner, &best, cycles);
-    if (masked == vector || planner->ranges[vector->tile.lane_dimension] >= TYPICAL_SIDE)
+    if (masked == vector ||
+        planner->ranges[vector->tile.lane_dimension] >= tuning_get()->typical_side)
         return best;
     double masked_cycles = cycles_of(&unchecked, masked);
     grow(&unchecked, &masked, &masked_cycles);
@@ -360,8 +355,9 @@ static struct tile_plan sub_group_plan(struct planner *planner, unsigned width)
 static unsigned rival_width(const struct shapes *vector, double vector_cycles, double scalar_cycles)
 {
     if (vector_cycles >= scalar_cycles)
-        return !vector->tile.lane_dimension && vector_cycles < SURE_OF_SCALAR * scalar_cycles
-                   ? RIVAL_WIDTH
+        return !vector->tile.lane_dimension &&
+                       vector_cycles < tuning_get()->sure_of_scalar * scalar_cycles
+                   ? tuning_get()->rival_width
                    : 0;
     bool waits = false;
     for (unsigned i = 0; i < vector->cfg->loops.count; i++)
@@ -392,7 +388,7 @@ struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg 
     // Without lanes, several work-items can still be interleaved.
     const struct shapes *best = analyse(&planner, make_tile(&planner, 0, 1));
     planner.vector_cycles = cycles;
-    cycles += UNAVOIDABLE_CYCLES;
+    cycles += tuning_get()->unavoidable_cycles;
     grow(&planner, &best, &cycles);
     double vector_cycles = INFINITY;
     planner.lanes = kernel->keeps_vectors ? whole_lanes(cfg) : native_lanes();

@@ -6,6 +6,7 @@
 //     // becomes
 //     float sum_x = a_x + b_x, sum_y = a_y + b_y;
 #include "compiler/cost/tile_plan.h"
+#include "compiler/cost/tuning.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
@@ -57,8 +58,8 @@ void pass_split_vectors(struct kernel *kernel)
     split(kernel, apart);
     double apart_cycles = estimate(kernel, apart);
     kernel->keeps_vectors = true;
-    // Whole vectors are much quicker to compile, so splitting has to gain something.
-    kernel->keeps_vectors = estimate(kernel, whole) < 1.15 * apart_cycles;
+
+    kernel->keeps_vectors = estimate(kernel, whole) < tuning_get()->split_gain * apart_cycles;
     kernel->function = kernel->keeps_vectors ? whole : apart;
     LLVMDeleteFunction(kernel->keeps_vectors ? apart : whole);
     if (kernel->keeps_vectors)

@@ -1,5 +1,6 @@
 #include "compiler/vectorise/memory/choose_access.h"
 
+#include "compiler/analysis/access_plan.h"
 #include "compiler/analysis/transposed_accesses.h"
 #include "compiler/ir/build.h"
 #include "compiler/target/target.h"
@@ -39,39 +40,37 @@ static struct addresses spaced_addresses(const struct transfer *transfer, const 
         .scale = (unsigned)transfer->element_size};
 }
 
-static void move_irregular(struct transfer *transfer, const struct access_group *group,
+static void move_irregular(struct transfer *transfer, const struct access_plan *plan,
                            const struct addresses *addresses)
 {
-    struct small_table table = small_table_of(transfer->emitter->shapes, group);
-    if (table.vectors)
-        transfer_permuted(transfer, &table, addresses);
+    if (plan->table.vectors)
+        transfer_permuted(transfer, &plan->table, addresses);
     else
         transfer_scattered(transfer, addresses);
 }
 
 // Narrow elements are quickest one by one from their pointers, unless each needs a test of its
 // lane.
-static void move_scattered(struct transfer *transfer, const struct access_group *group,
-                           const struct shape *shape)
+static void move_scattered(struct transfer *transfer, const struct access_plan *plan)
 {
     struct addresses addresses = lane_addresses(transfer);
-    if (group->iterations) {
-        transfer_through_row_buffer(transfer, group, &addresses);
+    if (plan->method == METHOD_ROW_BUFFER) {
+        transfer_through_row_buffer(transfer, plan->group, &addresses);
         return;
     }
     if (addresses.pointers && (transfer->element_size >= 4 || transfer->mask))
-        addresses = spaced_addresses(transfer, shape);
-    move_irregular(transfer, group, &addresses);
+        addresses = spaced_addresses(transfer, plan->address);
+    move_irregular(transfer, plan, &addresses);
 }
 
 // Tests for a stride at run time. Without cheap masks, the quick way also needs every lane on.
-static void move_either_way(struct transfer *transfer, const struct access_group *group,
-                            const struct shape *shape, bool needs_all_lanes)
+static void move_either_way(struct transfer *transfer, const struct access_plan *plan,
+                            bool needs_all_lanes)
 {
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL}, mask = transfer->mask,
                  is_quick = NULL;
-    bool is_known = !shape_is_varying(shape);
-    int64_t stride = shape_likely(shape);
+    bool is_known = plan->method == METHOD_REGULAR;
+    int64_t stride = shape_likely(plan->address);
     struct addresses addresses = {0};
     if (!is_known) {
         addresses = lane_addresses(transfer);
@@ -96,7 +95,7 @@ static void move_either_way(struct transfer *transfer, const struct access_group
         transfer_regular(transfer, first_address(transfer), stride);
     } else {
         addresses = is_known ? lane_addresses(transfer) : addresses;
-        move_irregular(transfer, group, &addresses);
+        move_irregular(transfer, plan, &addresses);
     }
     transfer_keep(transfer, variables);
     build_end_if(&choice);
@@ -157,14 +156,10 @@ static void move_unmasked(struct transfer *transfer, const struct shape *shape)
     transfer_regular(&whole, address, whole.element_size);
 }
 
-static void move_vectors(struct transfer *transfer, const struct access_group *group)
+static void move_vectors(struct transfer *transfer, const struct access_plan *plan)
 {
-    const struct shape *shape = emit_shape(transfer->emitter, ir_address(transfer->instruction));
-    struct access access =
-        access_classify(transfer_type(transfer), transfer->lanes, shape_likely(shape));
-    if (transfer->is_whole)
-        access = access_classify_whole(transfer_type(transfer), shape_likely(shape));
-    if (access.kind < ACCESS_GATHER && !shape_is_varying(shape)) {
+    const struct shape *shape = plan->address;
+    if (plan->method == METHOD_REGULAR) {
         LLVMValueRef first = first_address(transfer);
         transfer_prefetch(transfer, first, shape->stride[AXIS_LANE]);
         transfer_read_ahead(transfer, first, shape->stride[AXIS_LANE]);
@@ -172,39 +167,34 @@ static void move_vectors(struct transfer *transfer, const struct access_group *g
     if (transfer->mask && is_own_memory(transfer, shape)) {
         kernel_note(transfer->emitter->shapes->kernel, WEFT_OPT_BLEND_PRIVATE);
         move_unmasked(transfer, shape);
-    } else if (access.kind >= ACCESS_GATHER) {
-        move_scattered(transfer, group, shape);
-    } else if (shape_is_varying(shape) || !has_cheap_mask(transfer, access)) {
-        move_either_way(transfer, group, shape, !has_cheap_mask(transfer, access));
+    } else if (plan->method > METHOD_TESTED) {
+        move_scattered(transfer, plan);
+    } else if (plan->method == METHOD_TESTED || !has_cheap_mask(transfer, plan->access)) {
+        move_either_way(transfer, plan, !has_cheap_mask(transfer, plan->access));
     } else {
         transfer_regular(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
     }
 }
 
-static void note_scattering(const struct emitter *emitter, const struct access_group *group)
+// Why an access is no plain vector one, or NULL.
+static const char *describe_scattering(const struct access_plan *plan)
 {
-    const struct shape *shape = emit_shape(emitter, ir_address(group->leader));
-    struct access access =
-        access_classify(access_group_type(group), emitter->lanes, shape_likely(shape));
-    const char *why = NULL;
-    if (access_is_whole(emitter->shapes, group->leader))
-        access = access_classify_whole(access_group_type(group), shape_likely(shape));
-    if (group->iterations)
-        why = scratch_format("each work-item has its own row, moved %u steps at a time",
-                             group->iterations);
-    else if (access.kind < ACCESS_GATHER)
-        why = shape_is_varying(shape)
-                  ? "only where a test finds that the addresses are not in a row"
-                  : NULL;
-    else if (small_table_of(emitter->shapes, group).vectors)
-        why = "only where a test finds that the addresses are not within a few vectors";
-    else if (shape_is_varying(shape))
-        why = "the address has no fixed stride between work-items";
-    else
-        why =
-            scratch_format("work-items are %lld bytes apart", (long long)shape->stride[AXIS_LANE]);
-    if (why)
-        emit_note(emitter, group->leader, access.type.is_load ? "gather" : "scatter", why);
+    switch (plan->method) {
+    case METHOD_TESTED:
+        return "only where a test finds that the addresses are not in a row";
+    case METHOD_ROW_BUFFER:
+        return scratch_format("each work-item has its own row, moved %u steps at a time",
+                              plan->group->iterations);
+    case METHOD_PERMUTED:
+        return "only where a test finds that the addresses are not within a few vectors";
+    case METHOD_SCATTERED:
+        return shape_is_varying(plan->address)
+                   ? "the address has no fixed stride between work-items"
+                   : scratch_format("work-items are %lld bytes apart",
+                                    (long long)plan->address->stride[AXIS_LANE]);
+    default:
+        return NULL;
+    }
 }
 
 static void exchange_whole(struct transfer *transfer)
@@ -304,39 +294,44 @@ static void move_block(struct emitter *emitter, const struct access_group *group
         exchange_rows(&whole, group, block);
 }
 
+static void move_part(struct emitter *emitter, const struct access_plan *plan, unsigned part)
+{
+    struct transfer transfer = start_transfer(emitter, plan->group, part);
+    LLVMValueRef access = plan->group->leader;
+    if (plan->method == METHOD_SCALAR) {
+        LLVMValueRef stored =
+            transfer.is_load ? NULL : emit_scalar(emitter, LLVMGetOperand(access, 0), part, NULL);
+        *emit_slots(emitter, access, part) =
+            transfer_scalar(&transfer, first_address(&transfer), stored);
+        return;
+    }
+    if (!transfer.is_load)
+        exchange_vectors(&transfer, plan->group);
+    move_vectors(&transfer, plan);
+    if (transfer.is_load)
+        exchange_vectors(&transfer, plan->group);
+}
+
 void emit_access(struct emitter *emitter, LLVMValueRef instruction)
 {
     const struct shape *shape = emit_shape(emitter, instruction);
-    const struct access_group *group = access_group_of(&emitter->groups, instruction);
-    if (group->leader != instruction)
+    struct access_plan plan = access_plan_of(emitter->shapes, &emitter->groups, instruction);
+    if (plan.method == METHOD_WITH_LEADER)
         return;
-    if (group->members.count > 1)
+    if (plan.group->members.count > 1)
         kernel_note(emitter->shapes->kernel, WEFT_OPT_ACCESS_GROUPS);
-    struct transposed_access block = transposed_access_of(emitter->shapes, group);
-    if (block.rows && !emitter->mask.parts) {
+    if (plan.method == METHOD_TRANSPOSED && !emitter->mask.parts) {
         kernel_note(emitter->shapes->kernel, WEFT_OPT_TRANSPOSED_ACCESSES);
         emit_note(emitter, instruction, "transposition",
-                  scratch_format("%u rows at a time", block.rows));
+                  scratch_format("%u rows at a time", plan.transposed.rows));
         EACH_PART (part, emitter, shape)
-            if (part < emitter->parts / block.rows)
-                move_block(emitter, group, block, part);
+            if (part < emitter->parts / plan.transposed.rows)
+                move_block(emitter, plan.group, plan.transposed, part);
         return;
     }
-    note_scattering(emitter, group);
-    EACH_PART (part, emitter, shape) {
-        struct transfer transfer = start_transfer(emitter, group, part);
-        if (!shape_is_varying(shape)) {
-            LLVMValueRef stored =
-                transfer.is_load ? NULL
-                                 : emit_scalar(emitter, LLVMGetOperand(instruction, 0), part, NULL);
-            *emit_slots(emitter, instruction, part) =
-                transfer_scalar(&transfer, first_address(&transfer), stored);
-            continue;
-        }
-        if (!transfer.is_load)
-            exchange_vectors(&transfer, group);
-        move_vectors(&transfer, group);
-        if (transfer.is_load)
-            exchange_vectors(&transfer, group);
-    }
+    const char *why = describe_scattering(&plan);
+    if (why)
+        emit_note(emitter, instruction, plan.access.type.is_load ? "gather" : "scatter", why);
+    EACH_PART (part, emitter, shape)
+        move_part(emitter, &plan, part);
 }

@@ -1,4 +1,4 @@
-// Chooses how each load and store is made.
+// Builds each load and store as its plan says, with what the masks at that point allow.
 #pragma once
 
 #include "compiler/vectorise/emitter.h"
