@@ -191,7 +191,7 @@ static bool is_used_after_barrier(const struct cfg *cfg, LLVMValueRef value, LLV
 
 static LLVMValueRef find_slot_across_barrier(const struct subject *subject)
 {
-    if (!subject->kernel->has_barriers)
+    if (!subject->kernel->facts.has_barriers)
         return NULL;
     const struct cfg *cfg = cfg_build(subject->function);
     struct map needed = find_needed(subject->function), seen = {0};
@@ -251,7 +251,7 @@ static LLVMValueRef find_captured_noalias(const struct subject *subject)
 static bool is_marker(const struct subject *subject, LLVMValueRef instruction)
 {
     return calls_named(instruction, "__weft_") || bounds_is_check(instruction) ||
-           (!subject->kernel->debug && calls_named(instruction, "weft."));
+           (!subject->kernel->facts.debug && calls_named(instruction, "weft."));
 }
 
 static bool meets_llvm_bug(const struct subject *subject, LLVMValueRef instruction)

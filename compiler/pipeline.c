@@ -12,6 +12,7 @@
 #include "compiler/passes/memory/passes.h"
 #include "compiler/passes/prepare/passes.h"
 #include "compiler/passes/scalar/passes.h"
+#include "compiler/target/target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,108 +26,193 @@ static void pass_link_builtins(struct kernel *kernel)
     free(error);
 }
 
+enum condition {
+    ALWAYS,
+    OPTIMISING, // not under -cl-opt-disable or -g
+    OPTIONAL,   // nor when the optimisation of the same name is skipped
+};
+
 struct pass {
     const char *name;
     void (*run)(struct kernel *kernel);
+    enum condition when;
     unsigned establishes, retires; // enum contract_clause
 };
 
-#define ITEM_CLAUSES                                                                               \
-    (CLAUSE_PRIMITIVES_LOWERED | CLAUSE_COPIES_EXPANDED | CLAUSE_CANONICAL |                       \
-     CLAUSE_MEMORY_PLACED | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED)
+#define PASS(name, run, ...) {name, run, .when = __VA_ARGS__}
 
-static const struct pass passes[] = {
-    {"builtins", .run = pass_link_builtins},
-    {"define", pass_define, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY},
-    {"fill-unset", .run = pass_fill_unset},
-    {"normalise", pass_normalise, .establishes = CLAUSE_SAFE_DIVISION},
-    {"wrap", .run = pass_build_item_function},
-    {"mark-flushes", .run = pass_mark_flushes},
+static const struct pass prepare[] = {
+    PASS("builtins", pass_link_builtins, ALWAYS),
+    PASS("define", pass_define, ALWAYS, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY),
+    PASS("fill-unset", pass_fill_unset, ALWAYS),
+    PASS("normalise", pass_normalise, ALWAYS, .establishes = CLAUSE_SAFE_DIVISION),
+    PASS("item-function", pass_build_item_function, ALWAYS),
+    PASS("mark-flushes", pass_mark_flushes, ALWAYS),
     // From here on LLVM adds the flags, and removes the guards, that it can prove.
-    {"inline", pass_inline, CLAUSE_ONE_ITEM_FUNCTION, CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION},
-    {"specialise", .run = pass_specialise_images},
-    {"bounds", .run = pass_check_bounds},
-    {"primitives", pass_lower_primitives, .establishes = CLAUSE_PRIMITIVES_LOWERED},
-    {"note-variables", .run = pass_note_variables},
-    {"address-spaces", .run = pass_name_address_spaces},
-    {"ordering", .run = pass_find_ordering},
-    {"simplify", .run = pass_simplify},
-    {"drop-flushes", .run = pass_drop_flushes},
-    {"copies", .run = pass_expand_copies},
-    {"merge-checks", .run = pass_merge_checks},
-    {"drop-fills", pass_drop_fills, .establishes = CLAUSE_COPIES_EXPANDED},
-    {"small-arrays", .run = pass_promote_small_arrays},
-    {"chosen-elements", .run = pass_select_variable_indices},
-    {"recurrences", .run = pass_carry_recurrences},
-    {"mark-atomics", .run = pass_mark_private_atomics},
-    {"split-vectors", .run = pass_split_vectors},
-    {"memory", pass_place_memory,
-     .establishes = CLAUSE_CANONICAL | CLAUSE_MEMORY_PLACED | CLAUSE_SLOTS_STAY_IN_REGION},
-    {"regions", pass_split_regions,
-     CLAUSE_NO_BARRIER | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED,
-     CLAUSE_ONE_ITEM_FUNCTION | CLAUSE_SLOTS_STAY_IN_REGION},
-    {"vectorise", pass_build_groups, .retires = ITEM_CLAUSES},
-    {"checks", pass_lower_checks, .establishes = CLAUSE_NO_MARKER},
-    {"local-atomics", .run = pass_relax_local_atomics},
-    {"defer-atomics", .run = pass_privatise_atomics},
-    {"idle-atomics", .run = pass_test_atomics_first},
-    {"clean-up", .run = pass_clean_up},
-    {"gather-bases", .run = pass_restore_gather_bases},
-    {"describe-variables", .run = pass_describe_variables},
-    {"conversions", .run = pass_lower_conversions},
-    {"widen-halves", .run = pass_widen_halves},
-    {"lone-stores", .run = pass_lower_lone_stores},
-    {"masked-steps", .run = pass_select_masked_steps},
-    {"widen-masks", .run = pass_widen_masks},
-    {"pad-masks", pass_pad_masks, .establishes = CLAUSE_NO_LLVM_BUG},
-    {"list-applied", .run = pass_list_applied},
+    PASS("inline", pass_inline, ALWAYS, .establishes = CLAUSE_ONE_ITEM_FUNCTION,
+         .retires = CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION),
+    PASS("image-formats", pass_specialise_images, OPTIMISING),
+    PASS("insert-checks", pass_check_bounds, ALWAYS),
+    PASS("primitives", pass_lower_primitives, ALWAYS, .establishes = CLAUSE_PRIMITIVES_LOWERED),
+    PASS("note-variables", pass_note_variables, ALWAYS),
+    PASS("address-spaces", pass_name_address_spaces, OPTIONAL),
+    PASS("ordering", pass_find_ordering, ALWAYS),
+    PASS("simplify", pass_simplify, OPTIMISING),
+    {0},
 };
-enum { PASS_COUNT = sizeof passes / sizeof *passes };
+
+static const struct pass scalar[] = {
+    PASS("drop-flushes", pass_drop_flushes, ALWAYS),
+    PASS("copies", pass_expand_copies, ALWAYS),
+    PASS("merge-checks", pass_merge_checks, OPTIONAL),
+    PASS("drop-fills", pass_drop_fills, ALWAYS, .establishes = CLAUSE_COPIES_EXPANDED),
+    PASS("small-arrays", pass_promote_small_arrays, OPTIONAL),
+    PASS("variable-indices", pass_select_variable_indices, OPTIONAL),
+    PASS("recurrences", pass_carry_recurrences, OPTIONAL),
+    PASS("mark-atomics", pass_mark_private_atomics, OPTIMISING),
+    PASS("split-vectors", pass_split_vectors, ALWAYS),
+    {0},
+};
+
+static const struct pass memory[] = {
+    PASS("local-parameters", pass_make_local_parameters, ALWAYS, .establishes = CLAUSE_CANONICAL),
+    PASS("coarsen-groups", pass_coarsen_groups, OPTIONAL),
+    PASS("struct-of-arrays", pass_make_struct_of_arrays, OPTIONAL),
+    PASS("place-arrays", pass_place_arrays, ALWAYS,
+         .establishes = CLAUSE_MEMORY_PLACED | CLAUSE_SLOTS_STAY_IN_REGION),
+    {0},
+};
+
+static const struct pass barriers[] = {
+    PASS("regions", pass_split_regions, ALWAYS,
+         .establishes = CLAUSE_NO_BARRIER | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED,
+         .retires = CLAUSE_ONE_ITEM_FUNCTION | CLAUSE_SLOTS_STAY_IN_REGION),
+    {0},
+};
+
+static const struct pass groups[] = {
+    // A region that runs as scalar code is LLVM's to reshape from here on.
+    PASS("plan", pass_plan_regions, ALWAYS,
+         .retires = CLAUSE_CANONICAL | CLAUSE_COPIES_EXPANDED | CLAUSE_MEMORY_PLACED),
+    PASS("inner-loops", pass_widen_inner_loops, OPTIONAL),
+    PASS("branchless-stores", pass_make_stores_branchless, OPTIONAL),
+    PASS("groups", pass_build_groups, ALWAYS,
+         .retires =
+             CLAUSE_PRIMITIVES_LOWERED | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED),
+    PASS("lower-checks", pass_lower_checks, ALWAYS, .establishes = CLAUSE_NO_MARKER),
+    {0},
+};
+
+static const struct pass atomics[] = {
+    PASS("local-atomics", pass_relax_local_atomics, OPTIONAL),
+    PASS("privatise-atomics", pass_privatise_atomics, OPTIONAL),
+    PASS("test-first", pass_test_atomics_first, OPTIONAL),
+    {0},
+};
+
+static const struct pass finish[] = {
+    PASS("clean-up", pass_clean_up, ALWAYS),
+    PASS("gather-bases", pass_restore_gather_bases, OPTIONAL),
+    PASS("describe-variables", pass_describe_variables, ALWAYS),
+    PASS("conversions", pass_lower_conversions, ALWAYS),
+    PASS("widen-halves", pass_widen_halves, OPTIONAL),
+    PASS("widen-masks", pass_widen_masks, OPTIONAL),
+    PASS("list-applied", pass_list_applied, ALWAYS),
+    {0},
+};
+
+static const struct pass llvm_bugs[] = {
+    PASS("lone-stores", pass_lower_lone_stores, ALWAYS),
+    PASS("masked-steps", pass_select_masked_steps, ALWAYS),
+    PASS("pad-masks", pass_pad_masks, ALWAYS, .establishes = CLAUSE_NO_LLVM_BUG),
+    {0},
+};
+
+static const struct pass *const stages[] = {prepare, scalar, memory,    barriers, groups,
+                                            atomics, finish, llvm_bugs, NULL};
 
 const char *pipeline_pass_name(unsigned index)
 {
-    return index < PASS_COUNT ? passes[index].name : NULL;
+    for (const struct pass *const *stage = stages; *stage; stage++)
+        for (const struct pass *pass = *stage; pass->name; pass++)
+            if (!index--)
+                return pass->name;
+    return NULL;
 }
 
-static void verify(struct kernel *kernel, const struct pass *pass, unsigned clauses)
+static bool applies(const struct kernel *kernel, const struct pass *pass)
 {
-    const char *breach = contracts_check(kernel, clauses);
-    if (breach)
-        kernel->error =
-            scratch_format("after the %s pass, it is false that %s", pass->name, breach);
+    uint32_t optimisation = 0;
+    if (pass->when == OPTIONAL) {
+        weft_optimisations_parse(pass->name, &optimisation);
+        assert(optimisation);
+    }
+    return pass->when == ALWAYS ||
+           (kernel->facts.optimise && !(kernel->variant->skipped & optimisation));
 }
 
-// Code that reports source lines belongs to its own program.
-static bool has_code(const struct pipeline_job *job, struct kernel *kernel)
+// Returns whether to go on.
+static bool run_stage(const struct pipeline_job *job, struct kernel *kernel,
+                      const struct pass *stage, unsigned *clauses)
 {
-    return job->has_code && !kernel->error && !kernel->debug && !kernel->bounds &&
-           job->has_code(job->context, fingerprint_take(kernel));
+    for (const struct pass *pass = stage; pass->name; pass++) {
+        *clauses = (*clauses | pass->establishes) & ~pass->retires;
+        if (applies(kernel, pass))
+            pass->run(kernel);
+        const char *breach =
+            job->variant->verify && !kernel->error ? contracts_check(kernel, *clauses) : NULL;
+        if (breach)
+            kernel->error =
+                scratch_format("after the %s pass, it is false that %s", pass->name, breach);
+        if (kernel->error || (job->stop_after && !strcmp(job->stop_after, pass->name)))
+            return false;
+    }
+    return true;
+}
+
+static bool has_code(const struct pipeline_job *job, const struct kernel *kernel)
+{
+    struct digest fingerprint;
+    return job->has_code && fingerprint_take(kernel, &fingerprint) &&
+           job->has_code(job->context, fingerprint);
+}
+
+static struct kernel *start_kernel(const struct pipeline_job *job)
+{
+    struct kernel *kernel = SCRATCH_NEW(struct kernel, 1); // with zeros in its padding
+    kernel->info = job->kernel;
+    kernel->name = job->kernel->name;
+    kernel->variant = job->variant;
+    kernel->report = job->report;
+    kernel->applied = SCRATCH_NEW(uint32_t, 1);
+    struct kernel_facts *facts = &kernel->facts;
+    facts->argument_count = job->kernel->argument_count;
+    facts->argument_block_size = job->kernel->argument_block_size;
+    facts->sub_group_size = weft_sub_group_size(job->kernel, target_get()->vector_bits);
+    facts->uses_sub_groups = job->kernel->uses_sub_groups;
+    facts->optimise = job->optimise;
+    facts->debug = job->debug;
+    facts->flushes_denormals = job->flushes_denormals;
+    return kernel;
 }
 
 bool pipeline_run(const struct pipeline_job *job, char **error)
 {
     ir_begin(job->module);
-    struct kernel kernel = {
-        .info = job->kernel,
-        .variant = job->variant,
-        .optimise = job->optimise,
-        .debug = job->debug,
-        .flushes_denormals = job->flushes_denormals,
-        .report = job->report,
-        .applied = &(uint32_t){0},
-    };
+    struct kernel *kernel = start_kernel(job);
     unsigned clauses = 0;
-    for (const struct pass *pass = passes; pass < passes + PASS_COUNT && !kernel.error; pass++) {
-        pass->run(&kernel);
-        clauses = (clauses | pass->establishes) & ~pass->retires;
-        if (job->variant->verify && !kernel.error)
-            verify(&kernel, pass, clauses);
-        if ((job->stop_after && !strcmp(job->stop_after, pass->name)) ||
-            (pass->run == pass_simplify && has_code(job, &kernel)))
+    for (const struct pass *const *stage = stages; *stage; stage++) {
+        if (!run_stage(job, kernel, *stage, &clauses))
+            break;
+        if (*stage != prepare)
+            continue;
+        fingerprint_seal(kernel);
+        if (has_code(job, kernel))
             break;
     }
-    if (kernel.error)
-        *error = strdup(kernel.error);
+    bool passed = !kernel->error;
+    if (!passed)
+        *error = strdup(kernel->error);
     ir_end();
-    return !kernel.error;
+    return passed;
 }

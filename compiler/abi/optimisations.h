@@ -10,7 +10,7 @@
     X(ADDRESS_SPACES, "address-spaces")                                                            \
     X(MERGE_CHECKS, "merge-checks")                                                                \
     X(SMALL_ARRAYS, "small-arrays")                                                                \
-    X(CHOSEN_ELEMENTS, "chosen-elements")                                                          \
+    X(VARIABLE_INDICES, "variable-indices")                                                        \
     X(RECURRENCES, "recurrences")                                                                  \
     X(WHOLE_VECTORS, "whole-vectors")                                                              \
     X(COARSEN_GROUPS, "coarsen-groups")                                                            \
@@ -31,8 +31,8 @@
     X(READ_AHEAD, "read-ahead")                                                                    \
     X(COMBINE_ATOMICS, "combine-atomics")                                                          \
     X(LOCAL_ATOMICS, "local-atomics")                                                              \
-    X(DEFER_ATOMICS, "defer-atomics")                                                              \
-    X(IDLE_ATOMICS, "idle-atomics")                                                                \
+    X(PRIVATISE_ATOMICS, "privatise-atomics")                                                      \
+    X(TEST_FIRST, "test-first")                                                                    \
     X(GATHER_BASES, "gather-bases")                                                                \
     X(WIDEN_HALVES, "widen-halves")                                                                \
     X(WIDEN_MASKS, "widen-masks")

@@ -158,7 +158,8 @@ static unsigned parameter_alignment(const struct shapes *shapes, unsigned index)
     unsigned dimension = index % 3, local_size = kernel->variant->local_size[dimension];
     if (shapes->scope != SHAPE_TILE && shapes->scope != SHAPE_FULL_TILE)
         return 0;
-    if (index == PARAMETER_POSITION + shapes->tile.lane_dimension && !kernel->merged[dimension])
+    if (index == PARAMETER_POSITION + shapes->tile.lane_dimension &&
+        !kernel->facts.merged[dimension])
         return (unsigned)__builtin_ctz(shapes->tile.extent[AXIS_LANE]);
     if (index - dimension == PARAMETER_GROUP_ORIGIN && local_size && kernel->coarsening == 1 &&
         kernel_assumes(kernel, WEFT_ASSUME_ZERO_OFFSET))

@@ -391,7 +391,7 @@ static bool is_early(const struct shapes *shapes, LLVMValueRef instruction)
         // Code that never runs may index far past a struct argument.
         return !offsets.count &&
                (index == PARAMETER_STATE_IN ||
-                (uint64_t)offsets.offset < shapes->kernel->info->argument_block_size);
+                (uint64_t)offsets.offset < shapes->kernel->facts.argument_block_size);
     }
     for (unsigned i = 0; i < ir_operand_count(instruction); i++)
         if (!operand_shape(shapes, instruction, i)->is_early)
@@ -469,7 +469,8 @@ static struct shape parameter_shape(const struct shapes *shapes, unsigned index)
     for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
         if (tile->extent[axis] == 1)
             shape.stride[axis] = 0;
-    shape.is_far = is_position ? shapes->kernel->merged[dimension] : index < PARAMETER_LOCAL_SIZE;
+    shape.is_far =
+        is_position ? shapes->kernel->facts.merged[dimension] : index < PARAMETER_LOCAL_SIZE;
     return shape;
 }
 

@@ -57,10 +57,10 @@ static void find_extents(struct planner *planner, const unsigned *limits)
         unsigned extent = planner->ranges[d] = guess_range(planner, d);
         unsigned local_size = planner->kernel->variant->local_size[d],
                  typical = d ? tuning_get()->typical_group_rows : tuning_get()->typical_group_row;
-        planner->is_exact[d] = local_size && !planner->kernel->merged[d];
+        planner->is_exact[d] = local_size && !planner->kernel->facts.merged[d];
         if (planner->is_exact[d])
             extent = local_size;
-        else if (!planner->kernel->merged[d] && extent > typical)
+        else if (!planner->kernel->facts.merged[d] && extent > typical)
             extent = typical;
         planner->extents[d] = limits[d] && limits[d] < extent ? limits[d] : extent;
         if (planner->ranges[d] < local_size)
@@ -337,13 +337,13 @@ static bool uses_lanes(const struct cfg *cfg)
 // Each vector is one sub-group, so only the number of parts is left to choose.
 static struct tile_plan sub_group_plan(struct planner *planner, unsigned width)
 {
-    unsigned lanes = planner->kernel->sub_group_lanes;
-    if (planner->kernel->is_linearised)
+    unsigned lanes = planner->kernel->facts.sub_group_lanes;
+    if (planner->kernel->facts.is_linearised)
         flatten_extents(planner);
     struct tile tile = make_tile(planner, 0, lanes);
     tile.extent[AXIS_COLUMN] = forced_columns(planner, width, lanes);
     const struct shapes *shapes = analyse(planner, tile);
-    if (width || !planner->kernel->optimise)
+    if (width || !planner->kernel->facts.optimise)
         return complete(planner, shapes, 0);
     double cycles = cycles_of(planner, shapes);
     shapes = choose_parts(planner, shapes, &cycles);
@@ -371,10 +371,10 @@ struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg 
     struct planner planner = {.kernel = kernel, .cfg = cfg, .scope = SHAPE_FULL_TILE};
     unsigned width = kernel->variant->width;
     find_extents(&planner, limits);
-    planner.may_wait = kernel->may_wait && waiting_has_poll(cfg->function);
-    if (kernel->sub_group_lanes && (!planner.may_wait || uses_lanes(cfg)))
+    planner.may_wait = kernel->facts.may_wait && waiting_has_poll(cfg->function);
+    if (kernel->facts.sub_group_lanes && (!planner.may_wait || uses_lanes(cfg)))
         return sub_group_plan(&planner, width);
-    if (width == 1 || !kernel->optimise)
+    if (width == 1 || !kernel->facts.optimise)
         return scalar_plan(&planner, width == 1 ? "the width is forced" : "optimisation is off", 0);
     const struct shapes *probe = analyse(&planner, make_tile(&planner, 0, native_lanes()));
     double cycles = region_cost_of_scalar(probe);

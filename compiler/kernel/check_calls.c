@@ -34,8 +34,8 @@ LLVMValueRef bounds_build_size(const struct kernel *kernel, const struct bounds_
                    "one load serves both kinds of argument");
     if (object->kind != WEFT_OBJECT_ARGUMENT)
         return build_i64((int64_t)object->size);
-    size_t offset = kernel->info->arguments[object->argument].offset +
-                    offsetof(struct weft_buffer_argument, size);
+    size_t offset =
+        kernel->arguments[object->argument].offset + offsetof(struct weft_buffer_argument, size);
     return build_load(ir.i64, build_advance_constant(argument_block, (int64_t)offset), 8);
 }
 

@@ -27,31 +27,31 @@ static struct digest digest_of_module(void)
     return digest;
 }
 
-static struct digest with_arguments(struct digest digest, const struct kernel *kernel)
+void fingerprint_seal(struct kernel *kernel)
 {
-    for (unsigned i = 0; i < kernel->info->argument_count; i++) {
-        const struct weft_argument_info *argument = &kernel->info->arguments[i];
-        uint32_t facts[] = {argument->kind, argument->offset, argument->size, argument->access,
-                            kernel->is_own_object[i]};
-        digest = digest_extend(digest, facts, sizeof facts);
-    }
-    return digest;
+    struct kernel sealed = {.name = kernel->name,
+                            .variant = kernel->variant,
+                            .arguments = kernel->arguments,
+                            .report = kernel->report,
+                            .applied = kernel->applied,
+                            .bounds = kernel->bounds,
+                            .debugging = kernel->debugging};
+    memcpy(&sealed.facts, &kernel->facts, sizeof sealed.facts); // with its padding
+    kernel_adopt(&sealed, kernel->function);
+    memcpy(kernel, &sealed, sizeof sealed);
 }
 
-// Covers all that later passes may read beside the IR.
-struct digest fingerprint_take(struct kernel *kernel)
+bool fingerprint_take(const struct kernel *kernel, struct digest *digest)
 {
+    assert(!kernel->info);
+    if (kernel->bounds || kernel->debugging)
+        return false;
     forget_source();
-    const struct weft_kernel_info *info = kernel->info;
-    uint32_t facts[] = {info->argument_block_size,  info->required_sub_group_size,
-                        info->uses_groups,          info->uses_sub_groups,
-                        kernel->optimise,           kernel->has_barriers,
-                        kernel->has_ordered_memory, kernel->may_expect_lockstep,
-                        kernel->merged[0],          kernel->merged[1],
-                        kernel->merged[2],          kernel->coarsening,
-                        kernel->sub_group_lanes,    kernel->is_linearised,
-                        kernel->may_wait,           kernel->flushes_denormals};
-    struct digest digest = digest_extend(digest_of_module(), facts, sizeof facts);
-    digest = digest_extend(digest, kernel->variant, sizeof *kernel->variant);
-    return digest_extend(with_arguments(digest, kernel), info->name, strlen(info->name));
+    *digest = digest_extend(digest_of_module(), &kernel->facts, sizeof kernel->facts);
+    *digest = digest_extend(*digest, kernel->variant, sizeof *kernel->variant);
+    *digest = digest_extend(*digest, kernel->arguments,
+                            kernel->facts.argument_count * sizeof *kernel->arguments);
+    *digest = digest_extend(*digest, kernel->applied, sizeof *kernel->applied);
+    *digest = digest_extend(*digest, kernel->name, strlen(kernel->name));
+    return true;
 }

@@ -57,9 +57,9 @@ uint64_t kernel_parameter_limit(const struct kernel *kernel, unsigned parameter)
         return parameter < PARAMETER_FIRST_WORD ? 2 * WEFT_MAX_GROUP_SIZE : 0;
     switch (parameter - dimension) {
     case PARAMETER_POSITION:
-        if (kernel->merged[dimension])
+        if (kernel->facts.merged[dimension])
             return global_id_limit(kernel, dimension);
-        return local_size && !kernel->is_linearised ? local_size : WEFT_MAX_GROUP_SIZE;
+        return local_size && !kernel->facts.is_linearised ? local_size : WEFT_MAX_GROUP_SIZE;
     case PARAMETER_GROUP_ID:
     case PARAMETER_GROUP_ORIGIN:
         return global_id_limit(kernel, dimension);
@@ -82,12 +82,12 @@ unsigned kernel_parameter_index(LLVMValueRef parameter)
 
 static LLVMValueRef flatten(const struct kernel *kernel, const unsigned *slowest_first)
 {
-    if (kernel->is_linearised)
+    if (kernel->facts.is_linearised)
         return kernel_parameter(kernel, PARAMETER_POSITION);
     LLVMValueRef id = LLVMConstNull(kernel->index_type);
     for (unsigned i = 0; i < 3; i++) {
         unsigned dimension = slowest_first[i];
-        if (kernel->merged[dimension] || kernel->variant->local_size[dimension] == 1)
+        if (kernel->facts.merged[dimension] || kernel->variant->local_size[dimension] == 1)
             continue;
         id = LLVMBuildNSWMul(ir.builder, id,
                              kernel_parameter(kernel, PARAMETER_LOCAL_SIZE + dimension), "");
@@ -112,9 +112,9 @@ LLVMValueRef kernel_global_id(const struct kernel *kernel, const LLVMValueRef *p
                               unsigned dimension)
 {
     LLVMValueRef position = parameters[PARAMETER_POSITION + dimension];
-    if (kernel->merged[dimension])
+    if (kernel->facts.merged[dimension])
         return position;
-    if (kernel->is_linearised)
+    if (kernel->facts.is_linearised)
         position = kernel_local_id_at(parameters[PARAMETER_POSITION],
                                       parameters + PARAMETER_LOCAL_SIZE, dimension);
     return build_binary(LLVMAdd, parameters[PARAMETER_GROUP_ORIGIN + dimension], position);
@@ -142,14 +142,14 @@ LLVMValueRef kernel_kept_address(const struct kernel *kernel, uint64_t offset, u
 bool kernel_is_own_object(const struct kernel *kernel, unsigned parameter)
 {
     unsigned argument = parameter - PARAMETER_FIRST_ARGUMENT;
-    return argument < kernel->info->argument_count ? kernel->is_own_object[argument]
+    return argument < kernel->facts.argument_count ? kernel->arguments[argument].is_own_object
                                                    : parameter >= PARAMETER_STATE_IN;
 }
 
 bool kernel_is_unaliased(const struct kernel *kernel, unsigned parameter)
 {
     return kernel_is_own_object(kernel, parameter) &&
-           (parameter < PARAMETER_FIRST_ARGUMENT || !kernel->has_ordered_memory);
+           (parameter < PARAMETER_FIRST_ARGUMENT || !kernel->facts.has_ordered_memory);
 }
 
 LLVMValueRef kernel_local_id_at(LLVMValueRef position, const LLVMValueRef *local_size,
@@ -158,4 +158,20 @@ LLVMValueRef kernel_local_id_at(LLVMValueRef position, const LLVMValueRef *local
     for (unsigned d = 0; d < dimension; d++)
         position = build_binary(LLVMUDiv, position, local_size[d]);
     return dimension < 2 ? build_binary(LLVMURem, position, local_size[dimension]) : position;
+}
+
+void kernel_adopt(struct kernel *kernel, LLVMValueRef function)
+{
+    kernel->function = function;
+    kernel->index_type = LLVMTypeOf(LLVMGetParam(function, PARAMETER_POSITION));
+    kernel->coarsening = 1;
+    kernel->arena_alignment = WEFT_LOCAL_ALIGNMENT;
+    for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module); global;
+         global = LLVMGetNextGlobal(global)) {
+        if (ir_space(global) != IR_LOCAL)
+            continue;
+        struct local_variable *local = SCRATCH_NEW(struct local_variable, 1);
+        local->variable = global;
+        list_add(&kernel->locals, local);
+    }
 }

@@ -57,8 +57,9 @@ struct region {
     struct list successors; // regions
     bool returns;
     unsigned index;
-    unsigned line;    // of the barrier that it follows
-    const char *file; // NULL for the program's own text
+    struct region_plan *plan; // see passes/groups/item_loops.h
+    unsigned line;            // of the barrier that it follows
+    const char *file;         // NULL for the program's own text
 };
 
 struct local_variable {
@@ -66,41 +67,58 @@ struct local_variable {
     uint64_t offset;
 };
 
-struct kernel {
-    const struct weft_kernel_info *info;
-    const struct weft_variant *variant;
+// What the passes know of a kernel argument.
+struct kernel_argument {
+    uint32_t kind, offset, size, access; // as in struct weft_argument_info
+    uint32_t is_own_object;              // no other argument leads to what it may write
+};
+
+// All that the passes up to `simplify` find out, and that later ones may read. It holds no pointer,
+// since its bytes go into the fingerprint.
+struct kernel_facts {
+    unsigned argument_count, argument_block_size;
+    unsigned sub_group_size;
+    bool uses_sub_groups;
     bool optimise, debug;
     bool flushes_denormals;
+    bool has_barriers;
+    bool has_ordered_memory; // fences, volatile accesses or atomics that order others
+    bool may_wait;           // for another work-item: see analysis/waiting.h
+    // It orders memory or has volatile local memory, as GPU code that does without barriers has.
+    // Such code works only while it has lanes, so it gets no trial of scalar code.
+    bool may_expect_lockstep;
+    // The work-item loops run straight across groups in this dimension.
+    bool merged[3];
+    // The lanes that its sub-group primitives need. 0 when it has none.
+    unsigned sub_group_lanes;
+    // Rows are no multiple of those, so there is one position: the linear local id.
+    bool is_linearised;
+};
+
+struct kernel {
+    const char *name;
+    const struct weft_variant *variant;
+    struct kernel_facts facts;
+    struct kernel_argument *arguments;
+    const struct weft_kernel_info *info; // NULL after `simplify`
     FILE *report;
     const char *error;
     uint32_t *applied; // a bit for each enum weft_optimisation that has changed the code
 
     LLVMValueRef function;
-    LLVMTypeRef index_type; // of the parameters before PARAMETER_FIRST_WORD
-    bool has_barriers;
-    bool has_ordered_memory; // fences, volatile accesses or atomics that order others
-    bool may_wait;           // for another work-item: see waiting.h
-    // It has those, or volatile local memory, as GPU code that does without barriers has. Such code
-    // works only while it has lanes, so it gets no rival.
-    bool may_expect_lockstep;
-    // The work-item loops run straight across groups in this dimension.
-    bool merged[3];
-    // The groups that run as one, side by side. Above 1, the variant's local size is the gang's.
+    LLVMTypeRef index_type;      // of the parameters before PARAMETER_FIRST_WORD
+    struct bounds *bounds;       // NULL when accesses are not checked
+    struct debugging *debugging; // NULL without debug information
+
+    // The groups that run as one, side by side. Above 1, the variant's local size is that of them
+    // all.
     unsigned coarsening;
-    // The lanes that its sub-group primitives need. 0 when it has none.
-    unsigned sub_group_lanes;
-    // Rows are no multiple of those, so there is one position: the linear local id.
-    bool is_linearised;
     // Short vectors stay whole: a register holds those of a few work-items, end to end.
     bool keeps_vectors;
     // Small private arrays have become values. At width 1 they would have stayed in memory.
     bool has_promoted_arrays;
     // Kept values lie side by side along dimension 1, because that is where the lanes run.
     bool keeps_by_column;
-    bool *is_own_object;         // for each kernel argument: no other leads to what it may write
-    struct bounds *bounds;       // NULL when accesses are not checked
-    struct debugging *debugging; // NULL without debug information
-
     unsigned private_tables; // for the atomics that carry KERNEL_PRIVATISED_TAG
 
     struct list locals; // struct local_variable
@@ -122,7 +140,7 @@ enum { KERNEL_FINISHED = -1 };
 enum { KERNEL_KEPT_PADDING = 16 };
 
 // Metadata on an atomic update that may wait in a table.
-#define KERNEL_PRIVATISED_TAG "weft.deferred"
+#define KERNEL_PRIVATISED_TAG "weft.privatised"
 
 // The most work-items that run at once.
 enum { KERNEL_MAX_SLOTS = 256 };
@@ -137,7 +155,7 @@ static inline bool kernel_may(const struct kernel *kernel, enum weft_optimisatio
     return !(kernel->variant->skipped >> optimisation & 1);
 }
 
-// Call this where code is changed or built, and not where a plan is only priced.
+// Call this where code is changed or built, and not where a plan is only costed.
 static inline void kernel_note(const struct kernel *kernel, enum weft_optimisation optimisation)
 {
     *kernel->applied |= 1U << optimisation;
@@ -148,6 +166,9 @@ static inline bool kernel_is_hot(const struct kernel *kernel)
 {
     return kernel->variant->global_size[0];
 }
+
+// Starts what the kernel keeps about its item function, from the module alone.
+void kernel_adopt(struct kernel *kernel, LLVMValueRef function);
 
 // A parameter of the function under construction, or the constant that the variant gives it.
 LLVMValueRef kernel_parameter(const struct kernel *kernel, unsigned parameter);

@@ -74,8 +74,16 @@ void run_llvm_canonicalise(struct kernel *kernel, LLVMValueRef function)
 
 void run_llvm_tidy(struct kernel *kernel, LLVMValueRef function)
 {
-    if (kernel->optimise)
+    if (kernel->facts.optimise)
         run_llvm(kernel, function,
                  "sroa,early-cse<memssa>," RUN_LLVM_COMBINE ",simplifycfg," RUN_LLVM_HOIST ",adce");
     run_llvm_canonicalise(kernel, function);
+}
+
+void run_llvm_tidy_unless_arrays(struct kernel *kernel)
+{
+    EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(kernel->function))
+        if (LLVMIsAAllocaInst(instruction))
+            return;
+    run_llvm_tidy(kernel, kernel->function);
 }

@@ -17,3 +17,5 @@ void run_llvm_canonicalise(struct kernel *kernel, LLVMValueRef function);
 
 // Light clean-up after one of our passes, ending in the canonical form.
 void run_llvm_tidy(struct kernel *kernel, LLVMValueRef function);
+// The same for the item function, but LLVM must not see a private array that has lost its fill.
+void run_llvm_tidy_unless_arrays(struct kernel *kernel);

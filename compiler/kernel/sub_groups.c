@@ -1,7 +1,6 @@
 #include "compiler/kernel/sub_groups.h"
 
 #include "compiler/builtins/primitives.h"
-#include "compiler/target/target.h"
 
 #include <string.h>
 
@@ -15,26 +14,21 @@ bool sub_groups_is_primitive(LLVMValueRef instruction)
     return ir_callee(instruction) && is_primitive(ir_callee(instruction));
 }
 
-unsigned sub_groups_size(const struct kernel *kernel)
-{
-    return weft_sub_group_size(kernel->info, target_get()->vector_bits);
-}
-
 void sub_groups_prepare(struct kernel *kernel)
 {
     static const char *const attributes[] = {"convergent", "nounwind", "willreturn", "nofree"};
     EACH_FUNCTION (function) {
         if (!is_primitive(function) || !LLVMGetFirstUse(function))
             continue;
-        kernel->sub_group_lanes = sub_groups_size(kernel);
+        kernel->facts.sub_group_lanes = kernel->facts.sub_group_size;
         for (unsigned i = 0; i < sizeof attributes / sizeof *attributes; i++)
             ir_add_attribute(function, IR_FUNCTION, attributes[i], 0);
         // A result depends on which lanes are on, so two calls are never the same.
         ir_add_attribute(function, IR_FUNCTION, "memory", IR_HIDDEN_MEMORY);
     }
-    if (!kernel->sub_group_lanes)
+    if (!kernel->facts.sub_group_lanes)
         return;
     const uint32_t *size = kernel->variant->local_size;
-    kernel->is_linearised =
-        !size[0] || (size[0] % kernel->sub_group_lanes && size[1] * size[2] > 1);
+    kernel->facts.is_linearised =
+        !size[0] || (size[0] % kernel->facts.sub_group_lanes && size[1] * size[2] > 1);
 }

@@ -7,9 +7,6 @@
 // Sets the kernel's `sub_group_lanes` and `is_whole`, and tells LLVM what the primitives can do.
 void sub_groups_prepare(struct kernel *kernel);
 
-// The size of its sub-groups, whether or not it has a primitive.
-unsigned sub_groups_size(const struct kernel *kernel);
-
 bool sub_groups_is_primitive(LLVMValueRef instruction);
 
 // The operands of PRIMITIVE_COMBINE.

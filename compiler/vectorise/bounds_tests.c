@@ -265,7 +265,7 @@ static void test_linear(const struct tile_check *tile, unsigned home)
     LLVMValueRef limit = build_operation("llvm.usub.sat", values.limit, build_i64(spread));
     struct build_choice choice =
         build_if(build_compare(LLVMIntUGE, values.index, limit), BUILD_HARDLY);
-    if (emitter->mask.parts || emitter->shapes->kernel->is_linearised ||
+    if (emitter->mask.parts || emitter->shapes->kernel->facts.is_linearised ||
         (!shape_is_exact(shape) && (lane || lowest != home))) {
         test_lanes(tile, parts, count);
     } else {

@@ -43,8 +43,6 @@ static void relax(LLVMValueRef atomic)
 
 void pass_relax_local_atomics(struct kernel *kernel)
 {
-    if (!kernel_may(kernel, WEFT_OPT_LOCAL_ATOMICS))
-        return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions)

@@ -83,11 +83,11 @@ static void mark_buffer(struct kernel *kernel, LLVMValueRef buffer)
 
 void pass_mark_private_atomics(struct kernel *kernel)
 {
-    if (!kernel->optimise || kernel->has_ordered_memory || kernel->variant->width == 1 ||
-        !kernel_may(kernel, WEFT_OPT_DEFER_ATOMICS))
+    if (kernel->facts.has_ordered_memory || kernel->variant->width == 1 ||
+        !kernel_may(kernel, WEFT_OPT_PRIVATISE_ATOMICS))
         return;
-    for (unsigned i = 0; i < kernel->info->argument_count; i++)
-        if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->is_own_object[i])
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++)
+        if (kernel->arguments[i].kind == WEFT_ARGUMENT_GLOBAL && kernel->arguments[i].is_own_object)
             mark_buffer(kernel, LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i));
 }
 
@@ -193,7 +193,7 @@ void pass_privatise_atomics(struct kernel *kernel)
             list_add(&tables, map_get(&by_tag, tag));
         }
         defer(map_get(&by_tag, tag), update);
-        kernel_note(kernel, WEFT_OPT_DEFER_ATOMICS);
+        kernel_note(kernel, WEFT_OPT_PRIVATISE_ATOMICS);
     }
     EACH_BLOCK (block, kernel->function)
         if (ir_opcode(LLVMGetBasicBlockTerminator(block)) == LLVMRet)

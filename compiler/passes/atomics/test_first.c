@@ -41,15 +41,14 @@ static void guard(LLVMValueRef update)
 
 void pass_test_atomics_first(struct kernel *kernel)
 {
-    if (!kernel->optimise || kernel->has_ordered_memory ||
-        !kernel_may(kernel, WEFT_OPT_IDLE_ATOMICS))
+    if (kernel->facts.has_ordered_memory)
         return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, instruction, instructions)
             if (settles(instruction)) {
                 guard(instruction);
-                kernel_note(kernel, WEFT_OPT_IDLE_ATOMICS);
+                kernel_note(kernel, WEFT_OPT_TEST_FIRST);
             }
     }
 }

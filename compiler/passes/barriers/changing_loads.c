@@ -24,7 +24,7 @@ static bool others_may_write(const struct kernel *kernel, LLVMValueRef root)
     if (parameter < PARAMETER_FIRST_ARGUMENT)
         return parameter == PARAMETER_VARIABLES;
     return !kernel_is_own_object(kernel, parameter) ||
-           kernel->info->arguments[parameter - PARAMETER_FIRST_ARGUMENT].access & WEFT_ACCESS_WRITE;
+           kernel->arguments[parameter - PARAMETER_FIRST_ARGUMENT].access & WEFT_ACCESS_WRITE;
 }
 
 static bool other_groups_may_change(const struct kernel *kernel, LLVMValueRef load,
@@ -33,7 +33,7 @@ static bool other_groups_may_change(const struct kernel *kernel, LLVMValueRef lo
     bool polls = ir_is_atomic(load) || LLVMGetVolatile(load);
     LIST_EACH (LLVMValueRef, root, *roots)
         if (polls ? ir_space(root) != IR_LOCAL
-                  : kernel->has_ordered_memory && others_may_write(kernel, root))
+                  : kernel->facts.has_ordered_memory && others_may_write(kernel, root))
             return true;
     return false;
 }

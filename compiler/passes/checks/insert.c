@@ -161,7 +161,7 @@ static struct access *postpone(struct access *access)
 // apart. That has to wait for the other checks, since it deletes accesses that are plainly outside.
 static void check_postponed(struct kernel *kernel, const struct list *accesses)
 {
-    if (!kernel->debug)
+    if (!kernel->facts.debug)
         run_llvm(kernel, kernel->function, "sroa<preserve-cfg>");
     LIST_EACH (struct access *, access, *accesses) {
         access->address = LLVMGetOperand(access->instruction, 0);

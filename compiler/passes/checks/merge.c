@@ -128,8 +128,7 @@ static void place(const struct kernel *kernel, const struct cfg *cfg, struct clu
 
 void pass_merge_checks(struct kernel *kernel)
 {
-    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL || !kernel->optimise ||
-        !kernel_may(kernel, WEFT_OPT_MERGE_CHECKS))
+    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL)
         return;
     run_llvm_canonicalise(kernel, kernel->function);
     const struct cfg *cfg = cfg_build(kernel->function);

@@ -55,9 +55,9 @@ static int64_t start_of(LLVMValueRef root)
 static bool is_buffer(const struct kernel *kernel, unsigned parameter)
 {
     unsigned index = parameter - PARAMETER_FIRST_ARGUMENT;
-    if (index >= kernel->info->argument_count)
+    if (index >= kernel->facts.argument_count)
         return false;
-    unsigned kind = kernel->info->arguments[index].kind;
+    unsigned kind = kernel->arguments[index].kind;
     return kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT ||
            kind == WEFT_ARGUMENT_LOCAL;
 }
@@ -70,8 +70,8 @@ static bool is_in_image(const struct kernel *kernel, LLVMValueRef address)
         offset += ir_opcode(address) == LLVMGetElementPtr ? ir_gep_offsets(address).offset : 0;
     if (address != LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK))
         return false;
-    for (unsigned i = 0; i < kernel->info->argument_count; i++) {
-        const struct weft_argument_info *argument = &kernel->info->arguments[i];
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++) {
+        const struct kernel_argument *argument = &kernel->arguments[i];
         if ((uint64_t)offset - argument->offset < argument->size)
             return argument->kind == WEFT_ARGUMENT_IMAGE;
     }

@@ -12,12 +12,12 @@
 
 void pass_clean_up(struct kernel *kernel)
 {
-    if (!kernel->debug)
+    if (!kernel->facts.debug)
         LLVMStripModuleDebugInfo(ir.module);
     EACH_FUNCTION (function)
         if (!LLVMIsDeclaration(function))
             target_prepare_function(function);
-    if (!kernel->optimise) {
+    if (!kernel->facts.optimise) {
         run_llvm(kernel, NULL, "always-inline,globaldce");
         return;
     }

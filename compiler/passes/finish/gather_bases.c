@@ -42,8 +42,6 @@ static void restore_base(const struct kernel *kernel, LLVMValueRef access, unsig
 
 void pass_restore_gather_bases(struct kernel *kernel)
 {
-    if (!kernel->optimise || !kernel_may(kernel, WEFT_OPT_GATHER_BASES))
-        return;
     EACH_FUNCTION (function)
         EACH_BLOCK (block, function)
             EACH_INSTRUCTION (instruction, block) {

@@ -101,8 +101,6 @@ static bool widen_function(LLVMValueRef function)
 
 void pass_widen_halves(struct kernel *kernel)
 {
-    if (!kernel->optimise || !kernel_may(kernel, WEFT_OPT_WIDEN_HALVES))
-        return;
     EACH_FUNCTION (function)
         if (widen_function(function)) {
             run_llvm(kernel, function, "early-cse,adce");

@@ -125,8 +125,7 @@ static bool widen_function(LLVMValueRef function)
 
 void pass_widen_masks(struct kernel *kernel)
 {
-    if (target_get()->has_mask_registers || !kernel->optimise ||
-        !kernel_may(kernel, WEFT_OPT_WIDEN_MASKS))
+    if (target_get()->has_mask_registers)
         return;
     EACH_FUNCTION (function)
         if (!LLVMIsDeclaration(function) && widen_function(function)) {

@@ -1,17 +1,17 @@
 // In scalar code, a branch on loaded data is hard to predict, and each miss throws away the loads
 // that were under way behind it.
 //
-// Needs a region that runs as scalar code. Where such a branch guards one small, plain store and
-// only arithmetic that cannot trap, leaves the store always made, to the stack when it is not
-// wanted.
+// Needs planned regions, and looks at those that have loops and run as scalar code. Where such a
+// branch guards one small, plain store and only arithmetic that cannot trap, leaves the store
+// always made, to the stack when it is not wanted.
 //
 //     if (seen[node] < 0) seen[node] = level;
 //     // becomes
 //     *(seen[node] < 0 ? &seen[node] : &sink) = level;
-#include "compiler/passes/groups/branchless_stores.h"
-
 #include "compiler/ir/build.h"
 #include "compiler/ir/cfg.h"
+#include "compiler/passes/groups/item_loops.h"
+#include "compiler/passes/groups/passes.h"
 
 enum { MAX_OPERATIONS = 3, SINK_BYTES = 8 };
 
@@ -54,7 +54,7 @@ static bool is_detour(const struct cfg_block *block)
     return true;
 }
 
-static void steer(LLVMValueRef store, LLVMValueRef branch, LLVMValueRef sink)
+static void redirect(LLVMValueRef store, LLVMValueRef branch, LLVMValueRef sink)
 {
     bool is_taken = LLVMGetSuccessor(branch, 0) == LLVMGetInstructionParent(store);
     LLVMValueRef address = ir_address(store), condition = LLVMGetCondition(branch);
@@ -68,9 +68,11 @@ static void steer(LLVMValueRef store, LLVMValueRef branch, LLVMValueRef sink)
     LLVMSetCondition(branch, LLVMConstInt(ir.i1, is_taken, false));
 }
 
-bool branchless_stores_make(LLVMValueRef function)
+static bool redirect_stores(LLVMValueRef function)
 {
     const struct cfg *cfg = cfg_build(function);
+    if (!cfg->loops.count)
+        return false;
     LLVMValueRef sink = NULL;
     LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
         LLVMValueRef store = is_detour(block) ? lone_store(block->block) : NULL;
@@ -81,7 +83,14 @@ bool branchless_stores_make(LLVMValueRef function)
             build_at_entry(function);
             sink = build_variable(ir.i64);
         }
-        steer(store, branch, sink);
+        redirect(store, branch, sink);
     }
     return sink;
+}
+
+void pass_make_stores_branchless(struct kernel *kernel)
+{
+    LIST_EACH (const struct region *, region, kernel->regions)
+        if (region_is_scalar(region) && redirect_stores(region->plan->scalar))
+            kernel_note(kernel, WEFT_OPT_BRANCHLESS_STORES);
 }

@@ -97,7 +97,7 @@ static LLVMValueRef divide_arena(const struct kernel *kernel, const struct entry
         as_parameter(kernel, PARAMETER_LOCAL_END, parameters[PARAMETER_KEPT]);
     parameters[PARAMETER_ARENA_END] =
         as_parameter(kernel, PARAMETER_ARENA_END, build_advance(base, layout.end));
-    unsigned index = PARAMETER_FIRST_ARGUMENT + kernel->info->argument_count;
+    unsigned index = PARAMETER_FIRST_ARGUMENT + kernel->facts.argument_count;
     LIST_EACH (const struct local_variable *, local, kernel->locals) {
         parameters[index] =
             as_parameter(kernel, index, build_advance_constant(base, (int64_t)local->offset));
@@ -109,7 +109,7 @@ static LLVMValueRef divide_arena(const struct kernel *kernel, const struct entry
 static LLVMValueRef read_argument(const struct kernel *kernel, unsigned index, LLVMValueRef block,
                                   LLVMValueRef locals)
 {
-    const struct weft_argument_info *argument = &kernel->info->arguments[index];
+    const struct kernel_argument *argument = &kernel->arguments[index];
     unsigned parameter = PARAMETER_FIRST_ARGUMENT + index;
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel->function, parameter));
     switch (argument->kind) {
@@ -148,7 +148,7 @@ static void build_run(const struct kernel *kernel, const struct entry_needs *nee
         field(ir.pointer, launch, offsetof(struct weft_launch, variables));
     parameters[PARAMETER_VARIABLES_SIZE] =
         field(ir.i64, launch, offsetof(struct weft_launch, variables_size));
-    for (unsigned i = 0; i < kernel->info->argument_count; i++)
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++)
         parameters[PARAMETER_FIRST_ARGUMENT + i] = read_argument(kernel, i, block, locals);
     build_call(kernel->function, parameters);
     LLVMBuildRetVoid(ir.builder);

@@ -63,16 +63,16 @@ static void note_tile(struct group *group, const struct tile *tile)
     struct entry_needs *needs = &group->needs;
     unsigned slots = tile->extent[AXIS_LANE] * tile_parts(tile);
     needs->slots = slots > needs->slots ? slots : needs->slots;
-    if (group->kernel->merged[tile->lane_dimension])
+    if (group->kernel->facts.merged[tile->lane_dimension])
         needs->tile[tile->lane_dimension] = slots / tile->extent[AXIS_ROW];
-    if (group->kernel->merged[tile->row_dimension])
+    if (group->kernel->facts.merged[tile->row_dimension])
         needs->tile[tile->row_dimension] = tile->extent[AXIS_ROW];
 }
 
 // The costliest region speaks for the kernel.
 static void note_rival(struct group *group, const struct tile_plan *plan)
 {
-    if (group->kernel->may_expect_lockstep || plan->cycles <= group->most_cycles)
+    if (group->kernel->facts.may_expect_lockstep || plan->cycles <= group->most_cycles)
         return;
     group->most_cycles = plan->cycles;
     group->needs.rival_width = plan->rival_width;
@@ -81,23 +81,23 @@ static void note_rival(struct group *group, const struct tile_plan *plan)
 static void run_region(struct group *group, const struct region *region)
 {
     struct kernel *kernel = group->kernel;
-    struct item_loops loops = item_loops_plan(kernel, region);
-    note_tile(group, &loops.plan.tile);
-    note_rival(group, &loops.plan);
+    const struct tile_plan *plan = &region->plan->tiles;
+    note_tile(group, &plan->tile);
+    note_rival(group, plan);
     if (kernel->report) {
         if (region->index)
             fprintf(kernel->report, "  region %u, after the barrier at line %u: ", region->index,
                     region->line);
         else
             fputs("  region 0: ", kernel->report);
-        tile_plan_report(&loops.plan, kernel->report);
+        tile_plan_report(plan, kernel->report);
     }
     build_at_end(group->starts[region->index]);
     if (kernel->flow == FLOW_APART)
         build_store(build_i32(0), state_word(group, region->index), sizeof(int32_t));
     else if (kernel->state_bytes)
         build_store(build_i32(KERNEL_FINISHED), state_word(group, 0), sizeof(int32_t));
-    item_loops_build(&loops, group->parameters, group->first, group->end);
+    item_loops_build(kernel, region->plan, group->parameters, group->first, group->end);
     bounds_build_barrier_test(kernel, region, group->parameters);
     continue_after(group, region);
 }
@@ -136,7 +136,7 @@ static LLVMValueRef global_id_of_group(const struct group *group, unsigned dimen
     return LLVMBuildNUWAdd(ir.builder, count, parameters[PARAMETER_GLOBAL_OFFSET], "");
 }
 
-// The last gang of a box may be short of groups.
+// The last coarse group of a box may be short.
 static void enter_coarse_group(struct group *group, LLVMValueRef id, LLVMValueRef box_end)
 {
     LLVMValueRef *parameters = group->parameters;
@@ -175,7 +175,7 @@ static void run_box(struct group *group)
     for (unsigned d = 3; d-- > 0;) {
         LLVMValueRef box_first = group->parameters[PARAMETER_GROUP_ID + d];
         box_end[d] = group->parameters[PARAMETER_GROUP_ORIGIN + d];
-        if (kernel->merged[d]) {
+        if (kernel->facts.merged[d]) {
             group->first[d] = global_id_of_group(group, d, box_first);
             group->end[d] = global_id_of_group(group, d, box_end[d]);
         } else {
@@ -186,13 +186,13 @@ static void run_box(struct group *group)
                 enter_group(group, d, loops[d].counter);
         }
     }
-    for (unsigned d = 1; d < 3 && kernel->is_linearised; d++) {
+    for (unsigned d = 1; d < 3 && kernel->facts.is_linearised; d++) {
         group->end[0] = build_binary(LLVMMul, group->end[0], group->end[d]);
         group->end[d] = build_integer(kernel->index_type, 1);
     }
     run_regions(group);
     for (unsigned d = 0; d < 3; d++)
-        if (!kernel->merged[d])
+        if (!kernel->facts.merged[d])
             build_end_loop(loops[d], build_integer(kernel->index_type, d ? 1 : kernel->coarsening),
                            box_end[d]);
     LLVMBuildRetVoid(ir.builder);
@@ -202,14 +202,13 @@ void pass_build_groups(struct kernel *kernel)
 {
     struct group group = {.kernel = kernel, .needs = {.tile = {kernel->coarsening, 1, 1}}};
     // Named after the kernel, for profilers.
-    LLVMValueRef function =
-        edit_copy_signature(kernel->function, kernel->info->name, &(struct map){0});
+    LLVMValueRef function = edit_copy_signature(kernel->function, kernel->name, &(struct map){0});
     ir_add_attribute(function, IR_FUNCTION, "noinline", 0);
     group.parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function));
     build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         group.parameters[i] = kernel_parameter(kernel, i);
-        // These are not yet what the regions get. The count of kept values grows with a gang.
+        // These are not yet what the regions get. The count of kept values grows with coarsening.
         if (i < PARAMETER_LOCAL_SIZE || i == PARAMETER_KEPT_COUNT)
             ir_remove_attribute(function, i + 1, "range");
         // This function holds all of the group's work-items, and all that they do with a pointer.
@@ -218,7 +217,7 @@ void pass_build_groups(struct kernel *kernel)
             ir_add_attribute(function, i + 1, "noalias", 0);
     }
     if (kernel->report)
-        fprintf(kernel->report, "kernel %s:\n", kernel->info->name);
+        fprintf(kernel->report, "kernel %s:\n", kernel->name);
     run_box(&group);
     if (kernel->report && group.needs.rival_width)
         fprintf(kernel->report, "  once it is hot, width %u gets a trial\n",

@@ -100,7 +100,7 @@ static unsigned expected_bound(const struct list *limits)
 struct guard_bounds guard_bounds_find(const struct kernel *kernel, const struct cfg *cfg)
 {
     struct guard_bounds guards = {0};
-    if (!kernel->optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
+    if (!kernel->facts.optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
         !kernel_assumes(kernel, WEFT_ASSUME_SMALL) || !kernel_may(kernel, WEFT_OPT_GUARD_BOUNDS))
         return guards;
     const struct shapes *shapes = uniformity_of_group(kernel, cfg, (struct map){0});
@@ -115,7 +115,7 @@ struct guard_bounds guard_bounds_find(const struct kernel *kernel, const struct 
             if (limit)
                 list_add(&guards.limits[d], limit);
         }
-        if (guards.is_bounded[d] && !kernel->merged[d])
+        if (guards.is_bounded[d] && !kernel->facts.merged[d])
             guards.expected[d] = expected_bound(&guards.limits[d]);
     }
     return guards;

@@ -8,14 +8,13 @@
 //     for (i = 0; i < n; i++) if (keep[i]) sum += f(a[i]);
 //     // becomes, a vector of `i` at a time,
 //     for (i = 0; i < n; i++) sum += keep[i] ? f(a[i]) : -0.0f;
-#include "compiler/passes/groups/inner_loops.h"
-
 #include "compiler/analysis/induction.h"
 #include "compiler/cost/region_cost.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/groups/branchless_stores.h"
+#include "compiler/passes/groups/item_loops.h"
+#include "compiler/passes/groups/passes.h"
 #include "compiler/target/target.h"
 
 #include <llvm-c/Support.h>
@@ -177,15 +176,13 @@ static LLVMValueRef use_vectors(struct kernel *kernel, const struct cfg *cfg)
     return function;
 }
 
-LLVMValueRef inner_loops_optimise(struct kernel *kernel, LLVMValueRef region)
+void pass_widen_inner_loops(struct kernel *kernel)
 {
-    const struct cfg *cfg = cfg_build(region);
-    if (!kernel->optimise || !cfg->loops.count)
-        return region;
-    LLVMValueRef function = kernel->variant->width == 1 || !kernel_may(kernel, WEFT_OPT_INNER_LOOPS)
-                                ? region
-                                : use_vectors(kernel, cfg);
-    if (kernel_may(kernel, WEFT_OPT_BRANCHLESS_STORES) && branchless_stores_make(function))
-        kernel_note(kernel, WEFT_OPT_BRANCHLESS_STORES);
-    return function;
+    LIST_EACH (const struct region *, region, kernel->regions) {
+        if (kernel->variant->width == 1 || !region_is_scalar(region))
+            continue;
+        const struct cfg *cfg = cfg_build(region->function);
+        if (cfg->loops.count)
+            region->plan->scalar = use_vectors(kernel, cfg);
+    }
 }

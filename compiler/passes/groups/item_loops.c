@@ -1,30 +1,19 @@
 #include "compiler/passes/groups/item_loops.h"
 
 #include "compiler/ir/build.h"
-#include "compiler/passes/groups/inner_loops.h"
 #include "compiler/vectorise/speculation_tests.h"
 #include "compiler/vectorise/vectorise.h"
 
 struct nest {
-    const struct item_loops *loops;
+    const struct kernel *kernel;
+    const struct region_plan *plan;
     LLVMValueRef *parameters;
     LLVMValueRef first[3], end[3];
 };
 
-struct item_loops item_loops_plan(struct kernel *kernel, const struct region *region)
-{
-    const struct cfg *cfg = cfg_build(region->function);
-    struct item_loops loops = {
-        .kernel = kernel, .region = region, .guards = guard_bounds_find(kernel, cfg)};
-    loops.plan = tile_plan_choose(kernel, cfg, loops.guards.expected);
-    bool is_scalar = !loops.plan.full && !loops.plan.masked;
-    loops.scalar = is_scalar ? inner_loops_optimise(kernel, region->function) : region->function;
-    return loops;
-}
-
 static LLVMValueRef index_constant(const struct nest *nest, unsigned value)
 {
-    return build_integer(nest->loops->kernel->index_type, value);
+    return build_integer(nest->kernel->index_type, value);
 }
 
 static void set_slots(const struct nest *nest, unsigned count)
@@ -46,7 +35,7 @@ static LLVMValueRef has_room(const struct nest *nest, unsigned dimension, unsign
 // One vector, or one work-item, in each row of the tile.
 static void run_remainder(const struct nest *nest)
 {
-    const struct tile_plan *plan = &nest->loops->plan;
+    const struct tile_plan *plan = &nest->plan->tiles;
     unsigned lanes = plan->tile.extent[AXIS_LANE], rows = plan->tile.extent[AXIS_ROW];
     LLVMValueRef *row = &nest->parameters[PARAMETER_POSITION + plan->tile.row_dimension];
     LLVMValueRef first_row = *row, last_row = NULL;
@@ -67,9 +56,9 @@ static void run_remainder(const struct nest *nest)
         LLVMValueRef tail =
             build_compare(LLVMIntSLT, build_steps(ir.i32, lanes, 0, 1), build_splat(left, lanes));
         vectorise_region(plan->masked, nest->parameters, tail,
-                         plan->full ? NULL : nest->loops->kernel->report);
+                         plan->full ? NULL : nest->kernel->report);
     } else {
-        build_call(nest->loops->scalar, nest->parameters);
+        build_call(nest->plan->scalar, nest->parameters);
     }
     if (rows > 1)
         build_end_loop(loop, index_constant(nest, 1), last_row);
@@ -79,7 +68,7 @@ static void run_remainder(const struct nest *nest)
 // Returns how far it got along the row.
 static LLVMValueRef run_tile(const struct nest *nest)
 {
-    const struct tile_plan *plan = &nest->loops->plan;
+    const struct tile_plan *plan = &nest->plan->tiles;
     const struct tile *tile = &plan->tile;
     unsigned lanes = tile->extent[AXIS_LANE], width = lanes * tile->extent[AXIS_COLUMN];
     if (!plan->full) {
@@ -87,20 +76,20 @@ static LLVMValueRef run_tile(const struct nest *nest)
         return index_constant(nest, lanes);
     }
     if (tile_parts(tile) > 1)
-        kernel_note(nest->loops->kernel, WEFT_OPT_UNROLL_AND_JAM);
+        kernel_note(nest->kernel, WEFT_OPT_UNROLL_AND_JAM);
     if (plan->full->speculations.count)
-        kernel_note(nest->loops->kernel, WEFT_OPT_SPECULATION);
+        kernel_note(nest->kernel, WEFT_OPT_SPECULATION);
     set_slots(nest, lanes * tile_parts(tile));
     if (!plan->has_remainder) {
-        vectorise_region(plan->full, nest->parameters, NULL, nest->loops->kernel->report);
+        vectorise_region(plan->full, nest->parameters, NULL, nest->kernel->report);
         return index_constant(nest, width);
     }
-    LLVMValueRef step = build_variable(nest->loops->kernel->index_type);
+    LLVMValueRef step = build_variable(nest->kernel->index_type);
     LLVMValueRef is_full = build_both(has_room(nest, tile->lane_dimension, width),
                                       has_room(nest, tile->row_dimension, tile->extent[AXIS_ROW]));
     is_full = build_both(is_full, speculation_build_check(plan->full, nest->parameters));
     struct build_choice choice = build_if(is_full, BUILD_LIKELY);
-    vectorise_region(plan->full, nest->parameters, NULL, nest->loops->kernel->report);
+    vectorise_region(plan->full, nest->parameters, NULL, nest->kernel->report);
     build_write(step, index_constant(nest, width));
     build_else(&choice);
     run_remainder(nest);
@@ -120,29 +109,30 @@ static unsigned tile_length(const struct tile *tile, unsigned dimension)
 // work-item runs, to write the group's state.
 static void apply_guards(struct nest *nest)
 {
-    const struct item_loops *loops = nest->loops;
+
     for (unsigned d = 0; d < 3; d++) {
-        if (!loops->guards.is_bounded[d])
+        if (!nest->plan->guards.is_bounded[d])
             continue;
-        if (loops->guards.limits[d].count)
-            kernel_note(loops->kernel, WEFT_OPT_GUARD_BOUNDS);
+        if (nest->plan->guards.limits[d].count)
+            kernel_note(nest->kernel, WEFT_OPT_GUARD_BOUNDS);
         LLVMValueRef first = build_resize(nest->first[d], ir.i64, false);
         LLVMValueRef bound = build_operation(
-            "llvm.smax", guard_bounds_build_bound(&loops->guards, d, nest->parameters),
+            "llvm.smax", guard_bounds_build_bound(&nest->plan->guards, d, nest->parameters),
             build_advance_constant(first, 1));
-        int64_t length = loops->kernel->merged[d] ? 1 : tile_length(&loops->plan.tile, d);
+        int64_t length =
+            nest->kernel->facts.merged[d] ? 1 : tile_length(&nest->plan->tiles.tile, d);
         bound = build_binary_constant(LLVMAnd, build_advance_constant(bound, length - 1), -length);
         bound = build_operation("llvm.umin", bound, build_resize(nest->end[d], ir.i64, false));
-        nest->end[d] = build_resize(bound, loops->kernel->index_type, false);
+        nest->end[d] = build_resize(bound, nest->kernel->index_type, false);
     }
 }
 
-void item_loops_build(const struct item_loops *loops, LLVMValueRef *parameters,
-                      const LLVMValueRef *first, const LLVMValueRef *end)
+void item_loops_build(const struct kernel *kernel, const struct region_plan *plan,
+                      LLVMValueRef *parameters, const LLVMValueRef *first, const LLVMValueRef *end)
 {
-    const struct tile *tile = &loops->plan.tile;
+    const struct tile *tile = &plan->tiles.tile;
     struct nest nest = {
-        loops, parameters, {first[0], first[1], first[2]}, {end[0], end[1], end[2]}};
+        kernel, plan, parameters, {first[0], first[1], first[2]}, {end[0], end[1], end[2]}};
     apply_guards(&nest);
     unsigned order[] = {3 - tile->lane_dimension - tile->row_dimension, tile->row_dimension,
                         tile->lane_dimension};

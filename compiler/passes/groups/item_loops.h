@@ -4,17 +4,18 @@
 #include "compiler/cost/tile_plan.h"
 #include "compiler/passes/groups/guard_bounds.h"
 
-struct item_loops {
-    const struct kernel *kernel;
-    const struct region *region;
+struct region_plan {
     struct guard_bounds guards;
-    struct tile_plan plan;
+    struct tile_plan tiles;
     LLVMValueRef scalar; // the function that runs one work-item
 };
 
-struct item_loops item_loops_plan(struct kernel *kernel, const struct region *region);
+static inline bool region_is_scalar(const struct region *region)
+{
+    return !region->plan->tiles.full && !region->plan->tiles.masked;
+}
 
 // Runs the positions first[d] <= position < end[d]. The parameters that tell work-items apart are
 // set here.
-void item_loops_build(const struct item_loops *loops, LLVMValueRef *parameters,
-                      const LLVMValueRef *first, const LLVMValueRef *end);
+void item_loops_build(const struct kernel *kernel, const struct region_plan *plan,
+                      LLVMValueRef *parameters, const LLVMValueRef *first, const LLVMValueRef *end);

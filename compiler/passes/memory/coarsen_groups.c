@@ -1,3 +1,6 @@
+// Groups that are one work-item wide, as for a vertical blur, walk down columns of memory.
+// *Coarsening* runs several as one wide group instead, with their local memory interleaved.
+//
 // Needs a canonical item function whose local variables are parameters. Groups qualify if they are
 // known to be one work-item wide, never wait for each other, use no sub-group, and reach their
 // local memory only by loads and stores that can be interleaved. Where that saves gathers, leaves
@@ -6,26 +9,25 @@
 //     column[y] = in[y * width + get_group_id(0)];
 //     // becomes, for x from 0 to 15 in one group,
 //     column[y][x] = in[y * width + get_group_id(0) + x];
-#include "compiler/passes/memory/coarsen_groups.h"
-
 #include "compiler/analysis/access_kinds.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/memory/interleave.h"
+#include "compiler/passes/memory/passes.h"
 #include "compiler/target/target.h"
 
-// Fewer groups than this could not keep every core busy in gangs.
+// Fewer groups than this could not keep every core busy once they are coarsened.
 enum { MIN_GROUPS = 64 };
 
 static bool may_form(const struct kernel *kernel)
 {
     const struct weft_variant *variant = kernel->variant;
-    return kernel->optimise && kernel_may(kernel, WEFT_OPT_COARSEN_GROUPS) && !kernel->may_wait &&
-           !kernel->merged[0] && !kernel->keeps_vectors && !variant->width &&
-           !kernel->info->uses_sub_groups && variant->bounds == WEFT_BOUNDS_OFF &&
-           kernel_assumes(kernel, WEFT_ASSUME_SMALL) && variant->local_size[0] == 1 &&
-           variant->local_size[1] > 1 &&
+    return !kernel->facts.may_wait && !kernel->facts.merged[0] && !kernel->keeps_vectors &&
+           !variant->width && !kernel->facts.uses_sub_groups &&
+           variant->bounds == WEFT_BOUNDS_OFF && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
+           variant->local_size[0] == 1 && variant->local_size[1] > 1 &&
            (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);
 }
 
@@ -44,7 +46,7 @@ static bool find_local_arrays(LLVMValueRef function, struct list *arrays)
     return true;
 }
 
-// Makes the position in dimension 0 count the gang's groups.
+// Makes the position in dimension 0 count the groups that run as one.
 static void widen(struct kernel *kernel, unsigned size)
 {
     struct weft_variant *variant = SCRATCH_NEW(struct weft_variant, 1);
@@ -91,7 +93,7 @@ static bool pays(const struct kernel *kernel, unsigned size)
     return is_better;
 }
 
-void coarsen_groups(struct kernel *kernel)
+void pass_coarsen_groups(struct kernel *kernel)
 {
     unsigned size = target_get()->vector_bits / 32;
     struct list arrays = {0};
@@ -105,4 +107,5 @@ void coarsen_groups(struct kernel *kernel)
         LIST_EACH (LLVMValueRef, access, array->accesses)
             interleave_access(array, &layout, access);
     }
+    run_llvm_tidy_unless_arrays(kernel);
 }

@@ -11,10 +11,8 @@
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/memory/coarsen_groups.h"
 #include "compiler/passes/memory/interleave.h"
 #include "compiler/passes/memory/passes.h"
-#include "compiler/passes/memory/struct_of_arrays.h"
 
 // Offsets into an interleaved array then fit 32 bits at any group size.
 enum { MAX_INTERLEAVED_BYTES = 256 * 1024 };
@@ -103,7 +101,7 @@ static void place_array(struct kernel *kernel, struct array_uses *array, const s
     // Interleaving leaves offsets in place of the pointers, and those mean the same in every
     // region.
     place.is_kept =
-        kernel->has_barriers && (array->escapes || crosses_barrier(array, !granule, cfg));
+        kernel->facts.has_barriers && (array->escapes || crosses_barrier(array, !granule, cfg));
     alignment = alignment > granule ? alignment : granule;
     place.size = ir_round_up(place.size, alignment);
     place.offset =
@@ -120,16 +118,6 @@ static void place_array(struct kernel *kernel, struct array_uses *array, const s
     replace_variable(&place, array->variable);
 }
 
-static void replace_locals_by_parameters(struct kernel *kernel)
-{
-    unsigned parameter = PARAMETER_FIRST_ARGUMENT + kernel->info->argument_count;
-    LIST_EACH (const struct local_variable *, local, kernel->locals) {
-        edit_replace_global(kernel->function, local->variable,
-                            LLVMGetParam(kernel->function, parameter++));
-        LLVMSetLinkage(local->variable, LLVMInternalLinkage);
-    }
-}
-
 static void place_locals(struct kernel *kernel)
 {
 
@@ -141,28 +129,22 @@ static void place_locals(struct kernel *kernel)
     }
 }
 
-void pass_place_memory(struct kernel *kernel)
+void pass_place_arrays(struct kernel *kernel)
 {
-    replace_locals_by_parameters(kernel);
-    run_llvm_canonicalise(kernel, kernel->function);
-    coarsen_groups(kernel);
     struct list variables = array_uses_private_variables(kernel->function);
-    // LLVM must not see the arrays now that they have lost their fills.
-    if ((struct_of_arrays_split(kernel) || kernel->coarsening > 1) && !variables.count)
-        run_llvm_tidy(kernel, kernel->function);
     place_locals(kernel);
     struct cfg *cfg = cfg_build(kernel->function);
     const uint32_t *local_size = kernel->variant->local_size;
-    if (kernel->has_barriers && kernel->coarsening == 1 && local_size[1] > local_size[0])
+    if (kernel->facts.has_barriers && kernel->coarsening == 1 && local_size[1] > local_size[0])
         kernel->keeps_by_column =
             tile_plan_choose(kernel, cfg, (unsigned[3]){0}).tile.lane_dimension == 1;
     LIST_EACH (LLVMValueRef, variable, variables)
         place_array(kernel, array_uses_find(variable), cfg);
     if (!variables.count)
         return;
-    if (!kernel->has_barriers) {
+    if (!kernel->facts.has_barriers) {
         run_llvm_tidy(kernel, kernel->function);
-    } else if (kernel->optimise) {
+    } else if (kernel->facts.optimise) {
         run_llvm(kernel, kernel->function, "adce");
         run_llvm_canonicalise(kernel, kernel->function);
     }

@@ -6,14 +6,14 @@
 //     local float2 points[64]; x = points[lid].y;
 //     // becomes
 //     local float points[2][64]; x = points[1][lid];
-#include "compiler/passes/memory/struct_of_arrays.h"
-
 #include "compiler/abi/launch.h"
 #include "compiler/analysis/induction.h"
 #include "compiler/analysis/shapes.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/ir/build.h"
+#include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/memory/interleave.h"
+#include "compiler/passes/memory/passes.h"
 #include "compiler/target/target.h"
 
 #include <stdlib.h>
@@ -113,11 +113,11 @@ static void split_access(const struct records *records, LLVMValueRef count, LLVM
     for (unsigned i = 0; i < ir_component_count(type); i++) {
         int64_t offset = constant_offset(ir_address(access)) + (int64_t)i * records->field;
         int64_t within = (offset % records->size + records->size) % records->size;
-        LLVMValueRef plane = build_binary_constant(LLVMMul, count, within / records->field);
-        plane = build_advance_constant(plane, (offset - within) / records->size);
+        LLVMValueRef start = build_binary_constant(LLVMMul, count, within / records->field);
+        start = build_advance_constant(start, (offset - within) / records->size);
         LLVMValueRef address =
             LLVMBuildInBoundsGEP2(ir.builder, element, records->array->variable,
-                                  &(LLVMValueRef){build_advance(plane, record)}, 1, "");
+                                  &(LLVMValueRef){build_advance(start, record)}, 1, "");
         fields[i] = is_load ? build_load(element, address, records->field)
                             : build_store(build_component(LLVMGetOperand(access, 0), i), address,
                                           records->field);
@@ -127,24 +127,23 @@ static void split_access(const struct records *records, LLVMValueRef count, LLVM
     LLVMInstructionEraseFromParent(access);
 }
 
-// Returns NULL when the last record may be cut short, and planes would then not fit.
+// Returns NULL when the last record may be cut short, and the fields' arrays would then not fit.
 static LLVMValueRef build_record_count(const struct kernel *kernel, unsigned parameter,
                                        int64_t size)
 {
     unsigned argument = parameter - PARAMETER_FIRST_ARGUMENT;
-    if (argument >= kernel->info->argument_count) {
+    if (argument >= kernel->facts.argument_count) {
         const struct local_variable *local =
-            kernel->locals.items[argument - kernel->info->argument_count];
+            kernel->locals.items[argument - kernel->facts.argument_count];
         int64_t bytes = (int64_t)ir_size(LLVMGlobalGetValueType(local->variable));
         return bytes % size ? NULL : build_i64(bytes / size);
     }
     if (WEFT_LOCAL_ALIGNMENT % size)
         return NULL;
     build_at_entry(kernel->function);
-    LLVMValueRef address =
-        build_advance_constant(kernel_parameter(kernel, PARAMETER_ARGUMENT_BLOCK),
-                               kernel->info->arguments[argument].offset +
-                                   (int64_t)offsetof(struct weft_local_argument, size));
+    LLVMValueRef address = build_advance_constant(
+        kernel_parameter(kernel, PARAMETER_ARGUMENT_BLOCK),
+        kernel->arguments[argument].offset + (int64_t)offsetof(struct weft_local_argument, size));
     LLVMValueRef bytes = build_advance_constant(build_load(ir.i64, address, 8), size - 1);
     return build_binary_constant(LLVMUDiv, bytes, size);
 }
@@ -161,12 +160,11 @@ static bool find_records(const struct kernel *kernel, LLVMValueRef pointer, stru
            records->size % records->field == 0 && has_whole_fields(kernel, records);
 }
 
-bool struct_of_arrays_split(struct kernel *kernel)
+void pass_make_struct_of_arrays(struct kernel *kernel)
 {
     // Checks and debuggers expect the layout of the source.
-    if (!kernel->optimise || kernel->bounds || kernel->coarsening > 1 ||
-        kernel->variant->width == 1 || !kernel_may(kernel, WEFT_OPT_STRUCT_OF_ARRAYS))
-        return false;
+    if (kernel->bounds || kernel->coarsening > 1 || kernel->variant->width == 1)
+        return;
     const struct shapes *shapes = NULL;
     struct list chosen = {0};
     for (unsigned i = PARAMETER_FIRST_ARGUMENT; i < LLVMCountParams(kernel->function); i++) {
@@ -189,5 +187,6 @@ bool struct_of_arrays_split(struct kernel *kernel)
             split_access(records, count, access);
         kernel_note(kernel, WEFT_OPT_STRUCT_OF_ARRAYS);
     }
-    return chosen.count;
+    if (chosen.count)
+        run_llvm_tidy_unless_arrays(kernel);
 }

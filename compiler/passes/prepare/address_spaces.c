@@ -165,8 +165,6 @@ static bool has_generic_access(LLVMValueRef function)
 
 void pass_name_address_spaces(struct kernel *kernel)
 {
-    if (!kernel->optimise || !kernel_may(kernel, WEFT_OPT_ADDRESS_SPACES))
-        return;
     EACH_FUNCTION (function) {
         // A pointer in a struct is a value once the struct's own accesses are to private memory.
         for (int round = 0; round < 2 && has_generic_access(function); round++) {

@@ -109,7 +109,7 @@ static void name_bodies(const struct notes *notes)
             if (strncmp(name, BODY_PREFIX, strlen(BODY_PREFIX)) != 0)
                 continue;
             rename_subprogram(function, name + strlen(BODY_PREFIX));
-            debugging->name = scratch_format("weft_groups_of_%s", notes->kernel->info->name);
+            debugging->name = scratch_format("weft_groups_of_%s", notes->kernel->name);
         }
     }
     if (debugging->name)
@@ -251,14 +251,14 @@ static void note_variables(struct notes *notes)
 
 void pass_note_variables(struct kernel *kernel)
 {
-    if (!kernel->debug)
+    if (!kernel->facts.debug)
         return;
     kernel->debugging = SCRATCH_NEW(struct debugging, 1);
     struct notes notes = {.kernel = kernel, .builder = LLVMCreateDIBuilder(ir.module)};
     find_frames(&notes);
     name_bodies(&notes);
     // With lanes, several work-items are at a line at once.
-    if (notes.frames.count && !kernel->sub_group_lanes)
+    if (notes.frames.count && !kernel->facts.sub_group_lanes)
         note_variables(&notes);
     LLVMDisposeDIBuilder(notes.builder);
     // A copy has none of the old records.

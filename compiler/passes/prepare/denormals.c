@@ -117,7 +117,7 @@ static void state_mode(LLVMValueRef function, const char *attribute)
 
 void pass_mark_flushes(struct kernel *kernel)
 {
-    if (!kernel->flushes_denormals || kernel->debug)
+    if (!kernel->facts.flushes_denormals || kernel->facts.debug)
         return;
     run_llvm(kernel, NULL, "function(mem2reg)");
     const char *attribute = computes_with_halves() ? "denormal-fp-math-f32" : "denormal-fp-math";
@@ -150,7 +150,7 @@ static void drop_if_needless(LLVMValueRef flush)
 
 void pass_drop_flushes(struct kernel *kernel)
 {
-    if (!kernel->flushes_denormals)
+    if (!kernel->facts.flushes_denormals)
         return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);

@@ -55,7 +55,7 @@ void pass_specialise_images(struct kernel *kernel)
     EACH_FUNCTION (function)
         if (image_formats_is_candidate(function))
             list_add(&candidates, function);
-    if (!kernel->optimise || !candidates.count)
+    if (!candidates.count)
         return;
     // What the candidates call is folded into them first, once for all their uses.
     LIST_EACH (LLVMValueRef, function, candidates)

@@ -59,7 +59,7 @@ static struct callee *visit(struct call_graph *graph, LLVMValueRef function)
 
 static bool is_whole_builtin(const struct kernel *kernel, LLVMValueRef function)
 {
-    return kernel->optimise && ir_has_attribute(function, IR_FUNCTION, "noinline") &&
+    return kernel->facts.optimise && ir_has_attribute(function, IR_FUNCTION, "noinline") &&
            ir_has_attribute(function, IR_FUNCTION, "memory");
 }
 
@@ -68,7 +68,7 @@ static uint64_t choose(const struct kernel *kernel, struct call_graph *graph, ui
 {
     uint64_t size = 0;
     // Bounds checks and debug information are made for the item function alone.
-    bool inlines_all = kernel->variant->bounds != WEFT_BOUNDS_OFF || kernel->debug;
+    bool inlines_all = kernel->variant->bounds != WEFT_BOUNDS_OFF || kernel->facts.debug;
     LIST_EACH (struct callee *, node, graph->bottom_up) {
         size = node->own_size;
         LIST_EACH (struct callee *, callee, node->calls)
@@ -92,7 +92,7 @@ static void mark(const struct callee *node)
 
 void pass_inline(struct kernel *kernel)
 {
-    if (!kernel->debug)
+    if (!kernel->facts.debug)
         run_llvm(kernel, NULL, "function(lower-expect,mem2reg)");
     struct call_graph graph = {0};
     struct callee *root = visit(&graph, kernel->function);

@@ -14,44 +14,46 @@ static bool is_pointer_argument(const struct weft_argument_info *argument)
            argument->kind == WEFT_ARGUMENT_LOCAL;
 }
 
-static void survey(struct kernel *kernel)
+// Each is kept until it is placed, whatever becomes of its uses. Returns how many there are.
+static unsigned keep_local_variables(void)
 {
-    kernel->has_barriers = LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER);
+    unsigned count = 0;
     for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module); global;
-         global = LLVMGetNextGlobal(global)) {
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != IR_LOCAL)
-            continue;
-        struct local_variable *local = SCRATCH_NEW(struct local_variable, 1);
-        local->variable = global;
-        list_add(&kernel->locals, local);
-        // Kept until it is placed, whatever becomes of its uses.
-        LLVMSetLinkage(global, LLVMExternalLinkage);
-    }
+         global = LLVMGetNextGlobal(global))
+        if (ir_space(global) == IR_LOCAL) {
+            LLVMSetLinkage(global, LLVMExternalLinkage);
+            count++;
+        }
+    return count;
 }
 
 // Programs pass one buffer as two `restrict` arguments, to work in place. So that word is believed
 // only where the driver cannot tell for itself.
-static void find_own_objects(struct kernel *kernel, LLVMValueRef source)
+static void describe_arguments(struct kernel *kernel, LLVMValueRef source)
 {
-    kernel->is_own_object = SCRATCH_NEW(bool, kernel->info->argument_count + 1);
-    for (unsigned i = 0; i < kernel->info->argument_count; i++) {
+    kernel->arguments = SCRATCH_NEW(struct kernel_argument, kernel->facts.argument_count + 1);
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->info->arguments[i];
         bool declared =
             kernel->info->uses_stored_pointers && ir_has_attribute(source, i + 1, "noalias");
         bool known =
             argument->kind == WEFT_ARGUMENT_LOCAL || kernel_assumes(kernel, WEFT_ASSUME_DISJOINT);
-        kernel->is_own_object[i] = is_pointer_argument(argument) && (declared || known);
+        kernel->arguments[i] = (struct kernel_argument){
+            argument->kind, argument->offset, argument->size, argument->access,
+            is_pointer_argument(argument) && (declared || known)};
     }
 }
 
-static LLVMTypeRef item_function_type(const struct kernel *kernel, LLVMValueRef source)
+static LLVMTypeRef item_function_type(const struct kernel *kernel, LLVMValueRef source,
+                                      unsigned local_count)
 {
-    unsigned first_local = PARAMETER_FIRST_ARGUMENT + kernel->info->argument_count;
-    unsigned count = first_local + kernel->locals.count;
+    unsigned first_local = PARAMETER_FIRST_ARGUMENT + kernel->facts.argument_count;
+    unsigned count = first_local + local_count;
+    LLVMTypeRef index_type = kernel_assumes(kernel, WEFT_ASSUME_SMALL) ? ir.i32 : ir.i64;
     LLVMTypeRef *types = SCRATCH_NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++) {
         if (i < PARAMETER_FIRST_POINTER)
-            types[i] = i < PARAMETER_FIRST_WORD ? kernel->index_type : ir.i64;
+            types[i] = i < PARAMETER_FIRST_WORD ? index_type : ir.i64;
         else if (i < PARAMETER_FIRST_ARGUMENT)
             types[i] = ir.pointer;
         else if (i < first_local)
@@ -69,12 +71,12 @@ static void describe_parameters(const struct kernel *kernel)
     ir_add_attribute(function, block, "noalias", 0);
     ir_add_attribute(function, block, "readonly", 0);
     ir_add_attribute(function, block, "align", WEFT_ARGUMENTS_ALIGNMENT);
-    if (kernel->info->argument_block_size)
-        ir_add_attribute(function, block, "dereferenceable", kernel->info->argument_block_size);
+    if (kernel->facts.argument_block_size)
+        ir_add_attribute(function, block, "dereferenceable", kernel->facts.argument_block_size);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         if (i < PARAMETER_FIRST_WORD)
             ir_add_attribute(function, i + 1, "noundef", 0);
-    for (unsigned i = 0; i < kernel->info->argument_count; i++) {
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->info->arguments[i];
         unsigned index = PARAMETER_FIRST_ARGUMENT + i;
         LLVMSetValueName2(LLVMGetParam(function, index), argument->name, strlen(argument->name));
@@ -132,7 +134,7 @@ static LLVMValueRef build_argument(const struct kernel *kernel, LLVMValueRef sou
 
 static void call_kernel(const struct kernel *kernel, LLVMValueRef source)
 {
-    unsigned count = kernel->info->argument_count;
+    unsigned count = kernel->facts.argument_count;
     LLVMValueRef *arguments = SCRATCH_NEW(LLVMValueRef, count + 1);
     build_at_end(LLVMAppendBasicBlockInContext(ir.context, kernel->function, ""));
     for (unsigned i = 0; i < count; i++)
@@ -143,9 +145,9 @@ static void call_kernel(const struct kernel *kernel, LLVMValueRef source)
 
 void pass_build_item_function(struct kernel *kernel)
 {
-    LLVMValueRef source = LLVMGetNamedFunction(ir.module, kernel->info->name);
-    if (!source || LLVMCountParams(source) != kernel->info->argument_count) {
-        kernel->error = scratch_format("the program has no kernel %s", kernel->info->name);
+    LLVMValueRef source = LLVMGetNamedFunction(ir.module, kernel->name);
+    if (!source || LLVMCountParams(source) != kernel->facts.argument_count) {
+        kernel->error = scratch_format("the program has no kernel %s", kernel->name);
         return;
     }
     LLVMSetLinkage(source, LLVMExternalLinkage);
@@ -156,12 +158,10 @@ void pass_build_item_function(struct kernel *kernel)
     ir_remove_attribute(source, IR_FUNCTION, "noinline");
     ir_add_attribute(source, IR_FUNCTION, "alwaysinline", 0);
 
-    survey(kernel);
-    find_own_objects(kernel, source);
-    kernel->index_type = kernel_assumes(kernel, WEFT_ASSUME_SMALL) ? ir.i32 : ir.i64;
-    kernel->coarsening = 1;
-    kernel->arena_alignment = WEFT_LOCAL_ALIGNMENT;
-    kernel->function = build_function("weft.item", item_function_type(kernel, source));
+    kernel->facts.has_barriers = LLVMGetNamedFunction(ir.module, PRIMITIVE_BARRIER);
+    describe_arguments(kernel, source);
+    kernel_adopt(kernel, build_function("weft.item", item_function_type(kernel, source,
+                                                                        keep_local_variables())));
     LLVMSetLinkage(kernel->function, LLVMExternalLinkage);
     describe_parameters(kernel);
     call_kernel(kernel, source);

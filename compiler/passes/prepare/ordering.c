@@ -31,7 +31,7 @@ static bool orders_memory(LLVMValueRef instruction)
 // The loops are easier to read once they are tidied, which must not touch the kernel yet.
 static bool may_wait(struct kernel *kernel)
 {
-    if (!kernel->optimise || !waiting_has_poll(kernel->function))
+    if (!kernel->facts.optimise || !waiting_has_poll(kernel->function))
         return false;
     LLVMValueRef copy = edit_copy_function(kernel->function, "weft.trial");
     run_llvm(kernel, copy, "sroa,early-cse," RUN_LLVM_COMBINE ",simplifycfg");
@@ -57,18 +57,18 @@ static void acquire_and_release(LLVMValueRef atomic)
 
 void pass_find_ordering(struct kernel *kernel)
 {
-    kernel->may_wait = may_wait(kernel);
+    kernel->facts.may_wait = may_wait(kernel);
     EACH_FUNCTION (function)
         EACH_BLOCK (block, function)
             EACH_INSTRUCTION (instruction, block) {
-                if (kernel->may_wait && ir_is_atomic(instruction))
+                if (kernel->facts.may_wait && ir_is_atomic(instruction))
                     acquire_and_release(instruction);
-                kernel->has_ordered_memory |= orders_memory(instruction);
-                kernel->may_expect_lockstep |=
+                kernel->facts.has_ordered_memory |= orders_memory(instruction);
+                kernel->facts.may_expect_lockstep |=
                     orders_memory(instruction) || is_shared_volatile(instruction);
             }
     // A barrier lets others change any memory that they can reach.
-    for (unsigned i = 0; !kernel->has_barriers && i < LLVMCountParams(kernel->function); i++)
+    for (unsigned i = 0; !kernel->facts.has_barriers && i < LLVMCountParams(kernel->function); i++)
         if (kernel_is_unaliased(kernel, i))
             ir_add_attribute(kernel->function, i + 1, "noalias", 0);
 }

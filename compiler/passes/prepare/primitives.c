@@ -28,10 +28,10 @@ static unsigned query_of(LLVMValueRef call)
 
 static bool shares_memory(const struct kernel *kernel)
 {
-    for (unsigned i = 0; i < kernel->info->argument_count; i++)
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++)
         if (kernel->info->arguments[i].kind == WEFT_ARGUMENT_LOCAL)
             return true;
-    return kernel->has_barriers || kernel->locals.count || kernel->sub_group_lanes;
+    return kernel->facts.has_barriers || kernel->locals.count || kernel->facts.sub_group_lanes;
 }
 
 static void choose_merged(struct kernel *kernel, const struct list *queries)
@@ -44,9 +44,9 @@ static void choose_merged(struct kernel *kernel, const struct list *queries)
     for (unsigned d = 0; d < 3; d++) {
         bool sees_group = asked[ITEM_LOCAL_ID + d] || asked[ITEM_GROUP_ID + d] ||
                           asked[ITEM_LOCAL_LINEAR_ID] || (asked[ITEM_LOCAL_SIZE + d] && !uniform);
-        kernel->merged[d] = kernel_may(kernel, WEFT_OPT_MERGE_GROUPS) && !shares_memory(kernel) &&
-                            (!sees_group || local_size[d] == 1);
-        if (kernel->merged[d])
+        kernel->facts.merged[d] = kernel_may(kernel, WEFT_OPT_MERGE_GROUPS) &&
+                                  !shares_memory(kernel) && (!sees_group || local_size[d] == 1);
+        if (kernel->facts.merged[d])
             kernel_note(kernel, WEFT_OPT_MERGE_GROUPS);
     }
 }
@@ -55,7 +55,7 @@ static LLVMValueRef build_id(const struct kernel *kernel, unsigned kind, unsigne
 {
     LLVMValueRef position = kernel_parameter(kernel, PARAMETER_POSITION + dimension);
     LLVMValueRef zero = LLVMConstNull(kernel->index_type);
-    if (kernel->merged[dimension]) {
+    if (kernel->facts.merged[dimension]) {
         if (kind == ITEM_GROUP_ID)
             return LLVMBuildNUWSub(ir.builder, position,
                                    kernel_parameter(kernel, PARAMETER_GLOBAL_OFFSET + dimension),
@@ -64,7 +64,7 @@ static LLVMValueRef build_id(const struct kernel *kernel, unsigned kind, unsigne
     }
     if (kind == ITEM_GROUP_ID)
         return kernel_parameter(kernel, PARAMETER_GROUP_ID + dimension);
-    if (kernel->is_linearised)
+    if (kernel->facts.is_linearised)
         position =
             kernel_local_id_at(kernel_linear_id(kernel),
                                (LLVMValueRef[]){kernel_parameter(kernel, PARAMETER_LOCAL_SIZE),
@@ -101,7 +101,7 @@ static LLVMValueRef build_query(const struct kernel *kernel, unsigned query)
     if (query < ITEM_LOCAL_SIZE)
         return build_id(kernel, query - dimension, dimension);
     if (query == ITEM_SUB_GROUP_SIZE)
-        return build_i64(sub_groups_size(kernel));
+        return build_i64(kernel->facts.sub_group_size);
     if (query == ITEM_LOCAL_LINEAR_ID)
         return kernel_linear_id(kernel);
     return kernel_parameter(kernel, parameters[query - dimension] + dimension);
@@ -144,7 +144,7 @@ static void state_ranges(const struct kernel *kernel)
 void pass_lower_primitives(struct kernel *kernel)
 {
     // Folds the choice of dimension, so that only the queries that matter are left.
-    if (kernel->optimise)
+    if (kernel->facts.optimise)
         run_llvm(kernel, NULL, "function(sroa,early-cse,simplifycfg,adce)");
     struct list queries = calls_to(PRIMITIVE_ITEM);
     sub_groups_prepare(kernel);

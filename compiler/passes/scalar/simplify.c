@@ -13,15 +13,13 @@
 // SCCP proves that counters do not wrap, which the source no longer says.
 void pass_simplify(struct kernel *kernel)
 {
-    if (!kernel->optimise)
-        return;
     // A tree of barriers gains most from unrolling, since its strides become constants.
-    const char *threshold =
-        kernel->has_barriers ? "-unroll-threshold-default=200" : "-unroll-threshold-default=150";
+    const char *threshold = kernel->facts.has_barriers ? "-unroll-threshold-default=200"
+                                                       : "-unroll-threshold-default=150";
     LLVMParseCommandLineOptions(2, (const char *[]){"weftc", threshold}, "");
     // Bounds checks make loops look larger, and get twice the threshold for unrolling. Copies of a
     // barrier would multiply the regions.
-    const char *unroll = kernel->bounds && !kernel->has_barriers
+    const char *unroll = kernel->bounds && !kernel->facts.has_barriers
                              ? ",loop-unroll<O3;no-partial;no-peeling;no-runtime;no-"
                                "upperbound>,instsimplify,loop(loop-unroll-full)"
                              : "";

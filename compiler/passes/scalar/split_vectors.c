@@ -34,7 +34,7 @@ static double estimate(const struct kernel *kernel, LLVMValueRef function)
 
 void pass_split_vectors(struct kernel *kernel)
 {
-    if ((!kernel->optimise || kernel->variant->width == 1) && !kernel->sub_group_lanes)
+    if ((!kernel->facts.optimise || kernel->variant->width == 1) && !kernel->facts.sub_group_lanes)
         return;
     EACH_FUNCTION (function)
         if (function != kernel->function && !LLVMIsDeclaration(function))
@@ -42,7 +42,7 @@ void pass_split_vectors(struct kernel *kernel)
     if (!computes_with_vectors(kernel->function))
         return;
     // A narrow forced width leaves room in a register for whole vectors.
-    bool may_keep = !kernel->sub_group_lanes && kernel_may(kernel, WEFT_OPT_WHOLE_VECTORS);
+    bool may_keep = !kernel->facts.sub_group_lanes && kernel_may(kernel, WEFT_OPT_WHOLE_VECTORS);
     if (may_keep && kernel->variant->width && kernel->variant->width <= 4) {
         kernel->keeps_vectors = true;
         kernel_note(kernel, WEFT_OPT_WHOLE_VECTORS);

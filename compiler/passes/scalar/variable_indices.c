@@ -83,9 +83,9 @@ static struct list computed_accesses(LLVMValueRef function)
 void pass_select_variable_indices(struct kernel *kernel)
 {
     struct list accesses = computed_accesses(kernel->function);
-    if (!kernel->optimise || !accesses.count || !kernel_may(kernel, WEFT_OPT_CHOSEN_ELEMENTS))
+    if (!accesses.count)
         return;
-    kernel_note(kernel, WEFT_OPT_CHOSEN_ELEMENTS);
+    kernel_note(kernel, WEFT_OPT_VARIABLE_INDICES);
     LIST_EACH (LLVMValueRef, access, accesses) {
         build_before(access);
         LLVMSetOperand(access, index_position(access), fitted_index(access));
