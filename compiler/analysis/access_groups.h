@@ -19,10 +19,10 @@ struct access_group {
     struct induction_count count;
 };
 
-// From each load or store that is in a bundle, to its struct access_group.
+// From each load or store that is in a group, to its struct access_group.
 struct map access_groups_find(const struct shapes *shapes);
 
-// An access that is in none makes a bundle by itself.
+// An access that is in none makes a group by itself.
 const struct access_group *access_group_of(const struct map *groups, LLVMValueRef access);
 
 struct access_type access_group_type(const struct access_group *group);

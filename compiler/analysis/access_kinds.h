@@ -40,6 +40,6 @@ bool access_can_combine(const struct shapes *shapes, LLVMValueRef atomic);
 bool access_is_associative(LLVMValueRef atomic);
 LLVMAtomicRMWBinOp access_combining(LLVMAtomicRMWBinOp operation);
 
-// Whether a load or store moves a flat vector, and how it then does so.
+// Whether a load or store moves a vector that is kept whole, and how it then does so.
 bool access_is_whole(const struct shapes *shapes, LLVMValueRef instruction);
 struct access access_classify_whole(struct access_type type, int64_t stride);

@@ -1,5 +1,5 @@
 // Facts about the numbers that an index can hold. They are true of work-items that a branch has
-// switched off too, so they rest on no promise that an instruction makes.
+// switched off too, so they rest on no poison flag.
 #pragma once
 
 #include "compiler/analysis/shapes.h"

@@ -64,7 +64,7 @@ struct speculation {
 enum shape_scope {
     SHAPE_GROUP,     // lanes stand for all the work-items of a group
     SHAPE_TILE,      // some work-items may be missing
-    SHAPE_FULL_TILE, // none is, and shapes may be guessed
+    SHAPE_FULL_TILE, // none is, and shapes may rest on speculation
     SHAPE_CALLEE,    // a function whose parameters all vary
 };
 

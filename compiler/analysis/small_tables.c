@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { GUESSED_VECTORS = 2, MAX_PERMUTATIONS = 4, MAX_OPERATIONS = 36 };
+enum { NEARBY_VECTORS = 2, MAX_PERMUTATIONS = 4, MAX_OPERATIONS = 36 };
 
 static bool is_shared(const struct shapes *shapes, LLVMValueRef value)
 {
@@ -26,7 +26,7 @@ static double constant_factor(LLVMValueRef value)
     return ir_is_floating(LLVMTypeOf(value)) ? 1 : INFINITY;
 }
 
-// A guess at how far apart the lanes of one vector are. `budget` bounds the work.
+// An estimate of how far apart the lanes of one vector are. `budget` bounds the work.
 static double spread(const struct shapes *shapes, LLVMValueRef value, unsigned *budget);
 
 static double product_spread(const struct shapes *shapes, LLVMValueRef product, unsigned *budget)
@@ -84,8 +84,8 @@ static double spread(const struct shapes *shapes, LLVMValueRef value, unsigned *
     }
 }
 
-static struct small_table table_window(const struct shapes *shapes, LLVMValueRef address,
-                                       struct access_type type)
+static struct small_table indexed_table(const struct shapes *shapes, LLVMValueRef address,
+                                        struct access_type type)
 {
     struct lane_index outer, inner;
     if (!lane_index_of(shapes, address, &outer) || outer.varying.scale % type.element_size)
@@ -131,12 +131,13 @@ struct small_table small_table_of(const struct shapes *shapes, const struct acce
         !shape_is_varying(shape) || group->iterations || LLVMGetVolatile(group->leader) ||
         !may_read_around(ir_pointer_root(address)))
         return (struct small_table){0};
-    struct small_table table = table_window(shapes, address, type);
-    // A guess needs the gather too, which is more code than a first launch should wait for.
+    struct small_table table = indexed_table(shapes, address, type);
+    // Lanes that are only likely to be close need the gather too, which is more code than a first
+    // launch should wait for.
     bool is_at_edge = shapes->scope != SHAPE_FULL_TILE && shape_likely(shape) != SHAPE_IRREGULAR;
     if (!table.vectors && kernel_is_hot(shapes->kernel) && !is_at_edge &&
-        GUESSED_VECTORS * type.components <= MAX_PERMUTATIONS &&
-        spread(shapes, address, &budget) <= GUESSED_VECTORS * vector_bytes)
-        table.vectors = GUESSED_VECTORS;
+        NEARBY_VECTORS * type.components <= MAX_PERMUTATIONS &&
+        spread(shapes, address, &budget) <= NEARBY_VECTORS * vector_bytes)
+        table.vectors = NEARBY_VECTORS;
     return table;
 }

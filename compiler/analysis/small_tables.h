@@ -5,7 +5,7 @@
 #include "compiler/analysis/access_groups.h"
 
 struct small_table {
-    unsigned vectors; // 0 when there is no window
+    unsigned vectors; // 0 when the load is no such one
 
     // A table's address is start + (row + entry) * entry_size, where the row is a 32-bit number.
     // Only the entry differs between lanes, and it is sure to fit. It is NULL where the lanes are

@@ -144,11 +144,11 @@ bool speculation_count_is_moderate(struct shapes *shapes, const struct cfg_block
 }
 
 // What an operation does to a run of consecutive indices.
-struct piece {
+struct segment {
     bool exists;
     bool follows;     // the result moves with the index, or else it stays the same
-    uint64_t period;  // the length of a piece, or 0 when that is not known
-    bool is_harmless; // a wrong guess is rare even when the index is not far
+    uint64_t period;  // the length of a segment, or 0 when that is not known
+    bool is_harmless; // a failed speculation is rare even when the index is not far
 };
 
 static bool feeds_only_comparisons(LLVMValueRef value)
@@ -159,47 +159,47 @@ static bool feeds_only_comparisons(LLVMValueRef value)
     return true;
 }
 
-static struct piece masking_piece(LLVMValueRef instruction, LLVMValueRef mask)
+static struct segment masking_segment(LLVMValueRef instruction, LLVMValueRef mask)
 {
     int64_t bits;
     if (ir_constant(mask, &bits)) {
         uint64_t same = bits & 1 ? ~(uint64_t)bits : (uint64_t)bits;
-        return (struct piece){true, bits & 1, same & -same, true};
+        return (struct segment){true, bits & 1, same & -same, true};
     }
     // n - 1 and ~(-1 << k) keep the low bits. A single bit, -n and -1 << k drop them.
     LLVMOpcode opcode = ir_opcode(mask);
     bool drops = opcode == LLVMShl || opcode == LLVMSub || feeds_only_comparisons(instruction);
-    return (struct piece){true, !drops, 0, false};
+    return (struct segment){true, !drops, 0, false};
 }
 
-static struct piece find_piece(LLVMValueRef instruction, LLVMValueRef other)
+static struct segment find_segment(LLVMValueRef instruction, LLVMValueRef other)
 {
     int64_t constant = 0;
     bool is_constant = ir_constant(other, &constant);
     switch (ir_opcode(instruction)) {
     case LLVMUDiv:
     case LLVMSDiv:
-        return (struct piece){constant >= 0, false, (uint64_t)constant, is_constant};
+        return (struct segment){constant >= 0, false, (uint64_t)constant, is_constant};
     case LLVMURem:
     case LLVMSRem:
-        return (struct piece){constant >= 0, true, (uint64_t)constant, is_constant};
+        return (struct segment){constant >= 0, true, (uint64_t)constant, is_constant};
     case LLVMLShr:
     case LLVMAShr:
-        return (struct piece){true, false, (uint64_t)is_constant << (constant & 63), is_constant};
+        return (struct segment){true, false, (uint64_t)is_constant << (constant & 63), is_constant};
     case LLVMAnd:
-        return masking_piece(instruction, other);
+        return masking_segment(instruction, other);
     case LLVMOr:
     case LLVMXor:
-        return (struct piece){true, true, (uint64_t)constant & -(uint64_t)constant,
-                              ir_opcode(instruction) == LLVMOr};
+        return (struct segment){true, true, (uint64_t)constant & -(uint64_t)constant,
+                                ir_opcode(instruction) == LLVMOr};
     default:
-        return (struct piece){ir_calls_any_intrinsic(instruction, clamps), true, 0, false};
+        return (struct segment){ir_calls_any_intrinsic(instruction, clamps), true, 0, false};
     }
 }
 
-// Whether every part is known to lie within one piece.
+// Whether every part is known to lie within one segment.
 static bool is_proven(const struct shapes *shapes, LLVMValueRef instruction, unsigned operand,
-                      struct piece piece)
+                      struct segment segment)
 {
     LLVMValueRef index = LLVMGetOperand(instruction, operand);
     unsigned lanes = shapes->tile.extent[AXIS_LANE], needed = (unsigned)__builtin_ctz(lanes);
@@ -212,7 +212,7 @@ static bool is_proven(const struct shapes *shapes, LLVMValueRef instruction, uns
         return range_alignment_bits(shapes, LLVMGetOperand(instruction, !operand)) >= needed;
     if (ir_is_division(instruction) && !range_cannot_wrap(shapes, index, false))
         return false;
-    return piece.period && piece.period % lanes == 0;
+    return segment.period && segment.period % lanes == 0;
 }
 
 // Gives the result the index's strides, or none, along the lanes and perhaps the columns.
@@ -233,37 +233,37 @@ static void refine_piecewise(struct shapes *shapes, LLVMValueRef instruction, st
     LLVMValueRef index = LLVMGetOperand(instruction, operand);
     LLVMValueRef other = LLVMGetOperand(instruction, !operand);
     const struct shape *moving = shapes_of(shapes, index), *fixed = shapes_of(shapes, other);
-    struct piece piece = find_piece(instruction, other);
+    struct segment segment = find_segment(instruction, other);
     int64_t stride = shape_likely(moving);
-    if (!piece.exists || stride == SHAPE_IRREGULAR || shape_likely(fixed))
+    if (!segment.exists || stride == SHAPE_IRREGULAR || shape_likely(fixed))
         return;
-    if (!fixed->stride[AXIS_LANE] && is_proven(shapes, instruction, operand, piece)) {
-        adopt(shape, moving, piece.follows, false);
-        shape->is_far &= !piece.follows || !piece.period || piece.period >= LONG_PERIOD;
+    if (!fixed->stride[AXIS_LANE] && is_proven(shapes, instruction, operand, segment)) {
+        adopt(shape, moving, segment.follows, false);
+        shape->is_far &= !segment.follows || !segment.period || segment.period >= LONG_PERIOD;
         return;
     }
     uint64_t span = (uint64_t)(stride < 0 ? -stride : stride) * shapes->tile.extent[AXIS_LANE];
-    if (piece.period && piece.period < span)
+    if (segment.period && segment.period < span)
         return;
-    shape->likely = piece.follows ? stride : 0;
+    shape->likely = segment.follows ? stride : 0;
     if (stride <= 0 || stride > 4)
         return;
 
     bool is_wanted = map_get(&shapes->indices, instruction) ||
                      (moving->is_far && feeds_only_comparisons(instruction));
-    bool is_rare = piece.period ? piece.period % span == 0 || piece.period >= 16 * span
-                                : moving->is_far || piece.is_harmless;
+    bool is_rare = segment.period ? segment.period % span == 0 || segment.period >= 16 * span
+                                  : moving->is_far || segment.is_harmless;
     if (!shape->is_early || !is_wanted || !is_rare || fixed->stride[AXIS_LANE] ||
         !is_checkable(shapes, index))
         return;
-    bool spans_columns = moving->stride[AXIS_COLUMN] == (int64_t)span &&
-                         !fixed->stride[AXIS_COLUMN] &&
-                         (!piece.period || piece.period >= span * shapes->tile.extent[AXIS_COLUMN]);
+    bool spans_columns =
+        moving->stride[AXIS_COLUMN] == (int64_t)span && !fixed->stride[AXIS_COLUMN] &&
+        (!segment.period || segment.period >= span * shapes->tile.extent[AXIS_COLUMN]);
     speculate(shapes, (struct speculation){instruction,
-                                           piece.follows ? SPECULATE_FOLLOWS : SPECULATE_CONSTANT,
+                                           segment.follows ? SPECULATE_FOLLOWS : SPECULATE_CONSTANT,
                                            operand, spans_columns});
-    adopt(shape, moving, piece.follows, spans_columns);
-    shape->is_far &= !piece.follows || !piece.period || piece.period >= LONG_PERIOD;
+    adopt(shape, moving, segment.follows, spans_columns);
+    shape->is_far &= !segment.follows || !segment.period || segment.period >= LONG_PERIOD;
 }
 
 // `x < 0 ? 0 : x` and its kin: the edge is the rare case.

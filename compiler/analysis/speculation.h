@@ -1,7 +1,7 @@
-// Operations that are linear in pieces: comparisons, clamps, divisions and masks of an index.
+// Operations that are piecewise linear: comparisons, clamps, divisions and masks of an index.
 //
-// Within one tile they nearly always stay in one piece. Where alignment does not prove that, a full
-// tile checks it before it runs, and elsewhere the stride is only marked as likely.
+// Within one tile they nearly always stay in one linear segment. Where alignment does not prove
+// that, a full tile checks it before it runs, and elsewhere the stride is only marked as likely.
 #pragma once
 
 #include "compiler/analysis/shapes.h"

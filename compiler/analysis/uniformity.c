@@ -53,7 +53,8 @@ static void accumulate(struct shape *sum, const struct shape *term, int64_t scal
         sum->exact_bits = exact_bits;
     for (unsigned axis = 0; axis < AXIS_COUNT; axis++) {
         sum->stride[axis] = add_strides(sum->stride[axis], term->stride[axis], scale);
-        // Strides that cancel leave whatever wrapped.
+        // In `(long)(x + 1) - (long)x` the strides cancel, but a lane where x + 1 wraps still
+        // differs.
         if (!sum->stride[axis] && term->stride[axis] && !shape_is_exact(sum))
             sum->stride[axis] = SHAPE_IRREGULAR;
     }
@@ -289,7 +290,7 @@ static struct shape comparison_shape(struct shapes *shapes, const struct cfg_blo
     bool holds = (order.is_signed || LLVMGetICmpSameSign(comparison)) &&
                  block->successors.count == 2 && LLVMGetCondition(branch) == comparison &&
                  runs_every_lane(shapes, block);
-    // An early value is not visited again when divergence spreads.
+    // runs_every_lane() may yet turn false, and the shape of an early value is never revised.
     holds &= !left->is_early || !right->is_early;
     for (unsigned i = 0; holds && i < 2; i++)
         holds = is_progression(shapes, LLVMGetOperand(comparison, i), &(struct list){0});

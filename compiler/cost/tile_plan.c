@@ -68,8 +68,8 @@ static void find_extents(struct planner *planner, const unsigned *limits)
     }
 }
 
-// A flat kernel has one row, whose length is seldom a multiple of the tile's.
-static void flatten_extents(struct planner *planner)
+// A linearised kernel has one row, whose length is seldom a multiple of the tile's.
+static void linearise_extents(struct planner *planner)
 {
     for (unsigned d = 1; d < 3; d++) {
         planner->extents[0] *= planner->extents[d];
@@ -339,7 +339,7 @@ static struct tile_plan sub_group_plan(struct planner *planner, unsigned width)
 {
     unsigned lanes = planner->kernel->facts.sub_group_lanes;
     if (planner->kernel->facts.is_linearised)
-        flatten_extents(planner);
+        linearise_extents(planner);
     struct tile tile = make_tile(planner, 0, lanes);
     tile.extent[AXIS_COLUMN] = forced_columns(planner, width, lanes);
     const struct shapes *shapes = analyse(planner, tile);

@@ -39,17 +39,17 @@ enum {
     GIVEN_COUNT = GIVEN_ID + 3
 };
 
-struct table {
+struct report_table {
     int64_t *words;
     size_t size; // in bytes, with the texts that follow the words
 };
 
-static struct table start_table(size_t words)
+static struct report_table start_table(size_t words)
 {
-    return (struct table){SCRATCH_NEW(int64_t, words), words * sizeof(int64_t)};
+    return (struct report_table){SCRATCH_NEW(int64_t, words), words * sizeof(int64_t)};
 }
 
-static void put_text(struct table *table, size_t word, const char *text)
+static void put_text(struct report_table *table, size_t word, const char *text)
 {
     if (!text)
         return;
@@ -62,7 +62,7 @@ static void put_text(struct table *table, size_t word, const char *text)
     table->size += size;
 }
 
-static LLVMValueRef finish_table(const struct table *table)
+static LLVMValueRef finish_table(const struct report_table *table)
 {
     LLVMValueRef bytes =
         LLVMConstStringInContext2(ir.context, (const char *)table->words, table->size, true);
@@ -78,7 +78,7 @@ static LLVMValueRef finish_table(const struct table *table)
 static LLVMValueRef check_table(const struct bounds_check *check, struct bounds_sweep sweep,
                                 int64_t start)
 {
-    struct table table = start_table(HEADER_WORDS + (size_t)check->sites.count * SITE_WORDS);
+    struct report_table table = start_table(HEADER_WORDS + (size_t)check->sites.count * SITE_WORDS);
     int64_t header[] = {check->sites.count,  check->shift,      (int64_t)sweep.length * sweep.rows,
                         sweep.length,        sweep.lanes,       sweep.dimension,
                         sweep.row_dimension, sweep.lane_stride, sweep.column_stride,
@@ -98,7 +98,7 @@ static LLVMValueRef check_table(const struct bounds_check *check, struct bounds_
 
 static LLVMValueRef object_table(const struct bounds *bounds)
 {
-    struct table table = start_table((size_t)bounds->objects.count * OBJECT_WORDS);
+    struct report_table table = start_table((size_t)bounds->objects.count * OBJECT_WORDS);
     LIST_EACH (const struct bounds_object *, object, bounds->objects) {
         size_t word = (size_t)object->number * OBJECT_WORDS;
         table.words[word + OBJECT_KIND] = object->kind;

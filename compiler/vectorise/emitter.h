@@ -17,11 +17,11 @@ struct emitter {
     const struct shapes *shapes;
     unsigned lanes, parts;
     struct map values; // to an array, by part and then by component
-    struct map wholes; // to an array by part, where a value was made flat
+    struct map wholes; // to an array by part, where a value was kept whole
     struct map groups;
     struct list prefetched;
     LLVMValueRef prefetch_distance; // of the access under way
-    struct list stream_fronts;
+    struct list sweep_fronts;
 
     struct mask mask;
     LLVMValueRef sink;     // memory for lanes that are off to access

@@ -155,8 +155,8 @@ static void check_masking(struct checker *checker, const struct speculation *spe
     require(checker, build_compare(LLVMIntULE, differing, below_mask));
 }
 
-static void check_piece(struct checker *checker, const struct slab *slab,
-                        const struct speculation *speculation)
+static void check_segment(struct checker *checker, const struct slab *slab,
+                          const struct speculation *speculation)
 {
     LLVMValueRef instruction = speculation->instruction;
     LLVMValueRef index = LLVMGetOperand(instruction, speculation->operand);
@@ -220,7 +220,7 @@ static void check(struct checker *checker, const struct speculation *speculation
         if (is_comparison)
             check_comparison(checker, &slab, instruction);
         else
-            check_piece(checker, &slab, speculation);
+            check_segment(checker, &slab, speculation);
     }
 }
 

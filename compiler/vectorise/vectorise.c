@@ -17,7 +17,7 @@ static struct emitter start(const struct shapes *shapes, struct list *callees)
         .parts = tile_parts(&shapes->tile),
         .groups = access_groups_find(shapes),
     };
-    emitter.stream_fronts = read_ahead_fronts(&emitter);
+    emitter.sweep_fronts = read_ahead_fronts(&emitter);
     return emitter;
 }
 

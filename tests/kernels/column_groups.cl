@@ -1,4 +1,4 @@
-// Groups of one column, which run in gangs: a vertical blur through both kinds of local memory.
+// Groups of one column, which are coarsened: a vertical blur through both kinds of local memory.
 //! arguments: zeros(4200) ints(4200, -99, 99) local(18) int(67)
 //! launch: global(70, 48) local(1, 16)
 //! launch: global(67, 16) local(1, 8) offset(3, 0)

@@ -80,8 +80,9 @@ TEST(masks_are_not_padded_by_moves)
     regex_t narrow_move;
     CHECK(!regcomp(&narrow_move, "kmov[bwd]\t%k., %k", REG_NOSUB));
     char half_filled[] = "--width=16 --local-size=8,4 --asm", eight_bytes[] = "--width=8 --asm";
-    char *listings[] = {compile(WEFT_SOURCE_DIR "/tests/kernels/half_filled_gang.cl", half_filled),
-                        compile(WEFT_SOURCE_DIR "/tests/kernels/element_types.cl", eight_bytes)};
+    char *listings[] = {
+        compile(WEFT_SOURCE_DIR "/tests/kernels/half_filled_coarse_group.cl", half_filled),
+        compile(WEFT_SOURCE_DIR "/tests/kernels/element_types.cl", eight_bytes)};
     for (size_t i = 0; i < sizeof listings / sizeof *listings; i++) {
         CHECK_THAT(regexec(&narrow_move, listings[i], 0, NULL, 0), "%s", listings[i]);
         free(listings[i]);

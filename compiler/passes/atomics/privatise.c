@@ -20,7 +20,7 @@
 
 enum { ENTRIES = 1024, MAX_TABLES = 4, MAX_MIXED_UPDATES = 64 };
 
-struct table {
+struct private_table {
     LLVMAtomicRMWBinOp operation;
     LLVMTypeRef type;
     LLVMValueRef addresses, values; // by entry
@@ -91,9 +91,9 @@ void pass_mark_private_atomics(struct kernel *kernel)
             mark_buffer(kernel, LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i));
 }
 
-static struct table *make_table(LLVMValueRef function, LLVMValueRef update)
+static struct private_table *make_table(LLVMValueRef function, LLVMValueRef update)
 {
-    struct table *table = SCRATCH_NEW(struct table, 1);
+    struct private_table *table = SCRATCH_NEW(struct private_table, 1);
     table->operation = LLVMGetAtomicRMWBinOp(update);
     table->type = LLVMTypeOf(update);
     build_at_entry(function);
@@ -118,13 +118,13 @@ static LLVMValueRef read_element(LLVMValueRef array, LLVMValueRef index)
                           element(array, index), "");
 }
 
-static void write_back(const struct table *table, LLVMValueRef entry)
+static void write_back(const struct private_table *table, LLVMValueRef entry)
 {
     LLVMBuildAtomicRMW(ir.builder, table->operation, read_element(table->addresses, entry),
                        read_element(table->values, entry), LLVMAtomicOrderingMonotonic, false);
 }
 
-static void defer(const struct table *table, LLVMValueRef update)
+static void privatise(const struct private_table *table, LLVMValueRef update)
 {
     edit_split_before(update);
     LLVMValueRef address = LLVMBuildPointerCast(ir.builder, ir_address(update), ir.pointer, "");
@@ -156,7 +156,7 @@ static void defer(const struct table *table, LLVMValueRef update)
     edit_replace(update, LLVMGetPoison(table->type));
 }
 
-static void flush_before(const struct table *table, LLVMValueRef exit)
+static void flush_before(const struct private_table *table, LLVMValueRef exit)
 {
     edit_split_before(exit);
     LLVMValueRef count = build_read(table->count);
@@ -192,11 +192,11 @@ void pass_privatise_atomics(struct kernel *kernel)
             map_put(&by_tag, tag, make_table(kernel->function, update));
             list_add(&tables, map_get(&by_tag, tag));
         }
-        defer(map_get(&by_tag, tag), update);
+        privatise(map_get(&by_tag, tag), update);
         kernel_note(kernel, WEFT_OPT_PRIVATISE_ATOMICS);
     }
     EACH_BLOCK (block, kernel->function)
         if (ir_opcode(LLVMGetBasicBlockTerminator(block)) == LLVMRet)
-            LIST_EACH (const struct table *, table, tables)
+            LIST_EACH (const struct private_table *, table, tables)
                 flush_before(table, LLVMGetBasicBlockTerminator(block));
 }

@@ -88,10 +88,9 @@ bool live_values_split_inductions(const struct shapes *shapes)
     return phis.count;
 }
 
-static bool is_shared(const struct live_values *crossings, LLVMValueRef value)
+static bool is_shared(const struct live_values *live, LLVMValueRef value)
 {
-    return crossings->kernel->flow != FLOW_APART &&
-           shape_is_uniform(shapes_of(crossings->shapes, value));
+    return live->kernel->flow != FLOW_APART && shape_is_uniform(shapes_of(live->shapes, value));
 }
 
 static bool is_cheap(LLVMValueRef value)
@@ -104,8 +103,8 @@ static bool is_cheap(LLVMValueRef value)
 }
 
 // Whether the value can be rebuilt from parameters and shared values. Adds those to `inputs`.
-static bool can_recompute(const struct live_values *crossings, LLVMValueRef value,
-                          struct list *inputs, unsigned *budget)
+static bool can_recompute(const struct live_values *live, LLVMValueRef value, struct list *inputs,
+                          unsigned *budget)
 {
     if (!is_cheap(value) || !*budget)
         return false;
@@ -114,9 +113,9 @@ static bool can_recompute(const struct live_values *crossings, LLVMValueRef valu
         LLVMValueRef operand = LLVMGetOperand(value, i);
         if (!LLVMIsAInstruction(operand))
             continue;
-        if (is_shared(crossings, operand))
+        if (is_shared(live, operand))
             list_add(inputs, operand);
-        else if (!can_recompute(crossings, operand, inputs, budget))
+        else if (!can_recompute(live, operand, inputs, budget))
             return false;
     }
     return true;
@@ -141,31 +140,31 @@ static unsigned stored_alignment(LLVMTypeRef type)
     return alignment < 8 ? alignment : 8;
 }
 
-static struct live_value *classify(struct live_values *crossings, LLVMValueRef value,
+static struct live_value *classify(struct live_values *live, LLVMValueRef value,
                                    struct list *inputs)
 {
-    struct kernel *kernel = crossings->kernel;
-    struct live_value *crossing = SCRATCH_NEW(struct live_value, 1);
+    struct kernel *kernel = live->kernel;
+    struct live_value *entry = SCRATCH_NEW(struct live_value, 1);
     unsigned budget = RECOMPUTE_BUDGET;
-    bool shared = is_shared(crossings, value);
-    crossing->value = value;
+    bool shared = is_shared(live, value);
+    entry->value = value;
     // A shared value is recomputed only from parameters, which keeps it known to later passes.
-    if (can_recompute(crossings, value, inputs, &budget) &&
-        (!shared || shapes_of(crossings->shapes, value)->is_early))
-        return crossing;
+    if (can_recompute(live, value, inputs, &budget) &&
+        (!shared || shapes_of(live->shapes, value)->is_early))
+        return entry;
     inputs->count = 0;
-    crossing->kind = shared ? LIVE_SHARED : LIVE_KEPT;
+    entry->kind = shared ? LIVE_SHARED : LIVE_KEPT;
     if (shared)
-        crossing->offset = kernel_reserve(kernel, &kernel->state_bytes, stored_size(value),
-                                          stored_alignment(LLVMTypeOf(value)));
+        entry->offset = kernel_reserve(kernel, &kernel->state_bytes, stored_size(value),
+                                       stored_alignment(LLVMTypeOf(value)));
     else
-        list_add(&crossings->kept, crossing);
-    return crossing;
+        list_add(&live->kept, entry);
+    return entry;
 }
 
 struct search {
-    struct live_values *crossings;
-    struct map inputs; // of each crossing
+    struct live_values *live;
+    struct map inputs; // of each live value
     struct map needs;  // for each input, the barriers at which something is rebuilt from it
 };
 
@@ -179,15 +178,15 @@ static struct list *list_for(struct map *lists, const void *key)
 static void note_live(void *context, LLVMValueRef value, struct cfg_block *block)
 {
     struct search *search = context;
-    struct live_values *crossings = search->crossings;
+    struct live_values *live = search->live;
     if (!live_values_is_barrier(block->block))
         return;
     struct list *inputs = list_for(&search->inputs, value);
-    if (!map_get(&crossings->by_value, value))
-        map_put(&crossings->by_value, value, classify(crossings, value, inputs));
-    struct live_value *crossing = map_get(&crossings->by_value, value);
-    list_add(&crossings->live[block->index], crossing);
-    list_add(&crossing->barriers, block);
+    if (!map_get(&live->by_value, value))
+        map_put(&live->by_value, value, classify(live, value, inputs));
+    struct live_value *entry = map_get(&live->by_value, value);
+    list_add(&live->at_barrier[block->index], entry);
+    list_add(&entry->barriers, block);
     LIST_EACH (LLVMValueRef, input, *inputs)
         list_add(list_for(&search->needs, input), block);
 }
@@ -198,23 +197,23 @@ struct slot {
     struct map barriers;
 };
 
-static bool take_slot(struct live_value *crossing, struct slot *slot)
+static bool take_slot(struct live_value *entry, struct slot *slot)
 {
-    LIST_EACH (const struct cfg_block *, barrier, crossing->barriers)
+    LIST_EACH (const struct cfg_block *, barrier, entry->barriers)
         if (map_get(&slot->barriers, barrier))
             return false;
-    LIST_EACH (const struct cfg_block *, barrier, crossing->barriers)
+    LIST_EACH (const struct cfg_block *, barrier, entry->barriers)
         map_mark(&slot->barriers, barrier);
-    crossing->offset = slot->offset;
+    entry->offset = slot->offset;
     return true;
 }
 
 // Values that phis connect share a slot where they can, so that passing through moves nothing.
-static void place_kept(struct live_values *crossings)
+static void place_kept(struct live_values *live)
 {
-    struct kernel *kernel = crossings->kernel;
+    struct kernel *kernel = live->kernel;
     struct map placed = {0};
-    LIST_EACH (struct live_value *, first, crossings->kept) {
+    LIST_EACH (struct live_value *, first, live->kept) {
         if (map_get(&placed, first))
             continue;
         struct slot slot = {.offset = kernel_reserve(kernel, &kernel->kept_bytes,
@@ -226,10 +225,10 @@ static void place_kept(struct live_values *crossings)
         LIST_EACH (LLVMValueRef, value, web) {
             if (!LLVMIsAInstruction(value) || !map_mark(&seen, value))
                 continue;
-            struct live_value *crossing = map_get(&crossings->by_value, value);
-            if (crossing && crossing->kind == LIVE_KEPT && !map_get(&placed, crossing) &&
-                take_slot(crossing, &slot))
-                map_mark(&placed, crossing);
+            struct live_value *entry = map_get(&live->by_value, value);
+            if (entry && entry->kind == LIVE_KEPT && !map_get(&placed, entry) &&
+                take_slot(entry, &slot))
+                map_mark(&placed, entry);
             for (unsigned i = 0; LLVMIsAPHINode(value) && i < LLVMCountIncoming(value); i++)
                 list_add(&web, LLVMGetIncomingValue(value, i));
             for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
@@ -242,10 +241,11 @@ static void place_kept(struct live_values *crossings)
 struct live_values *live_values_find(struct kernel *kernel, const struct shapes *shapes)
 {
     const struct cfg *cfg = shapes->cfg;
-    struct live_values *crossings = SCRATCH_NEW(struct live_values, 1);
-    *crossings = (struct live_values){
-        .kernel = kernel, .shapes = shapes, .live = SCRATCH_NEW(struct list, cfg->blocks.count)};
-    struct search search = {.crossings = crossings};
+    struct live_values *live = SCRATCH_NEW(struct live_values, 1);
+    *live = (struct live_values){.kernel = kernel,
+                                 .shapes = shapes,
+                                 .at_barrier = SCRATCH_NEW(struct list, cfg->blocks.count)};
+    struct search search = {.live = live};
     struct cfg_liveness liveness = cfg_liveness(cfg, note_live, &search);
     // Backwards, so that a value's turn comes after all that are rebuilt from it.
     for (unsigned i = cfg->blocks.count; i-- > 0;) {
@@ -258,60 +258,59 @@ struct live_values *live_values_find(struct kernel *kernel, const struct shapes 
                 cfg_live_into(&liveness, value, barriers->items[j]);
         }
     }
-    place_kept(crossings);
-    return crossings;
+    place_kept(live);
+    return live;
 }
 
-bool live_values_hide_parameter(const struct live_values *crossings, LLVMValueRef parameter)
+bool live_values_hide_parameter(const struct live_values *live, LLVMValueRef parameter)
 {
     struct pointer_uses uses = pointers_uses(parameter);
     LIST_EACH (LLVMValueRef, pointer, uses.pointers) {
-        const struct live_value *crossing = map_get(&crossings->by_value, pointer);
-        if (crossing && crossing->kind != LIVE_RECOMPUTED)
+        const struct live_value *entry = map_get(&live->by_value, pointer);
+        if (entry && entry->kind != LIVE_RECOMPUTED)
             return true;
     }
     return uses.is_captured;
 }
 
-static LLVMValueRef slot_address(const struct live_values *crossings,
-                                 const struct live_value *crossing, enum kernel_parameter state)
+static LLVMValueRef slot_address(const struct live_values *live, const struct live_value *entry,
+                                 enum kernel_parameter state)
 {
-    if (crossing->kind == LIVE_SHARED)
-        return build_advance_constant(kernel_parameter(crossings->kernel, state),
-                                      (int64_t)crossing->offset);
-    return kernel_kept_address(crossings->kernel, crossing->offset, stored_size(crossing->value));
+    if (entry->kind == LIVE_SHARED)
+        return build_advance_constant(kernel_parameter(live->kernel, state),
+                                      (int64_t)entry->offset);
+    return kernel_kept_address(live->kernel, entry->offset, stored_size(entry->value));
 }
 
-static LLVMValueRef recompute(const struct live_values *crossings, LLVMValueRef value,
+static LLVMValueRef recompute(const struct live_values *live, LLVMValueRef value,
                               struct map *restored)
 {
     LLVMValueRef operands[ir_operand_count(value)];
     for (unsigned i = 0; i < ir_operand_count(value); i++) {
         LLVMValueRef operand = LLVMGetOperand(value, i);
         // A varying operand may cross some other barrier in a slot, but not this one.
-        bool is_part = LLVMIsAInstruction(operand) && !is_shared(crossings, operand) &&
-                       !map_get(restored, operand);
+        bool is_part =
+            LLVMIsAInstruction(operand) && !is_shared(live, operand) && !map_get(restored, operand);
         if (is_part)
-            map_put(restored, operand, recompute(crossings, operand, restored));
-        operands[i] = live_values_restore(crossings, operand, restored);
+            map_put(restored, operand, recompute(live, operand, restored));
+        operands[i] = live_values_restore(live, operand, restored);
     }
     return build_copy(value, operands);
 }
 
-LLVMValueRef live_values_restore(const struct live_values *crossings, LLVMValueRef value,
+LLVMValueRef live_values_restore(const struct live_values *live, LLVMValueRef value,
                                  struct map *restored)
 {
     LLVMValueRef result = map_get(restored, value);
     if (result || !LLVMIsAInstruction(value))
         return result ? result : value;
-    const struct live_value *crossing = map_get(&crossings->by_value, value);
+    const struct live_value *entry = map_get(&live->by_value, value);
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (crossing->kind == LIVE_RECOMPUTED) {
-        result = recompute(crossings, value, restored);
+    if (entry->kind == LIVE_RECOMPUTED) {
+        result = recompute(live, value, restored);
     } else {
-        result =
-            build_load(stored_type(type), slot_address(crossings, crossing, PARAMETER_STATE_IN),
-                       stored_alignment(type));
+        result = build_load(stored_type(type), slot_address(live, entry, PARAMETER_STATE_IN),
+                            stored_alignment(type));
         if (stored_type(type) != type)
             result = build_compare_constant(LLVMIntSLT, result, 0);
     }
@@ -319,14 +318,13 @@ LLVMValueRef live_values_restore(const struct live_values *crossings, LLVMValueR
     return result;
 }
 
-void live_values_save(const struct live_values *crossings, const struct live_value *crossing,
+void live_values_save(const struct live_values *live, const struct live_value *entry,
                       LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (crossing->kind == LIVE_RECOMPUTED)
+    if (entry->kind == LIVE_RECOMPUTED)
         return;
     if (stored_type(type) != type)
         value = build_resize(value, stored_type(type), true);
-    build_store(value, slot_address(crossings, crossing, PARAMETER_STATE_OUT),
-                stored_alignment(type));
+    build_store(value, slot_address(live, entry, PARAMETER_STATE_OUT), stored_alignment(type));
 }

@@ -6,7 +6,7 @@
 struct live_value {
     LLVMValueRef value;
     enum {
-        LIVE_RECOMPUTED, // from ids and other crossings
+        LIVE_RECOMPUTED, // from ids and other live values
         LIVE_SHARED,     // once, in the group's state
         LIVE_KEPT,       // for each work-item
     } kind;
@@ -19,7 +19,7 @@ struct live_values {
     const struct shapes *shapes;
     struct map by_value;
     struct list kept;
-    struct list *live; // by block: the crossings at each one that starts with a barrier
+    struct list *at_barrier; // by block: the live values at each one that starts with a barrier
 };
 
 // Whether a block starts with a barrier.
@@ -39,11 +39,11 @@ struct live_values *live_values_find(struct kernel *kernel, const struct shapes 
 
 // Whether a pointer that is derived from this parameter may reach a region in some other way than
 // as the parameter. LLVM would take that pointer and the parameter for different objects.
-bool live_values_hide_parameter(const struct live_values *crossings, LLVMValueRef parameter);
+bool live_values_hide_parameter(const struct live_values *live, LLVMValueRef parameter);
 
 // Builds the value at a region's start. `restored` has the parameters, and gains what is built.
-LLVMValueRef live_values_restore(const struct live_values *crossings, LLVMValueRef value,
+LLVMValueRef live_values_restore(const struct live_values *live, LLVMValueRef value,
                                  struct map *restored);
 
-void live_values_save(const struct live_values *crossings, const struct live_value *crossing,
+void live_values_save(const struct live_values *live, const struct live_value *entry,
                       LLVMValueRef value);

@@ -1,6 +1,10 @@
 // Needs a kernel with its memory placed. Leaves one function for each region: all that a work-item
 // can run from the start, or from one barrier, until its next barrier. Regions may share blocks,
 // which are then copied. That is right for any control flow.
+//
+//     x = a[lid]; barrier(...); b[lid] = x;
+//     // becomes
+//     region0() { kept[lid] = a[lid]; }    region1() { b[lid] = kept[lid]; }
 #include "compiler/analysis/uniformity.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
@@ -14,7 +18,7 @@
 struct splitter {
     struct kernel *kernel;
     const struct cfg *cfg;
-    const struct live_values *crossings;
+    const struct live_values *live;
     struct map regions; // by the block that each starts with
 };
 
@@ -110,15 +114,14 @@ static void receive_values(const struct splitter *splitter, struct extraction *e
     struct map own = {0};
     LIST_EACH (LLVMBasicBlockRef, block, extraction->blocks)
         map_mark(&own, block);
-    LIST_EACH (const struct live_value *, crossing,
-               splitter->crossings->live[extraction->start->index]) {
-        LLVMValueRef value =
-            live_values_restore(splitter->crossings, crossing->value, &extraction->copies);
-        if (!map_get(&own, LLVMGetInstructionParent(crossing->value)))
+    LIST_EACH (const struct live_value *, entry,
+               splitter->live->at_barrier[extraction->start->index]) {
+        LLVMValueRef value = live_values_restore(splitter->live, entry->value, &extraction->copies);
+        if (!map_get(&own, LLVMGetInstructionParent(entry->value)))
             continue;
         LLVMValueRef variable = build_variable(LLVMTypeOf(value));
         build_write(variable, value);
-        map_put(&extraction->variables, crossing->value, variable);
+        map_put(&extraction->variables, entry->value, variable);
     }
 }
 
@@ -153,10 +156,9 @@ static void note_resume_point(const struct kernel *kernel, int index)
 static void end_at_barrier(const struct splitter *splitter, const struct extraction *extraction,
                            const struct cfg_block *barrier)
 {
-    LIST_EACH (const struct live_value *, crossing, splitter->crossings->live[barrier->index])
-        if (map_get(&extraction->copies, LLVMGetInstructionParent(crossing->value)))
-            live_values_save(splitter->crossings, crossing,
-                             map_get(&extraction->copies, crossing->value));
+    LIST_EACH (const struct live_value *, entry, splitter->live->at_barrier[barrier->index])
+        if (map_get(&extraction->copies, LLVMGetInstructionParent(entry->value)))
+            live_values_save(splitter->live, entry, map_get(&extraction->copies, entry->value));
     const struct region *next = map_get(&splitter->regions, barrier);
     note_resume_point(splitter->kernel, (int)next->index);
     LLVMBuildRetVoid(ir.builder);
@@ -196,10 +198,10 @@ static void extract(const struct splitter *splitter, const struct cfg_block *sta
         if (!LLVMGetNumSuccessors(terminator))
             note_resume_point(kernel, KERNEL_FINISHED);
     }
-    LIST_EACH (const struct live_value *, crossing, splitter->crossings->live[start->index])
-        if (map_get(&extraction.variables, crossing->value))
-            route_through_variable(map_get(&extraction.copies, crossing->value),
-                                   map_get(&extraction.variables, crossing->value));
+    LIST_EACH (const struct live_value *, entry, splitter->live->at_barrier[start->index])
+        if (map_get(&extraction.variables, entry->value))
+            route_through_variable(map_get(&extraction.copies, entry->value),
+                                   map_get(&extraction.variables, entry->value));
     run_llvm(kernel, function, "mem2reg");
     run_llvm_tidy(kernel, function);
 }
@@ -222,7 +224,7 @@ static void mark_unaliased(const struct splitter *splitter)
     LLVMValueRef function = splitter->kernel->function;
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         if (kernel_is_unaliased(splitter->kernel, i) &&
-            !live_values_hide_parameter(splitter->crossings, LLVMGetParam(function, i)))
+            !live_values_hide_parameter(splitter->live, LLVMGetParam(function, i)))
             ir_add_attribute(function, i + 1, "noalias", 0);
 }
 
@@ -269,7 +271,7 @@ void pass_split_regions(struct kernel *kernel)
     if (kernel->flow != FLOW_TOGETHER)
         kernel->resume_offset =
             kernel_reserve(kernel, &kernel->kept_bytes, sizeof(int32_t), sizeof(int32_t));
-    splitter.crossings = live_values_find(kernel, shapes);
+    splitter.live = live_values_find(kernel, shapes);
     mark_unaliased(&splitter);
     LIST_EACH (const struct cfg_block *, start, starts)
         extract(&splitter, start);

@@ -1,6 +1,10 @@
 // Needs an inlined kernel that is not yet simplified, so that every access of the source is there.
 // Leaves a check before each access that may be outside its object, or in `drop` mode a branch
 // around it.
+//
+//     out[i] = x;
+//     // becomes
+//     check(i); out[i] = x;
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/check_calls.h"

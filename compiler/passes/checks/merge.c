@@ -1,6 +1,10 @@
 // Needs a simplified kernel. Leaves fewer checks: none that the range of its index proves or that
 // an earlier one covers, one for indices in a block that differ by a constant, and none in a loop
 // that does not change it or that moves it evenly.
+//
+//     check(i); check(i + 1); check(i + 2);
+//     // becomes one check of three elements,
+//     check(i);
 #include "compiler/analysis/affine.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/ir/build.h"

@@ -1,5 +1,5 @@
 // Follows each address back through offsets, casts, phis and selects to its *roots*. Beside a
-// pointer it builds the same computation on integers, without the promise to stay in bounds.
+// pointer it builds the same computation on integers.
 #include "compiler/passes/checks/pointer_origins.h"
 
 #include "compiler/builtins/primitives.h"

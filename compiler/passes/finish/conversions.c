@@ -1,6 +1,10 @@
 // For x86-64, LLVM 22 takes a vector apart to convert it to integers with saturation.
 //
 // Needs the finished module. Leaves each such conversion as a plain one between comparisons.
+//
+//     convert_uchar_sat(x)
+//     // becomes
+//     (uchar)(int)(x > 255 ? 255 : x > 0 ? x : 0)
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/finish/passes.h"

@@ -3,6 +3,10 @@
 // zeros what it knows is not negative. Each gather then becomes two.
 //
 // Needs the cleaned-up module. Leaves the addresses of each gather and scatter spelt out before it.
+//
+//     gather(hoisted_pointers + row)
+//     // becomes
+//     gather((base + row) + sext(indices))
 #include "compiler/ir/build.h"
 #include "compiler/passes/finish/passes.h"
 

@@ -1,5 +1,5 @@
 // After the local arguments, the arena holds the local variables, what each work-item keeps across
-// barriers, and the private arrays of the work-items that run at once. A gang has its
+// barriers, and the private arrays of the work-items that run at once. A coarsened group has its
 // own, wider local arguments at the end.
 #include "compiler/passes/groups/entry.h"
 

@@ -1,5 +1,9 @@
 // Needs the regions. Leaves the group function, which runs them for a box of groups, and the
 // symbols that the driver looks up.
+//
+//     region0(lid); region1(lid);
+//     // becomes
+//     for (group in box) { for (tile in group) region0(tile); for (tile in group) region1(tile); }
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/check_report.h"

@@ -1,4 +1,8 @@
 // Needs the group function. Leaves no check in the regions that it calls as scalar code.
+//
+//     check(i);
+//     // becomes
+//     if (i >= limit) report(i);
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/check_report.h"

@@ -2,6 +2,10 @@
 // truncation into it, it writes the whole untruncated element (llvm-project issue 179489).
 //
 // Needs the finished module. Leaves the code generator no such store.
+//
+//     masked_store(v, p, <0, 0, 1, 0>)
+//     // becomes
+//     p[2] = v[2]
 #include "compiler/ir/build.h"
 #include "compiler/passes/llvm_bugs/passes.h"
 

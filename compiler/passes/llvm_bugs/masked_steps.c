@@ -2,6 +2,10 @@
 //
 // Needs the finished module. On a CPU with mask registers, leaves each such sum as a selection,
 // which is one masked instruction.
+//
+//     x + sext(mask)
+//     // becomes
+//     mask ? x - 1 : x
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_bugs/passes.h"

@@ -3,6 +3,10 @@
 //
 // Needs the finished module. Leaves the code generator no mask to pad: lanes are cleared by an
 // `and`, and masked accesses fill their registers.
+//
+//     shuffle(mask8, zeros, <0, ..., 15>)
+//     // becomes
+//     shuffle(mask8, <0, ..., 7, 0, ..., 7>) & <1, ..., 1, 0, ..., 0>
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/llvm_bugs/passes.h"

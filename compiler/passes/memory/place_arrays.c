@@ -5,6 +5,10 @@
 // interrupts has a copy for each slot of a tile. Regions have tiles of different sizes, so nothing
 // that is computed from a slot may cross a barrier. Each access therefore computes its own address,
 // and LLVM gets no chance to share those until the regions are split.
+//
+//     float history[100]; history[i] = x;
+//     // becomes
+//     scratch[i * slot_count + slot] = x;
 #include "compiler/builtins/primitives.h"
 #include "compiler/cost/tile_plan.h"
 #include "compiler/ir/build.h"

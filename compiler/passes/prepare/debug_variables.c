@@ -5,6 +5,10 @@
 // call that takes each variable's address, at the start and after each barrier.
 // pass_describe_variables needs the group function with its regions inlined. It turns those calls
 // into stores to pointers on the stack, through which the debug information finds the variables.
+//
+//     int sum;    // in the arena, once arrays are placed
+//     // gets, at the start of each region,
+//     int *sum_for_gdb = &sum;
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"

@@ -8,6 +8,10 @@
 // - conversions to integers that saturate, and give 0 for a NaN;
 // - infinities and NaNs as ordinary values, under fast-math options too;
 // - no claim about the type that memory holds, nor that a vector is aligned beyond its elements.
+//
+//     %n = fptoui float %x to i32
+//     ; becomes
+//     %n = call i32 @llvm.fptoui.sat(float %x)
 #include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"

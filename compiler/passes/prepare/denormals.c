@@ -6,6 +6,10 @@
 // pass_mark_flushes needs the item function, not yet inlined into. It leaves llvm.canonicalize
 // wherever flushing could be seen. pass_drop_flushes needs a simplified kernel, and removes those
 // that an operation beside them makes needless, which is nearly all.
+//
+//     out[i] = x * n;
+//     // becomes, so that it is flushed where n is known to be 1,
+//     out[i] = canonicalize(x * n);
 #include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"

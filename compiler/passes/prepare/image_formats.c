@@ -2,6 +2,10 @@
 // image's format or a sampler, is a constant. LLVM copies only the blocks that the constant can
 // reach, so a read costs the compiler no more than its own format's code. Calls with an unknown key
 // stay.
+//
+//     read_imagef(image, sampler, at)    // of CL_R and CL_FLOAT, at the nearest pixel
+//     // becomes
+//     (float4)(pixels[clamp(at.y) * pitch + clamp(at.x)], 0, 0, 1)
 #include "compiler/passes/prepare/image_formats.h"
 
 #include "compiler/builtins/expand/site.h"

@@ -1,5 +1,9 @@
 // Needs the item function. Leaves it in SSA form with its callees inlined, apart from recursive
 // ones, the built-ins that are vectorised whole, and those that would make it too large.
+//
+//     float square(float x) { return x * x; }    ... out[i] = square(a);
+//     // becomes
+//     out[i] = a * a;
 #include "compiler/ir/ir.h"
 #include "compiler/kernel/run_llvm.h"
 #include "compiler/passes/prepare/image_formats.h"

@@ -1,5 +1,9 @@
 // Needs a normalised module. Leaves the item function, which calls the kernel with arguments that
 // are parameters or constants, and nothing that it cannot reach.
+//
+//     kernel void k(global int *out, int n)
+//     // is called, where the variant knows that n is 8, by
+//     void item(position, sizes, ..., global int *out, int n) { k(out, 8); }
 #include "compiler/abi/launch.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"

@@ -1,5 +1,9 @@
 // Needs the front end's module with its built-ins linked. Leaves it on the host's target, with no
 // integer division that can trap, and with each multiply-add decided as fused or not.
+//
+//     a / b    // unsigned
+//     // becomes
+//     a / (b ? b : 1)
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/prepare/passes.h"

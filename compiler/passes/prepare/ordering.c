@@ -4,6 +4,10 @@
 //
 // Needs the inlined item function, before any pass that moves accesses. Leaves the kernel's
 // `has_ordered_memory`, `may_expect_lockstep` and `may_wait` set.
+//
+//     while (atomic_xchg(lock, 1));    // relaxed, in a loop that may wait
+//     // becomes
+//     while (atomic_exchange_explicit(lock, 1, memory_order_acq_rel));
 #include "compiler/analysis/waiting.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"

@@ -1,6 +1,10 @@
 // pass_fill_unset needs the front end's module, and leaves no private variable that can be read
 // before it is written. pass_drop_fills needs a simplified kernel, and leaves the item function's
 // large arrays unfilled: no pass may run SROA or InstCombine on it again until they are placed.
+//
+//     int found; if (hit) found = i;
+//     // becomes
+//     int found = 0; if (hit) found = i;
 #include "compiler/passes/scalar/unset.h"
 
 #include "compiler/ir/build.h"

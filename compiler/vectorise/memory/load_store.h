@@ -10,7 +10,7 @@ struct transfer {
     struct emitter *emitter;
     LLVMValueRef instruction;
     bool is_load;
-    bool is_whole; // `vectors` are pieces of a flat vector, not components
+    bool is_whole; // `vectors` are slices of whole vectors, not components
 
     unsigned part, lanes, components, alignment;
     LLVMTypeRef wide_type;

@@ -46,8 +46,8 @@ static struct place table_place(const struct transfer *transfer, const struct sm
 }
 
 // Starts at the vector that the first lane is in, since its neighbours may be on either side of it.
-static struct place guessed_place(const struct transfer *transfer, const struct small_table *table,
-                                  const struct addresses *addresses)
+static struct place nearby_place(const struct transfer *transfer, const struct small_table *table,
+                                 const struct addresses *addresses)
 {
     int64_t used = transfer->components * transfer->element_size;
     int64_t last = (bytes_of(table) - used) / addresses->scale;
@@ -117,7 +117,7 @@ void transfer_permuted(struct transfer *transfer, const struct small_table *tabl
     }
     kernel_note(transfer->emitter->shapes->kernel, WEFT_OPT_SMALL_TABLES);
     struct place place =
-        table->entry ? table_place(&packed, table) : guessed_place(&packed, table, addresses);
+        table->entry ? table_place(&packed, table) : nearby_place(&packed, table, addresses);
     LLVMValueRef variables[TRANSFER_MAX_COMPONENTS] = {NULL};
     place.start = frozen(place.start);
     struct build_choice choice = build_if(

@@ -8,12 +8,12 @@
 
 enum {
     BYTES_AHEAD = 1024,
-    CACHED_BYTES = 256 * 1024, // a stream that is known to be shorter gains nothing
-    MOST_STREAMS = 24,
+    CACHED_BYTES = 256 * 1024, // a sweep that is known to be shorter gains nothing
+    MOST_SWEEPS = 24,
 };
 
 // How many bytes the whole launch moves an access by, or INT64_MAX when that is not known.
-static int64_t stream_length(const struct shapes *shapes, LLVMValueRef access)
+static int64_t sweep_length(const struct shapes *shapes, LLVMValueRef access)
 {
     const uint32_t *size = shapes->kernel->variant->global_size;
     double length =
@@ -32,8 +32,8 @@ static bool is_soon_repeated(const struct shapes *shapes, const struct cfg_loop 
     return true;
 }
 
-static bool is_streaming(const struct emitter *emitter, const struct cfg_loop *loop,
-                         LLVMValueRef access)
+static bool is_sweeping(const struct emitter *emitter, const struct cfg_loop *loop,
+                        LLVMValueRef access)
 {
     LLVMValueRef address = ir_address(access);
     if (!address || !access_can_widen(access) ||
@@ -44,12 +44,12 @@ static bool is_streaming(const struct emitter *emitter, const struct cfg_loop *l
     return stride > 0 && stride <= TARGET_LINE_BYTES &&
            is_soon_repeated(emitter->shapes, loop, shape) &&
            access_group_of(&emitter->groups, access)->leader == access &&
-           stream_length(emitter->shapes, access) >= CACHED_BYTES;
+           sweep_length(emitter->shapes, access) >= CACHED_BYTES;
 }
 
 // Whether two accesses go over the same memory, as the points of a stencil do. If so, `front`
 // becomes the one that gets there first. Where that is not known, it is taken to be the later.
-static bool join_stream(const struct shapes *shapes, void **front, LLVMValueRef later)
+static bool join_sweep(const struct shapes *shapes, void **front, LLVMValueRef later)
 {
     struct affine old, new;
     if (ir_pointer_root(ir_address(*front)) != ir_pointer_root(ir_address(later)))
@@ -57,7 +57,7 @@ static bool join_stream(const struct shapes *shapes, void **front, LLVMValueRef 
     if (affine_low_32(ir_address(*front), &old) && affine_low_32(ir_address(later), &new) &&
         affine_same_terms(&old, &new)) {
         int64_t lead = (int32_t)((uint64_t)new.constant - (uint64_t)old.constant);
-        if ((lead < 0 ? -lead : lead) > stream_length(shapes, later) / 2)
+        if ((lead < 0 ? -lead : lead) > sweep_length(shapes, later) / 2)
             return false;
         if (lead <= 0)
             return true;
@@ -75,12 +75,12 @@ struct list read_ahead_fronts(const struct emitter *emitter)
         return fronts;
     LIST_EACH (const struct cfg_block *, block, shapes->cfg->blocks)
         EACH_INSTRUCTION (access, block->block) {
-            if (!is_streaming(emitter, block->loop, access))
+            if (!is_sweeping(emitter, block->loop, access))
                 continue;
             unsigned index = 0;
-            while (index < fronts.count && !join_stream(shapes, &fronts.items[index], access))
+            while (index < fronts.count && !join_sweep(shapes, &fronts.items[index], access))
                 index++;
-            if (index == fronts.count && index < MOST_STREAMS)
+            if (index == fronts.count && index < MOST_SWEEPS)
                 list_add(&fronts, access);
         }
     return fronts;
@@ -92,7 +92,7 @@ void transfer_read_ahead(const struct transfer *transfer, LLVMValueRef first, in
     int64_t bytes = stride * transfer->lanes;
     int64_t column = transfer->part % emitter->shapes->tile.extent[AXIS_COLUMN];
     bool starts_line = column * bytes % TARGET_LINE_BYTES < bytes; // narrow parts share one
-    if (!starts_line || !list_has(&emitter->stream_fronts, transfer->instruction))
+    if (!starts_line || !list_has(&emitter->sweep_fronts, transfer->instruction))
         return;
     kernel_note(emitter->shapes->kernel, WEFT_OPT_READ_AHEAD);
     for (int64_t offset = 0; offset < bytes; offset += TARGET_LINE_BYTES)

@@ -9,6 +9,6 @@
 #include "compiler/vectorise/memory/addresses.h"
 #include "compiler/vectorise/memory/load_store.h"
 
-// For a bundle that moves several iterations' worth at once.
+// For a group that moves several iterations' worth at once.
 void transfer_through_row_buffer(struct transfer *transfer, const struct access_group *group,
                                  const struct addresses *addresses);

@@ -1,4 +1,4 @@
-// A window's stride is only guessed, and its loops are short. A column's loop is long.
+// A window's stride is only likely, and its loops are short. A column's loop is long.
 //! weftc --global-size=4194304 --kernel window --ir
 //! has llvm.prefetch
 //! weftc --global-size=4194304 --kernel column --ir

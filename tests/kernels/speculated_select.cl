@@ -1,4 +1,4 @@
-// A select of addresses is guessed to take the side that follows the lanes, while its other side has
+// A select of addresses is speculated to take the side that follows the lanes, while its other side has
 // no stride.
 //! arguments: ints(1024, -99, 99) zeros(512) int(2)
 //! launch: global(512) local(64)
