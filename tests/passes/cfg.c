@@ -1,7 +1,7 @@
 // Dominators, loops, the nesting order, liveness and divergence, on small functions in LLVM's text.
 #include "compiler/ir/cfg.h"
 
-#include "compiler/analysis/shapes.h"
+#include "compiler/analysis/uniformity.h"
 #include "tests/harness/harness.h"
 
 #include <llvm-c/IRReader.h>
@@ -38,8 +38,8 @@ static struct cfg_block *block(const char *name)
 static const struct shapes *analyse(void)
 {
     static const struct weft_variant variant;
-    static const struct item_kernel kernel = {.variant = &variant};
-    return shapes_analyse(&kernel, cfg, (struct tile){.extent = {8, 1, 1}}, SHAPE_CALLEE);
+    static const struct kernel kernel = {.variant = &variant};
+    return uniformity_analyse(&kernel, cfg, (struct tile){.extent = {8, 1, 1}}, SHAPE_CALLEE);
 }
 
 static const char nested_loops[] = "entry: br label %outer\n"

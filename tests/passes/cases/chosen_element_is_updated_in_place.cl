@@ -1,5 +1,5 @@
 // The tally is updated whole. A write at a computed index would go through the stack.
-//! weftc --ir=chosen-elements
+//! weftc --ir=variable-indices
 //! has add <16 x i32>
 //! lacks insertelement <16 x i32> %
 //! weftc --report

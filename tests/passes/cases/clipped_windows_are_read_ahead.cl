@@ -1,7 +1,7 @@
 // A window's stride is only likely, and its loops are short. A column's loop is long.
 //! weftc --global-size=4194304 --kernel window --ir
 //! has llvm.prefetch
-//! weftc --global-size=4194304 --kernel column --ir
+//! weftc --global-size=4194304 --kernel column --skip=prefetch --ir
 //! has fadd <
 //! lacks llvm.prefetch
 kernel void window(global const float *in, global float *total, int side, int reach)

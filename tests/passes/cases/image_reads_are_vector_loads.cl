@@ -5,7 +5,7 @@
 //! lacks gather
 //! lacks lane by lane
 // With no format, every read calls one function.
-//! weftc --ir=specialise
+//! weftc --ir=image-formats
 //! has @weft.specialised_load(
 //! lacks @weft.specialised_sample(
 const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
