@@ -1,4 +1,4 @@
-#include "backend/transfer.h"
+#include "backend/commands/copy.h"
 #include "icd/mem.h"
 #include "icd/svm.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/stream.h"
+#include "backend/queue/stream.h"
 #include "icd/device.h"
 #include "memory/allocation.h"
 

@@ -1,7 +1,7 @@
 // The platform's one root device, and the sub-devices cut from it. All run the same code.
 #pragma once
 
-#include "backend/machine.h"
+#include "backend/system/machine.h"
 #include "icd/object.h"
 
 #define DEVICE_LOCAL_MEMORY_SIZE (256 << 10)

@@ -1,5 +1,5 @@
 // The one way from the API into a stream, and the commands that only order others.
-#include "backend/event.h"
+#include "backend/queue/event.h"
 #include "icd/event.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Reads, writes, copies and fills of buffers. A plain range is a box of one row.
-#include "backend/transfer.h"
+#include "backend/commands/copy.h"
 #include "icd/mem.h"
 
 // One end of a transfer, as the application describes it.

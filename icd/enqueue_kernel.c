@@ -1,6 +1,6 @@
 #include "icd/enqueue_kernel.h"
 
-#include "backend/launch.h"
+#include "backend/commands/launch.h"
 #include "icd/image.h"
 #include "icd/svm.h"
 

@@ -1,6 +1,6 @@
 // A native kernel is the application's own code, so its faults are the application's too.
-#include "backend/address_space.h"
-#include "backend/scheduler.h"
+#include "backend/queue/scheduler.h"
+#include "backend/system/address_space.h"
 #include "icd/mem.h"
 
 #include <string.h>

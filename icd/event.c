@@ -1,7 +1,7 @@
 #include "icd/event.h"
 
-#include "backend/event.h"
-#include "backend/scheduler.h"
+#include "backend/queue/event.h"
+#include "backend/queue/scheduler.h"
 #include "icd/info.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Reads, writes, copies, fills and maps of images. Each is a box of bytes, as for a buffer.
-#include "backend/transfer.h"
+#include "backend/commands/copy.h"
 #include "icd/image.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "icd/kernel.h"
 
-#include "backend/code/ahead.h"
+#include "backend/code/precompile.h"
 #include "icd/program.h"
 
 #include <stdlib.h>

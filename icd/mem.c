@@ -1,6 +1,6 @@
 #include "icd/mem.h"
 
-#include "backend/scheduler.h"
+#include "backend/queue/scheduler.h"
 #include "icd/svm.h"
 
 #include <stdlib.h>

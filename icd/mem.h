@@ -74,7 +74,7 @@ cl_int mem_map_access(cl_map_flags flags, unsigned *access);
 cl_uint mem_mapping_count(cl_mem mem);
 void mem_forget_mappings(cl_mem mem);
 
-// Uses for backend/transfer.h, which sets their access.
+// Uses for backend/commands/copy.h, which sets their access.
 static inline struct command_use mem_use(cl_mem mem, struct span span)
 {
     return (struct command_use){&mem->object.counted, mem->allocation, span, 0};

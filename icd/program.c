@@ -1,6 +1,6 @@
 #include "icd/program.h"
 
-#include "backend/code/compiler.h"
+#include "backend/build/weftc_client.h"
 #include "icd/context.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // A program has one state for all of its devices, since they all run the same code.
 #pragma once
 
-#include "backend/code/product.h"
+#include "backend/build/built_program.h"
 #include "icd/object.h"
 
 #include <pthread.h>

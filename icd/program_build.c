@@ -1,6 +1,6 @@
 // Building, compiling and linking. Each finishes, and calls back, before it returns.
-#include "backend/code/build.h"
-#include "backend/code/il.h"
+#include "backend/build/build.h"
+#include "backend/build/il.h"
 #include "icd/context.h"
 #include "icd/program.h"
 

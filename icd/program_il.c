@@ -1,7 +1,7 @@
 // Programs from SPIR-V, and what the device says about it.
 #include "icd/program_il.h"
 
-#include "backend/code/il.h"
+#include "backend/build/il.h"
 #include "compiler/abi/spirv.h"
 #include "icd/program.h"
 

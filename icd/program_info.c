@@ -1,4 +1,4 @@
-#include "backend/code/build.h"
+#include "backend/build/build.h"
 #include "icd/info.h"
 #include "icd/program.h"
 

@@ -1,6 +1,6 @@
 #include "icd/queue.h"
 
-#include "backend/scheduler.h"
+#include "backend/queue/scheduler.h"
 #include "icd/info.h"
 
 #include <stdlib.h>

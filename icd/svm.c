@@ -2,7 +2,7 @@
 // fine-grained.
 #include "icd/svm.h"
 
-#include "backend/transfer.h"
+#include "backend/commands/copy.h"
 
 #include <string.h>
 

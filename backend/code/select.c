@@ -1,5 +1,5 @@
 // The first tier: the code that a launch gets at once.
-#include "backend/code/ahead.h"
+#include "backend/code/precompile.h"
 #include "backend/code/tiers.h"
 #include "backend/code/variants.h"
 #include "support/lock.h"

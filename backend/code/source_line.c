@@ -1,5 +1,5 @@
-#include "backend/code/build.h"
-#include "backend/code/loaded.h"
+#include "backend/build/build.h"
+#include "backend/code/code_object.h"
 #include "compiler/abi/protocol.h"
 #include "support/file.h"
 

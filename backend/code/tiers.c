@@ -1,7 +1,7 @@
 #include "backend/code/tiers.h"
 
-#include "backend/code/background.h"
-#include "backend/code/cache.h"
+#include "backend/build/background.h"
+#include "backend/build/cache.h"
 #include "backend/code/trials.h"
 #include "backend/code/variants.h"
 #include "support/clock.h"

@@ -1,7 +1,7 @@
 // The second tier: code specialised on what a kernel's launches have had in common.
 #pragma once
 
-#include "backend/code/loaded.h"
+#include "backend/code/code_object.h"
 
 enum tiers_mode { TIERS_BOTH, TIERS_FIRST, TIERS_SECOND }; // by WEFT_TIER
 

@@ -1,6 +1,6 @@
 #include "backend/code/trials.h"
 
-#include "backend/code/background.h"
+#include "backend/build/background.h"
 #include "support/log.h"
 
 #include <assert.h>

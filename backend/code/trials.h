@@ -2,7 +2,7 @@
 // doubt, hot code races against a rival of the other kind, on pieces of the application's launches.
 #pragma once
 
-#include "backend/code/loaded.h"
+#include "backend/code/code_object.h"
 
 // Starts to watch second-tier code that no launch can see yet. If an earlier process made it,
 // loads the rival that it may have made too.

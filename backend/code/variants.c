@@ -1,6 +1,6 @@
 #include "backend/code/variants.h"
 
-#include "backend/machine.h"
+#include "backend/system/machine.h"
 #include "compiler/abi/image.h"
 #include "support/divide.h"
 

@@ -1,7 +1,7 @@
 // What is true of a launch, in the terms of compiler/abi/variant.h.
 #pragma once
 
-#include "backend/code/product.h"
+#include "backend/build/built_program.h"
 
 // SMALL, ZERO_OFFSET, UNIFORM_GROUPS and DISJOINT, where they hold.
 uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch);

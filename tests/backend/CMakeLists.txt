@@ -1,1 +1,1 @@
-weft_test(backend_tally tally.c "${PROJECT_SOURCE_DIR}/backend/code/tally.c")
+weft_test(backend_trial_votes trial_votes.c "${PROJECT_SOURCE_DIR}/backend/code/trial_votes.c")

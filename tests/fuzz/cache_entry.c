@@ -1,5 +1,5 @@
 // Files in the cache's folder. What an entry holds behind its checksum is in reply.c.
-#include "backend/code/cache.h"
+#include "backend/build/cache.h"
 #include "support/cache_folder.h"
 #include "tests/fuzz/fuzz.h"
 

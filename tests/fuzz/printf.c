@@ -1,6 +1,6 @@
 // A call to printf on both sides: the compiler packs its arguments, and the driver formats them.
 // The input is a format, and after a zero byte the arguments: a byte for a type, then the elements.
-#include "backend/print.h"
+#include "backend/queue/print.h"
 #include "compiler/builtins/expand/rules.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,7 +1,7 @@
 // The description of an executable, which the driver reads from weftc and from the cache, and the
 // variants that it reads from hints.
-#include "backend/code/ahead.h"
-#include "backend/code/loaded.h"
+#include "backend/code/code_object.h"
+#include "backend/code/precompile.h"
 #include "backend/code/variants.h"
 #include "compiler/abi/protocol.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,0 +1,379 @@
+#include "backend/commands/launch.h"
+
+#include "backend/commands/report.h"
+#include "backend/queue/print.h"
+#include "backend/queue/runner.h"
+#include "backend/queue/stream.h"
+#include "backend/system/address_space.h"
+#include "memory/ranges.h"
+#include "support/divide.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RUN_ITEMS 64          // merged groups are cut at multiples of this, so vectors stay full
+#define ROWS_FOR_EACH_SEAT 16 // with as many rows of groups as this, no row is cut
+#define LONGEST_UNCUT_ROW (1 << 16)
+#define COST_SCALE                                                                                 \
+    1024 // integers, since an inexact result may trap in the host's floating-point mode
+#define UNKNOWN_ITEM_COST (UINT64_C(20) * COST_SCALE)
+#define HIGHEST_COST (UINT64_C(1) << 50)
+#define HISTORY_SIZE 1024
+
+struct launch {
+    struct weft_launch shape;
+    struct code_kernel *source; // the reference on `selected` covers it
+    const struct weft_kernel_info *kernel;
+    const struct code *selected; // retained; NULL when there is none
+    const struct code *code;
+    struct runner_job job;
+    uint64_t unit_groups[3]; // a unit is a box of this many groups
+    uint64_t unit_count[3];
+    bool has_rival;
+    bool indirect; // its first use holds the group counts
+    _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
+};
+
+// The scaled cost of a work-item in a kernel's last launch, or 0. Kernels that share an entry only
+// make each other's guess worse.
+static _Atomic uint64_t item_costs[HISTORY_SIZE];
+
+static _Atomic uint64_t *item_cost(const struct launch *launch)
+{
+    uint64_t hash = (uintptr_t)launch->kernel * UINT64_C(0x9e3779b97f4a7c15);
+    return &item_costs[(hash >> 32) % HISTORY_SIZE];
+}
+
+static uint64_t item_count(const struct weft_launch *shape)
+{
+    return shape->global_size[0] * shape->global_size[1] * shape->global_size[2];
+}
+
+static uint64_t guess_cost(const struct launch *launch)
+{
+    uint64_t cost = atomic_load_explicit(item_cost(launch), memory_order_relaxed);
+    if (__builtin_mul_overflow(cost ? cost : UNKNOWN_ITEM_COST, item_count(&launch->shape), &cost))
+        return HIGHEST_COST;
+    return cost / COST_SCALE;
+}
+
+// Gives a unit about `items` work-items along one dimension, or fewer if there would be fewer units
+// than `least_count`. Returns the number of units.
+static uint64_t cut_dimension(struct launch *launch, int dimension, uint64_t items,
+                              uint64_t least_count)
+{
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t local = shape->local_size[dimension];
+    while (items > local && items * least_count > shape->global_size[dimension])
+        items /= 2;
+    launch->unit_groups[dimension] = items > local ? divide_down(items, local) : 1;
+    return launch->unit_count[dimension] =
+               divide_up(shape->group_count[dimension], launch->unit_groups[dimension]);
+}
+
+// Units are multiples of the code's tile where that leaves one for each seat.
+static void cut_into_units(struct command *command, const uint32_t tile[3])
+{
+    struct launch *launch = command->payload;
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t seats = command->stream->seats.count;
+    uint64_t columns = divide_up(shape->global_size[0], RUN_ITEMS);
+    uint64_t rows = cut_dimension(launch, 2, tile[2], columns < seats ? seats : 1);
+    rows *= cut_dimension(launch, 1, tile[1], columns < seats ? divide_up(seats, rows) : 1);
+    uint64_t row_items = shape->global_size[0] * shape->local_size[1] * shape->local_size[2];
+    if (rows >= seats * ROWS_FOR_EACH_SEAT && row_items <= LONGEST_UNCUT_ROW) {
+        launch->unit_groups[0] = shape->group_count[0];
+        launch->unit_count[0] = 1;
+    } else {
+        bool merges = !launch->kernel->uses_groups && tile[0] < RUN_ITEMS;
+        cut_dimension(launch, 0, merges ? RUN_ITEMS : tile[0], divide_up(seats, rows));
+    }
+    command->units = launch->unit_count[0] * rows;
+    assert(command->units > 0);
+}
+
+// Until the launch starts, and its code is known, each group counts as a unit.
+static void count_groups(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    const uint64_t *groups = launch->shape.group_count;
+    command->units = groups[0] * groups[1] * groups[2];
+    command->cost = guess_cost(launch);
+}
+
+static bool apply_counts(struct weft_launch *shape, const uint32_t counts[3])
+{
+    uint64_t items = 1;
+    bool fits = true;
+    for (uint64_t i = 0; i < 3; i++) {
+        uint64_t last;
+        shape->group_count[i] = i < shape->work_dim ? counts[i] : 1;
+        shape->global_size[i] = shape->group_count[i] * shape->local_size[i];
+        fits &= !__builtin_add_overflow(shape->global_size[i], shape->global_offset[i], &last);
+        fits &= !__builtin_mul_overflow(items, shape->global_size[i], &items);
+    }
+    return fits || !shape->global_size[0] || !shape->global_size[1] || !shape->global_size[2];
+}
+
+static void read_counts(struct command *command)
+{
+    struct launch *launch = command->payload;
+    const struct command_use *use = &command->uses[0];
+    struct failure *failure =
+        ranges_any(use->allocation) ? ranges_find(use->allocation, &use->span) : NULL;
+    if (failure) {
+        // The launch keeps its one unit, and the check of its inputs finds this again.
+        failure_release(failure);
+        return;
+    }
+    uint32_t counts[3] = {0};
+    memcpy(counts, use->span.address, use->span.size[0]);
+    if (apply_counts(&launch->shape, counts))
+        count_groups(command);
+    else
+        command_fail(command, failure_create(FAILURE_BOUNDS, command->name, FAILURE_NO_SITE,
+                                             "kernel %s failed: its group counts (%u, %u, %u) "
+                                             "give more work-items than 64 bits can count",
+                                             command->name, counts[0], counts[1], counts[2]));
+}
+
+// Frees `error`, which is as code_select() left it.
+static struct failure *want_of_code(const char *name, char *error)
+{
+    struct failure *failure =
+        error ? failure_create(FAILURE_CODE_GENERATION, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no code could be made for it: %s", name, error)
+              : failure_create(FAILURE_NO_MEMORY, name, FAILURE_NO_SITE,
+                               "kernel %s failed: no memory to make its code", name);
+    free(error);
+    return failure;
+}
+
+// A stored pointer may lead to memory that was allocated after the launch was enqueued or recorded.
+// Code for large objects is right for small ones too, so only a change one way needs other code.
+static void check_reach(struct command *command)
+{
+    struct launch *launch = command->payload;
+    if (!address_space_has_large_object() || launch->shape.reaches_large_object)
+        return;
+    launch->shape.reaches_large_object = true;
+    char *error = NULL;
+    const struct code *code = code_select(launch->source, &launch->shape, &error);
+    if (!code) {
+        command_fail(command, want_of_code(command->name, error));
+        return;
+    }
+    code_retain(code);
+    code_release(launch->selected);
+    launch->selected = code;
+}
+
+static void resize(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    if (launch->selected && launch->kernel->uses_stored_pointers)
+        check_reach(command);
+    if (launch->indirect)
+        read_counts(command);
+}
+
+static struct runner_job job_for(struct command *command, const struct code *code)
+{
+    const struct launch *launch = command->payload;
+    const struct weft_launch *shape = &launch->shape;
+    uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
+    uint64_t arena_size =
+        shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
+    return (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals};
+}
+
+static void start(struct command *command)
+{
+    struct launch *launch = command->payload;
+    struct weft_launch *shape = &launch->shape;
+    const struct code *code = launch->code = code_fastest(launch->selected, shape);
+    shape->variables = code->variables;
+    shape->variables_size = code->variables_size;
+    launch->job = job_for(command, code);
+    launch->has_rival = code_has_rival(code);
+    cut_into_units(command, code->tile);
+    command->cost = guess_cost(launch);
+}
+
+// The largest box of units that starts at unit `first` and ends by unit `end`. Returns its units.
+static uint64_t next_box(const uint64_t count[3], uint64_t first, uint64_t end,
+                         struct weft_group_box *box)
+{
+    uint64_t all_rows = divide_down(first, count[0]);
+    uint64_t column = first - all_rows * count[0];
+    uint64_t plane = divide_down(all_rows, count[1]);
+    uint64_t row = all_rows - plane * count[1];
+    uint64_t units = end - first;
+    *box = (struct weft_group_box){{column, row, plane}, {count[0], row + 1, plane + 1}};
+    if (column || units <= count[0]) {
+        if (units < count[0] - column)
+            box->end[0] = column + units;
+        return box->end[0] - column;
+    }
+    uint64_t rows = divide_down(units, count[0]);
+    if (row || rows < count[1]) {
+        box->end[1] = rows < count[1] - row ? row + rows : count[1];
+        return (box->end[1] - row) * count[0];
+    }
+    box->end[1] = count[1];
+    box->end[2] = plane + rows / count[1];
+    return rows / count[1] * count[1] * count[0];
+}
+
+static void units_to_groups(const struct launch *launch, struct weft_group_box *box)
+{
+    for (int i = 0; i < 3; i++) {
+        box->first[i] *= launch->unit_groups[i];
+        box->end[i] = box->end[i] == launch->unit_count[i] ? launch->shape.group_count[i]
+                                                           : box->end[i] * launch->unit_groups[i];
+    }
+}
+
+__attribute__((unused)) static bool is_in_range(const struct weft_launch *shape,
+                                                const struct weft_group_box *box)
+{
+    for (int i = 0; i < 3; i++)
+        if (box->first[i] >= box->end[i] || box->end[i] > shape->group_count[i])
+            return false;
+    return true;
+}
+
+static const struct runner_mishap *
+run_units(const struct launch *launch, const struct runner_job *job, uint64_t first, uint64_t end)
+{
+    const struct runner_mishap *mishap = NULL;
+    while (first < end && !mishap) {
+        struct weft_group_box box;
+        first += next_box(launch->unit_count, first, end, &box);
+        units_to_groups(launch, &box);
+        assert(first <= end && is_in_range(&launch->shape, &box));
+        mishap = runner_run(job, &box);
+    }
+    return mishap;
+}
+
+static const struct runner_mishap *run_turn(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    struct code_turn turn = code_take_turn(launch->code);
+    struct runner_job job = job_for(command, turn.code);
+    const struct runner_mishap *mishap = run_units(launch, &job, first, end);
+    uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
+    code_end_turn(launch->code, turn, mishap ? 0 : items);
+    return mishap;
+}
+
+static void run(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    const struct runner_mishap *mishap = launch->has_rival
+                                             ? run_turn(command, first, end)
+                                             : run_units(launch, &launch->job, first, end);
+    if (mishap && mishap->end != RUNNER_STOPPED &&
+        command_fail(command, report_mishap(launch->code, &launch->shape, mishap)))
+        runner_stop_others(command);
+}
+
+static void finish(struct command *command, uint64_t spent)
+{
+    const struct launch *launch = command->payload;
+    print_flush();
+    if (atomic_load_explicit(&command->failure, memory_order_relaxed))
+        return;
+    atomic_store_explicit(item_cost(launch),
+                          divide_down(spent * COST_SCALE, item_count(&launch->shape)) + 1,
+                          memory_order_relaxed);
+    code_account(launch->code, &launch->shape,
+                 command->times[COMMAND_TIME_ENDED] - command->times[COMMAND_TIME_STARTED]);
+}
+
+static void dispose(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    if (launch->selected)
+        code_release(launch->selected);
+}
+
+static void cloned(struct command *command)
+{
+    struct launch *launch = command->payload;
+    launch->shape.arguments = launch->arguments;
+    if (!launch->selected)
+        return;
+    if (launch->kernel->uses_stored_pointers)
+        address_space_note_handover();
+    code_retain(launch->selected);
+    if (!launch->indirect)
+        command->cost = guess_cost(launch);
+}
+
+static const struct command_type launch_type = {
+    .name = "kernel",
+    .resize = resize,
+    .start = start,
+    .run = run,
+    .finish = finish,
+    .dispose = dispose,
+    .cloned = cloned,
+    .unbounded = true,
+};
+
+// The name must outlive the kernel, so it becomes that of a failure which the command keeps.
+static void fail_for_want_of_code(struct command *command, char *error)
+{
+    struct failure *failure = want_of_code(command->name, error);
+    command_keep(command, &failure->counted);
+    command->name = failure->command;
+    command_fail(command, failure);
+}
+
+static void select_code(struct command *command)
+{
+    struct launch *launch = command->payload;
+    char *error = NULL;
+    launch->selected = code_select(launch->source, &launch->shape, &error);
+    if (launch->selected) {
+        code_retain(launch->selected);
+        return;
+    }
+    launch->indirect = false;
+    fail_for_want_of_code(command, error);
+}
+
+struct command *launch_create(struct code_kernel *kernel, const struct weft_kernel_info *info,
+                              const struct weft_launch *shape, uint32_t use_limit,
+                              const struct command_use *counts)
+{
+    struct command *command = command_create(&launch_type, use_limit + 1 + (counts != NULL),
+                                             sizeof(struct launch) + info->argument_block_size);
+    if (!command)
+        return NULL;
+    struct launch *launch = command->payload;
+    launch->shape = *shape;
+    launch->shape.arguments = launch->arguments;
+    if (info->argument_block_size)
+        memcpy(launch->arguments, shape->arguments, info->argument_block_size);
+    launch->shape.reaches_large_object =
+        info->uses_stored_pointers && address_space_had_large_object();
+    if (info->uses_stored_pointers)
+        address_space_note_handover();
+    launch->source = kernel;
+    launch->kernel = info;
+    launch->selected = NULL;
+    launch->indirect = counts != NULL;
+    if (counts)
+        command_add_use(command, counts);
+    else
+        count_groups(command);
+    if (command->units) {
+        command->name = info->name;
+        select_code(command);
+    }
+    return command;
+}

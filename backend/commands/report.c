@@ -1,0 +1,178 @@
+#include "backend/commands/report.h"
+
+#include "support/clock.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NULL_PAGES ((uintptr_t)64 << 10)
+#define NEAR ((uint64_t)1 << 36) // the reach of a 32-bit index into an array of 16-byte elements
+#define PHRASE_SIZE 320
+
+struct neighbour {
+    int32_t argument; // -1 for none
+    uint64_t distance;
+    struct weft_buffer_argument buffer;
+};
+
+static uint64_t distance_to(struct weft_buffer_argument buffer, uintptr_t address)
+{
+    uintptr_t first = (uintptr_t)buffer.address;
+    if (address < first)
+        return first - address;
+    if (!buffer.address || buffer.size == UINT64_MAX)
+        return address - first;
+    return address - first < buffer.size ? 0 : address - first - buffer.size;
+}
+
+static struct neighbour nearest_argument(const struct weft_kernel_info *kernel,
+                                         const struct weft_launch *launch, uintptr_t address)
+{
+    struct neighbour nearest = {.argument = -1, .distance = NEAR};
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct weft_argument_info *argument = &kernel->arguments[i];
+        if (argument->kind != WEFT_ARGUMENT_GLOBAL && argument->kind != WEFT_ARGUMENT_CONSTANT)
+            continue;
+        struct weft_buffer_argument buffer;
+        memcpy(&buffer, (const char *)launch->arguments + argument->offset, sizeof buffer);
+        uint64_t distance = distance_to(buffer, address);
+        if (distance < nearest.distance)
+            nearest = (struct neighbour){(int32_t)i, distance, buffer};
+    }
+    return nearest;
+}
+
+static void describe_neighbour(const struct weft_kernel_info *kernel, struct neighbour nearest,
+                               int64_t offset, char phrase[PHRASE_SIZE])
+{
+    char kind[48] = "a pointer";
+    if (!nearest.buffer.address)
+        strcpy(kind, "a null pointer");
+    else if (nearest.buffer.size != UINT64_MAX)
+        snprintf(kind, sizeof kind, "a %" PRIu64 "-byte buffer", nearest.buffer.size);
+    snprintf(phrase, PHRASE_SIZE, "\n  at offset %" PRId64 " from argument %d (%.128s), %s", offset,
+             nearest.argument, kernel->arguments[nearest.argument].name, kind);
+}
+
+static struct failure *report_fault(const struct weft_kernel_info *kernel,
+                                    const struct weft_launch *launch,
+                                    const struct runner_mishap *mishap)
+{
+    struct failure_site site = FAILURE_NO_SITE;
+    const char *name = kernel->name;
+    if (mishap->signal == SIGILL || mishap->signal == SIGTRAP)
+        return failure_create(FAILURE_FAULT, name, site,
+                              "kernel %s failed: it reached a trap or unreachable code", name);
+    if (!mishap->has_address)
+        return failure_create(FAILURE_FAULT, name, site,
+                              "kernel %s failed: memory fault on a wild or misaligned address",
+                              name);
+    char phrase[PHRASE_SIZE] = "";
+    struct neighbour nearest = nearest_argument(kernel, launch, mishap->address);
+    if (nearest.argument >= 0) {
+        site.argument = nearest.argument;
+        site.offset = (int64_t)(mishap->address - (uintptr_t)nearest.buffer.address);
+        describe_neighbour(kernel, nearest, site.offset, phrase);
+    } else if (mishap->address < NULL_PAGES) {
+        strcpy(phrase, "\n  through a null pointer");
+    }
+    return failure_create(FAILURE_FAULT, name, site,
+                          "kernel %s failed: memory fault on %s at address 0x%" PRIxPTR "%s", name,
+                          mishap->access, mishap->address, phrase);
+}
+
+static void describe_line(const struct code *code, const struct weft_violation *violation,
+                          char phrase[PHRASE_SIZE])
+{
+    *phrase = '\0';
+    if (!violation->line)
+        return;
+    char *text = code_source_line(code, violation->file, violation->line);
+    snprintf(phrase, PHRASE_SIZE, "\n  line %u%s%.120s%s%.160s", violation->line,
+             violation->file ? " of " : "", violation->file ? violation->file : "",
+             text ? ": " : "", text ? text : "");
+    free(text);
+}
+
+// What was missed and where, up to the work-item.
+static void describe_object(const struct weft_kernel_info *kernel,
+                            const struct weft_violation *violation, char phrase[PHRASE_SIZE])
+{
+    static const char *const spaces[] = {[WEFT_OBJECT_LOCAL] = "local",
+                                         [WEFT_OBJECT_PRIVATE] = "private",
+                                         [WEFT_OBJECT_PROGRAM_SCOPE] = "program-scope"};
+    if (violation->object_kind >= WEFT_OBJECT_UNKNOWN) {
+        snprintf(phrase, PHRASE_SIZE, "all that the kernel was given\n  at address 0x%" PRIx64,
+                 (uint64_t)violation->offset);
+        return;
+    }
+    char object[192];
+    bool is_argument = violation->object_kind == WEFT_OBJECT_ARGUMENT;
+    if (is_argument && violation->argument < kernel->argument_count)
+        snprintf(object, sizeof object, "argument %u (%.128s)", violation->argument,
+                 kernel->arguments[violation->argument].name);
+    else if (is_argument)
+        strcpy(object, "an argument");
+    else if (violation->object_name)
+        snprintf(object, sizeof object, "%s array %.128s", spaces[violation->object_kind],
+                 violation->object_name);
+    else
+        snprintf(object, sizeof object, "a %s array", spaces[violation->object_kind]);
+    snprintf(phrase, PHRASE_SIZE, "%s\n  at offset %" PRId64 " of a %" PRIu64 "-byte %s", object,
+             violation->offset, violation->object_size, is_argument ? "buffer" : "array");
+}
+
+static struct failure *report_violation(const struct code *code,
+                                        const struct weft_violation *violation)
+{
+    const char *name = code->info->name;
+    const uint64_t *id = violation->global_id;
+    struct failure_site site = {violation->line, -1, 0, true, {id[0], id[1], id[2]}};
+    char item[96];
+    snprintf(item, sizeof item, "work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", id[0], id[1],
+             id[2]);
+    char line[PHRASE_SIZE];
+    describe_line(code, violation, line);
+    if (violation->kind == WEFT_VIOLATION_BARRIER)
+        return failure_create(FAILURE_BARRIER, name, site,
+                              "kernel %s failed: only some work-items reached a barrier\n"
+                              "  in the group of %s%s",
+                              name, item, line);
+    if (violation->object_kind == WEFT_OBJECT_ARGUMENT) {
+        site.argument = (int32_t)violation->argument;
+        site.offset = violation->offset;
+    }
+    char object[PHRASE_SIZE];
+    describe_object(code->info, violation, object);
+    return failure_create(FAILURE_BOUNDS, name, site,
+                          "kernel %s failed: %s of %" PRIu64 " byte%s outside %s, by %s%s", name,
+                          violation->kind == WEFT_VIOLATION_WRITE ? "write" : "read",
+                          violation->access_size, violation->access_size == 1 ? "" : "s", object,
+                          item, line);
+}
+
+struct failure *report_mishap(const struct code *code, const struct weft_launch *launch,
+                              const struct runner_mishap *mishap)
+{
+    const char *name = code->info->name;
+    switch (mishap->end) {
+    case RUNNER_FAULT:
+        return report_fault(code->info, launch, mishap);
+    case RUNNER_VIOLATION:
+        return report_violation(code, &mishap->violation);
+    case RUNNER_STACK_OVERFLOW:
+        return failure_create(FAILURE_FAULT, name, FAILURE_NO_SITE,
+                              "kernel %s failed: stack overflow", name);
+    case RUNNER_TIMEOUT:
+        return failure_create(FAILURE_TIMEOUT, name, FAILURE_NO_SITE,
+                              "kernel %s failed: it ran for more than the %" PRIu64
+                              " ms that WEFT_TIMEOUT allows",
+                              name, runner_timeout() / CLOCK_MILLISECOND);
+    default:
+        return failure_create(FAILURE_NO_MEMORY, name, FAILURE_NO_SITE,
+                              "kernel %s failed: no memory for its local and private data", name);
+    }
+}

@@ -1,0 +1,8 @@
+// Says in words why a launch failed.
+#pragma once
+
+#include "backend/code/code.h"
+#include "backend/queue/runner.h"
+
+struct failure *report_mishap(const struct code *code, const struct weft_launch *launch,
+                              const struct runner_mishap *mishap);

@@ -1,0 +1,10 @@
+// The failure rules, as they apply to one command. Both run outside every lock.
+#pragma once
+
+#include "backend/queue/command.h"
+
+// Whether a command that is ready may run. If not, its outcome is set.
+bool verdict_admit(struct command *command);
+
+// Sets its outcome, fails or heals what it writes, and reports a failure that began with it.
+void verdict_settle(struct command *command);

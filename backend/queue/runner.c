@@ -1,0 +1,330 @@
+#include "backend/queue/runner.h"
+
+#include "backend/queue/print.h"
+#include "backend/system/context_switch.h"
+#include "backend/system/sanitizers.h"
+#include "backend/system/trap.h"
+#include "memory/pages.h"
+#include "support/clock.h"
+#include "support/lock.h"
+#include "support/log.h"
+#include "support/settings.h"
+#include "support/thread.h"
+
+#include <locale.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#define STACK_SIZE ((size_t)64 << 20)
+#define SIGNAL_STACK_SIZE ((size_t)256 << 10)
+#define LEAST_ARENA_SIZE ((size_t)256 << 10)
+#define LARGEST_SPARE_ARENA ((size_t)64 << 20) // more than this is not kept for a smaller need
+// The idle lanes of masked accesses reach past both ends of the arena.
+#define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
+#define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
+#define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
+
+struct runner {
+    struct weft_worker worker;
+    struct pages stack;
+    struct pages signal_stack; // not mapped if the thread had its own
+    struct pages arena;
+    pthread_t thread;
+    struct list in_all;
+    struct sanitizers_state sanitizers;
+
+    // Written by its own thread. Others read them to decide whom to interrupt.
+    const struct command *_Atomic command;
+    _Atomic uint64_t deadline;
+
+    // Shared with its own signal handler.
+    void *volatile way_out;
+    volatile bool in_libc;
+    struct runner_mishap mishap;
+};
+
+static THREAD_LOCAL struct runner *own;
+
+static struct {
+    struct lock lock; // guards `all`
+    struct list all;
+    pthread_key_t key;
+    uint64_t timeout;
+    atomic_bool watched;
+} runners = {.all = LIST_INITIALIZER(runners.all)};
+
+static void start_child(void)
+{
+    list_init(&runners.all);
+    if (own) {
+        own->thread = pthread_self();
+        list_append(&runners.all, &own->in_all);
+    }
+    runners.watched = false;
+}
+
+__attribute__((constructor)) static void initialise(void)
+{
+    lock_guard_fork(&runners.lock);
+    pthread_atfork(NULL, NULL, start_child);
+}
+
+// Ways out of a kernel
+
+static bool is_below_stack(const struct runner *runner, const char *address)
+{
+    return address >= (const char *)runner->stack.reserved && address < runner->stack.address;
+}
+
+static bool on_fault(const siginfo_t *info, void *signal_context)
+{
+    struct runner *runner = own;
+    if (!runner || !runner->way_out)
+        return false;
+    runner->mishap.end =
+        is_below_stack(runner, info->si_addr) ? RUNNER_STACK_OVERFLOW : RUNNER_FAULT;
+    runner->mishap.signal = info->si_signo;
+    runner->mishap.has_address = info->si_code != SI_KERNEL;
+    runner->mishap.address = (uintptr_t)info->si_addr;
+    runner->mishap.access = context_faulting_access(signal_context);
+    context_escape_after_signal(signal_context, runner->way_out);
+    return true;
+}
+
+static enum runner_end reason_to_stop(const struct runner *runner)
+{
+    const struct command *command = atomic_load_explicit(&runner->command, memory_order_relaxed);
+    if (atomic_load(&command->failure)) // must not pass the store in runner_run()
+        return RUNNER_STOPPED;
+    if (runners.timeout && clock_now() > runner->deadline)
+        return RUNNER_TIMEOUT;
+    return RUNNER_RETURNED;
+}
+
+SANITIZERS_UNSEEN static bool is_interruptible(void)
+{
+    const struct runner *runner = own;
+    return runner && runner->way_out && !runner->in_libc && runner->mishap.end == RUNNER_RETURNED;
+}
+
+static void on_interrupt(void *signal_context)
+{
+    struct runner *runner = own;
+    runner->mishap.end = reason_to_stop(runner);
+    if (runner->mishap.end != RUNNER_RETURNED)
+        context_escape_after_signal(signal_context, runner->way_out);
+}
+
+// A kernel calls these two, which can be interrupted as they begin and end.
+SANITIZERS_UNSEEN static void on_violation(struct weft_worker *worker,
+                                           const struct weft_violation *violation)
+{
+    struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
+    runner->mishap.end = RUNNER_VIOLATION;
+    atomic_signal_fence(memory_order_seq_cst);
+    runner->mishap.violation = *violation;
+    context_escape(runner->way_out);
+}
+
+SANITIZERS_UNSEEN static int32_t on_print(struct weft_worker *worker, const char *format,
+                                          const void *values, uint64_t size)
+{
+    struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
+    runner->in_libc = true;
+    int32_t result = print_values(format, values, size);
+    // A loop around printf spends nearly all of its time where interrupts are dropped.
+    runner->mishap.end = reason_to_stop(runner);
+    if (runner->mishap.end != RUNNER_RETURNED)
+        context_escape(runner->way_out);
+    runner->in_libc = false;
+    return result;
+}
+
+// Interrupting other threads
+
+// Counts the runners that are in `command` or, for NULL, past their deadline.
+static unsigned find_runners(const struct command *command, bool interrupt)
+{
+    unsigned count = 0;
+    uint64_t now = clock_now();
+    lock_acquire(&runners.lock);
+    for (struct list *link = runners.all.next; link != &runners.all; link = link->next) {
+        struct runner *runner = CONTAINER_OF(link, struct runner, in_all);
+        const struct command *current = runner->command;
+        if (!current || (command ? current != command : now <= runner->deadline))
+            continue;
+        count++;
+        if (interrupt)
+            trap_interrupt(runner->thread);
+    }
+    lock_release(&runners.lock);
+    return count;
+}
+
+void runner_stop_others(const struct command *command)
+{
+    uint64_t grace_end = clock_now() + STOP_GRACE;
+    while (clock_now() < grace_end && find_runners(command, false))
+        sched_yield();
+    while (find_runners(command, true))
+        clock_sleep(CLOCK_MILLISECOND);
+}
+
+static void *watch(void *unused)
+{
+    uint64_t period = runners.timeout / 4 + CLOCK_MILLISECOND;
+    for (;;) {
+        clock_sleep(period < LONGEST_WATCH_PERIOD ? period : LONGEST_WATCH_PERIOD);
+        find_runners(NULL, true);
+    }
+    return unused;
+}
+
+static void start_watch(void)
+{
+    if (!runners.watched && !atomic_exchange(&runners.watched, true))
+        runners.watched = thread_start("weft-watchdog", watch, NULL);
+}
+
+// A runner's life
+
+static void destroy(void *argument)
+{
+    struct runner *runner = argument;
+    own = NULL;
+    lock_acquire(&runners.lock);
+    list_remove(&runner->in_all);
+    lock_release(&runners.lock);
+    stack_t current;
+    if (runner->signal_stack.address && sigaltstack(NULL, &current) == 0 &&
+        current.ss_sp == runner->signal_stack.address)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    sanitizers_forget(&runner->sanitizers);
+    pages_unmap(&runner->signal_stack);
+    pages_unmap(&runner->stack);
+    pages_unmap(&runner->arena);
+    free(runner);
+}
+
+static uint64_t read_timeout(void)
+{
+    const char *text = settings_text("WEFT_TIMEOUT");
+    locale_t plain = text ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    if (!plain)
+        return 0;
+    char *end;
+    double seconds = strtod_l(text, &end, plain);
+    freelocale(plain);
+    if (!*end && seconds >= 0 && seconds <= 1e9)
+        return (uint64_t)(seconds * (double)CLOCK_SECOND);
+    log_failure("ignoring WEFT_TIMEOUT=%s: expected a number of seconds", text);
+    return 0;
+}
+
+static void prepare_process(void)
+{
+    static const struct trap_hooks hooks = {on_fault, is_interruptible, on_interrupt};
+    pthread_key_create(&runners.key, destroy);
+    runners.timeout = read_timeout();
+    trap_install(&hooks);
+}
+
+uint64_t runner_timeout(void)
+{
+    return runners.timeout;
+}
+
+static bool provide_signal_stack(struct runner *runner)
+{
+    stack_t current;
+    if (!trap_enabled() || (sigaltstack(NULL, &current) == 0 && !(current.ss_flags & SS_DISABLE)))
+        return true;
+    if (!pages_map(&runner->signal_stack, SIGNAL_STACK_SIZE, PAGES_SPARSE))
+        return false;
+    stack_t stack = {.ss_sp = runner->signal_stack.address, .ss_size = SIGNAL_STACK_SIZE};
+    return sigaltstack(&stack, NULL) == 0;
+}
+
+static struct runner *create(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_process);
+    struct runner *runner = calloc(1, sizeof *runner);
+    if (!runner)
+        return NULL;
+    runner->worker = (struct weft_worker){.print = on_print, .fail = on_violation};
+    runner->thread = pthread_self();
+    list_init(&runner->in_all);
+    if (!pages_map(&runner->stack, STACK_SIZE, PAGES_SPARSE) || !provide_signal_stack(runner) ||
+        pthread_setspecific(runners.key, runner) != 0) {
+        destroy(runner);
+        return NULL;
+    }
+    runner->worker.stack_start = (uintptr_t)runner->stack.address;
+    runner->worker.stack_end = runner->worker.stack_start + STACK_SIZE;
+    lock_acquire(&runners.lock);
+    list_append(&runners.all, &runner->in_all);
+    lock_release(&runners.lock);
+    own = runner;
+    return runner;
+}
+
+// A masked access is very slow when its idle lanes reach a page that is absent, or that the system
+// has marked as unused. Idle lanes cure neither, and the mark can come back at any time.
+static void touch_arena(char *arena, size_t size)
+{
+    for (size_t offset = 0; offset < size && offset < LEAST_ARENA_SIZE; offset += ARENA_MARGIN)
+        arena[offset] = 0;
+    arena[size - 1] = 0;
+}
+
+static bool provide_arena(struct runner *runner, uint64_t size)
+{
+    if (size > SIZE_MAX / 2)
+        return false;
+    size += 2 * ARENA_MARGIN;
+    if (size > runner->arena.size || runner->arena.size - size > LARGEST_SPARE_ARENA) {
+        pages_unmap(&runner->arena);
+        if (!pages_map(&runner->arena, size < LEAST_ARENA_SIZE ? LEAST_ARENA_SIZE : size,
+                       size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL))
+            return false;
+        runner->worker.arena = runner->arena.address + ARENA_MARGIN;
+    }
+    touch_arena(runner->arena.address, size);
+    return true;
+}
+
+bool runner_may_run_here(void)
+{
+    static THREAD_LOCAL enum { UNKNOWN, YES, NO } answer;
+    if (answer == UNKNOWN)
+        answer = trap_enabled() && trap_blocked_here() ? NO : YES;
+    return answer == YES;
+}
+
+const struct runner_mishap *runner_run(const struct runner_job *job,
+                                       const struct weft_group_box *box)
+{
+    static const struct runner_mishap no_memory = {.end = RUNNER_NO_MEMORY};
+    struct runner *runner = own ? own : create();
+    if (!runner || !provide_arena(runner, job->arena_size))
+        return &no_memory;
+    if (runners.timeout) {
+        start_watch();
+        runner->deadline = job->command->times[COMMAND_TIME_STARTED] + runners.timeout;
+    }
+    // Either this thread sees the command's failure, or the failing thread sees this store.
+    atomic_store(&runner->command, job->command);
+    runner->in_libc = false;
+    runner->mishap.end = reason_to_stop(runner);
+    if (runner->mishap.end == RUNNER_RETURNED) {
+        uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
+        sanitizers_enter(&runner->sanitizers, &runner->stack);
+        bool escaped = context_call(job->launch, &runner->worker, box, job->run,
+                                    runner->stack.address + STACK_SIZE, &runner->way_out);
+        sanitizers_leave(&runner->sanitizers, &runner->stack, escaped);
+        context_leave_float_mode(float_mode);
+    }
+    atomic_store_explicit(&runner->command, NULL, memory_order_release);
+    return runner->mishap.end == RUNNER_RETURNED ? NULL : &runner->mishap;
+}

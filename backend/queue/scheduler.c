@@ -1,0 +1,517 @@
+#include "backend/queue/scheduler.h"
+
+#include "backend/queue/command_trace.h"
+#include "backend/queue/dependencies.h"
+#include "backend/queue/failure_rules.h"
+#include "backend/queue/runner.h"
+#include "backend/queue/team.h"
+#include "backend/queue/workers.h"
+#include "support/clock.h"
+#include "support/divide.h"
+#include "support/lock.h"
+#include "support/thread.h"
+
+#include <assert.h>
+#include <pthread.h>
+
+// Costs on one thread, in nanoseconds.
+#define HANDOVER_COST 1000 // of running a command on another thread than the one that made it
+#define LEAST_BACKLOG 20   // for each command, so that a long run of tiny ones does start
+#define INLINE_COST (4 * CLOCK_MICROSECOND)   // up to here, a copy runs as it is enqueued
+#define SHARE_COST (6 * CLOCK_MICROSECOND)    // the least that is worth one more thread
+#define BACKLOG_COST (40 * CLOCK_MICROSECOND) // what may gather unannounced
+#define WAKE_COST (60 * CLOCK_MICROSECOND)    // what is worth waking a worker for
+
+// A thread that waits looks at this many ready commands, so deep queues cost it no more than short.
+#define WAITER_SEARCH 32
+
+static struct {
+    _Alignas(128) struct lock lock; // guards the rest
+    struct list ready;              // commands that are on offer, or whose crew has units left
+    struct command *ended;          // to release after unlocking
+    uint64_t backlog;               // cost enqueued since the last announcement
+    uint64_t unshared;              // cost that ran short-handed rather than wake a worker
+    uint32_t generation;
+    atomic_bool unannounced;
+    _Alignas(128) atomic_uint openings; // rises when there is something new for a guest to join
+} scheduler = {.ready = LIST_INITIALIZER(scheduler.ready)};
+
+// The calling thread's place in the pool.
+static THREAD_LOCAL struct {
+    uint32_t seat;
+    bool is_worker;
+    bool is_guest;
+} self;
+
+static void work_as_worker(uint32_t seat);
+static void run_without_workers(void);
+
+static void start_child(void)
+{
+    list_init(&scheduler.ready);
+    scheduler.generation++;
+    seats_forget_workers();
+    self.is_worker = self.is_guest = false;
+}
+
+__attribute__((constructor)) static void initialise(void)
+{
+    lock_guard_fork(&scheduler.lock);
+    pthread_atfork(NULL, NULL, start_child);
+    seats_prepare(work_as_worker);
+}
+
+uint32_t scheduler_generation(void)
+{
+    return scheduler.generation;
+}
+
+void scheduler_lock(void)
+{
+    lock_acquire(&scheduler.lock);
+}
+
+void scheduler_unlock(void)
+{
+    struct seat_set sleepers;
+    bool has_sleepers = seats_take_wake_ups(&sleepers);
+    struct command *ended = scheduler.ended;
+    scheduler.ended = NULL;
+    lock_release(&scheduler.lock);
+
+    bool woken = !has_sleepers || seats_wake(&sleepers);
+    while (ended) {
+        assert(command_status(ended) <= COMMAND_COMPLETE);
+        struct command *next = ended->next_ended;
+        if (ended->has_sleepers)
+            lock_wake_all(&ended->status);
+        command_release(ended);
+        ended = next;
+    }
+    if (!woken)
+        run_without_workers();
+}
+
+// Calling workers
+
+static uint32_t threads_worth(const struct command *command, uint64_t units, uint64_t cost)
+{
+    uint64_t threads = cost / SHARE_COST;
+    if (threads > units)
+        threads = units;
+    if (threads > command->stream->seats.count)
+        threads = command->stream->seats.count;
+    return threads ? (uint32_t)threads : 1;
+}
+
+// A run of commands that are each too short for a wake-up is worth one in the end.
+static bool worth_waking(const struct command *command)
+{
+    scheduler.unshared += command->cost;
+    if (scheduler.unshared < WAKE_COST)
+        return false;
+    scheduler.unshared = 0;
+    return true;
+}
+
+// Returns false if the command has not started and no worker is free to start it.
+static bool call_for(const struct command *command, struct seat_set *counted)
+{
+    struct seat_range range = command->stream->seats;
+    const struct crew *crew = command->crew;
+    bool reinforced = crew && atomic_load_explicit(&crew->reinforced, memory_order_relaxed);
+    uint32_t present = crew ? crew->members : 0;
+    uint32_t wanted = !crew        ? threads_worth(command, command->units, command->cost)
+                      : reinforced ? threads_worth(command, crew->block_count, UINT64_MAX)
+                                   : crew->share_count;
+    if (present < wanted)
+        present += seats_call(range, wanted - present, SEATS_AWAKE, counted);
+    if (present < wanted && (reinforced || worth_waking(command)))
+        present += seats_call(range, wanted - present, SEATS_SLEEPING, counted);
+    if (present < wanted && reinforced)
+        present += seats_call(range, wanted - present, SEATS_RESERVED, counted);
+    return present || seats_call(range, 1, SEATS_SLEEPING, counted) ||
+           seats_call(range, 1, SEATS_RESERVED, counted);
+}
+
+// Calls workers for all that is ready. What gets none is found by the next thread to end a command
+// or to give up its seat.
+static void announce(void)
+{
+    assert(lock_held == &scheduler.lock);
+    scheduler.backlog = 0;
+    atomic_store_explicit(&scheduler.unannounced, false, memory_order_relaxed);
+    if (list_empty(&scheduler.ready))
+        return;
+    atomic_store_explicit(&scheduler.openings,
+                          atomic_load_explicit(&scheduler.openings, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+    struct seat_set counted = {0};
+    for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
+        const struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        assert(command_status(command) == (command->crew ? COMMAND_RUNNING : COMMAND_SUBMITTED));
+        assert(command->crew || !command->in_reserve);
+        if (!call_for(command, &counted) && command->stream->seats.count == machine_seat_count())
+            break;
+    }
+}
+
+// For a thread that goes back to the application, and most likely waits soon. If it does not, the
+// crew calls its seat's worker after the first piece, so that piece must be short.
+static void announce_from_application(void)
+{
+    if (!self.is_worker && !list_empty(&scheduler.ready)) {
+        const struct command *first = CONTAINER_OF(scheduler.ready.next, struct command, in_ready);
+        if (first->cost / WAKE_COST <= first->units)
+            seats_reserve(seats_here());
+    }
+    announce();
+}
+
+static void reinforce(void)
+{
+    scheduler_lock();
+    announce();
+    scheduler_unlock();
+}
+
+void scheduler_flush(void)
+{
+    if (!atomic_load_explicit(&scheduler.unannounced, memory_order_relaxed))
+        return;
+    scheduler_lock();
+    announce_from_application();
+    scheduler_unlock();
+}
+
+static void give_up_seat(void)
+{
+    if (self.is_guest)
+        seats_leave(self.seat);
+    self.is_guest = false;
+}
+
+// Running commands. Each function here starts and ends with the lock held, unless it says not.
+
+// The application's code may block, so nothing must depend on this thread meanwhile.
+static void run_callbacks(struct command *command, struct stream *closed)
+{
+    struct command_callback *callback = graph_take_callbacks(command);
+    if (!callback && !closed)
+        return;
+    int status = command_status(command);
+    give_up_seat();
+    announce();
+    scheduler_unlock();
+    while (callback) {
+        assert(!lock_held && status <= callback->trigger);
+        struct command_callback *next = callback->next;
+        callback->run(callback, status < 0 ? status : callback->trigger);
+        callback = next;
+    }
+    if (closed)
+        closed->hooks->destroy(closed);
+    scheduler_lock();
+}
+
+static void retire(struct command *command)
+{
+    assert(lock_held == &scheduler.lock);
+    struct stream *closed = graph_retire(command, &scheduler.ready);
+    if (command->has_sleepers && (command->callbacks || closed))
+        lock_wake_all(&command->status);
+    if (command->callbacks || closed)
+        run_callbacks(command, closed);
+    assert(!command->callbacks);
+    command->next_ended = scheduler.ended;
+    scheduler.ended = command;
+}
+
+// Starts without the lock.
+static void conclude(struct command *command)
+{
+    verdict_settle(command);
+    if (trace_enabled())
+        trace_command(command);
+    command_let_go(command);
+    scheduler_lock();
+    retire(command);
+}
+
+// Starts without the lock.
+static void finish(struct command *command, uint64_t now, uint64_t spent)
+{
+    command->times[COMMAND_TIME_ENDED] = now;
+    if (command->type->finish)
+        command->type->finish(command, spent);
+    conclude(command);
+}
+
+static void join_crew(struct command *command)
+{
+    struct crew *crew = command->crew;
+    assert(lock_held == &scheduler.lock);
+    assert(command_status(command) == COMMAND_RUNNING && crew->command == command);
+    crew->members++;
+    announce();
+    scheduler_unlock();
+    uint64_t spent = crew_work(crew, self.seat - command->stream->seats.first, reinforce);
+    if (trace_enabled())
+        trace_work(command->name, spent);
+    scheduler_lock();
+    list_remove(&command->in_ready);
+    crew->spent += spent;
+    assert(crew->members > 0);
+    if (--crew->members)
+        return;
+    scheduler_unlock();
+    assert(command->failure || crew_is_done(crew));
+    spent = crew->spent;
+    crew_destroy(crew);
+    finish(command, clock_now(), spent);
+}
+
+// Without the lock. Runs a command that should be too short to share, but first times a part of it
+// in case the guess is wrong. Returns how many units it ran.
+static uint64_t run_alone(struct command *command)
+{
+    uint64_t units = command->units;
+    uint64_t part = units / 8 + 1;
+    // Sharing the rest takes two units.
+    if (units - part < 2 || command->stream->seats.count == 1 || !command->type->unbounded) {
+        command->type->run(command, 0, units);
+        return units;
+    }
+    command->type->run(command, 0, part);
+    uint64_t taken = clock_now() - command->times[COMMAND_TIME_STARTED];
+    command->cost = taken * divide_down(units, part);
+    if (command->cost >= WAKE_COST)
+        return part;
+    command->type->run(command, part, units);
+    return units;
+}
+
+// Starts without the lock.
+static void run_units(struct command *command)
+{
+    uint64_t began = command->times[COMMAND_TIME_STARTED];
+    uint64_t done =
+        threads_worth(command, command->units, command->cost) > 1 ? 0 : run_alone(command);
+    uint64_t left = command->units - done;
+    struct crew *crew =
+        left ? crew_create(command, done, threads_worth(command, left, command->cost)) : NULL;
+    if (crew) {
+        crew->spent = done ? clock_now() - began : 0;
+        scheduler_lock();
+        command->crew = crew;
+        list_prepend(&scheduler.ready, &command->in_ready);
+        join_crew(command);
+        return;
+    }
+    if (left)
+        command->type->run(command, done, command->units);
+    uint64_t now = began ? clock_now() : 0;
+    if (trace_enabled())
+        trace_work(command->name, now - began);
+    finish(command, now, now - began);
+}
+
+// Starts without the lock.
+static void execute(struct command *command)
+{
+    const struct command_type *type = command->type;
+    assert(!lock_held && command_status(command) == COMMAND_RUNNING);
+    if (command->timed || type->unbounded)
+        command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
+    if (!verdict_admit(command) || !command->units || !type->run) {
+        conclude(command);
+        return;
+    }
+    if (type->start)
+        type->start(command);
+    run_units(command);
+}
+
+static void start(struct command *command, bool announce_others)
+{
+    assert(lock_held == &scheduler.lock);
+    graph_start(command, &scheduler.ready);
+    if (command->callbacks)
+        run_callbacks(command, NULL);
+    if (announce_others)
+        announce();
+    scheduler_unlock();
+    execute(command);
+}
+
+static void take(struct command *command)
+{
+    if (command->crew)
+        join_crew(command);
+    else
+        start(command, true);
+}
+
+static bool serves(const struct command *command, uint32_t seat)
+{
+    return seat - command->stream->seats.first < command->stream->seats.count;
+}
+
+static struct command *next_for_seat(uint32_t seat)
+{
+    for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
+        struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        if (serves(command, seat))
+            return command;
+    }
+    return NULL;
+}
+
+// Starts without the lock, and never ends.
+static void work_as_worker(uint32_t seat)
+{
+    self.seat = seat;
+    self.is_worker = true;
+    for (;;) {
+        scheduler_lock();
+        seats_work(seat);
+        struct command *command;
+        while (!seats_has_guest(seat) && (command = next_for_seat(seat)))
+            take(command);
+        announce();
+        seats_idle(seat);
+        scheduler_unlock();
+        seats_await_call(seat);
+    }
+}
+
+// Without the lock. When the system refuses a thread, the caller stands in for it. So does a
+// worker, since the commands may be those of a sub-device that has no other.
+static void run_without_workers(void)
+{
+    static THREAD_LOCAL bool running;
+    if (running)
+        return;
+    running = true;
+    scheduler_lock();
+    while (!list_empty(&scheduler.ready))
+        take(CONTAINER_OF(scheduler.ready.next, struct command, in_ready));
+    scheduler_unlock();
+    running = false;
+}
+
+// Entering and waiting
+
+void scheduler_accept(struct command *command, unsigned options)
+{
+    assert(lock_held == &scheduler.lock);
+    if (command->blockers == 0) {
+        graph_make_ready(command, &scheduler.ready);
+        if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
+            command->cost <= INLINE_COST) {
+            start(command, false);
+            // Another thread may have enqueued behind it, and flushed, while it ran.
+            if (!list_empty(&scheduler.ready))
+                announce_from_application();
+            return;
+        }
+        atomic_store_explicit(&scheduler.unannounced, true, memory_order_relaxed);
+    }
+    scheduler.backlog += command->cost > HANDOVER_COST ? command->cost : LEAST_BACKLOG;
+    if (!(options & SCHEDULER_DEFER) && scheduler.backlog >= BACKLOG_COST &&
+        atomic_load_explicit(&scheduler.unannounced, memory_order_relaxed))
+        announce_from_application();
+}
+
+void scheduler_end_user(struct command *command)
+{
+    assert(!command->stream);
+    counted_retain(&command->counted);
+    retire(command);
+    announce_from_application();
+}
+
+struct wait {
+    struct command *target;
+    uint64_t help_below;
+    unsigned openings;
+};
+
+// Other commands could take any time, or wait for what this thread does after its wait.
+static bool may_help(const struct wait *wait, const struct command *command)
+{
+    bool needed = command == wait->target ||
+                  (command->stream == wait->target->stream && command->sequence < wait->help_below);
+    return self.is_worker || (needed && serves(command, self.seat));
+}
+
+static struct command *next_for_waiter(const struct wait *wait)
+{
+    struct list *link = scheduler.ready.next;
+    for (int i = 0; i < WAITER_SEARCH && link != &scheduler.ready; i++, link = link->next) {
+        struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        if (may_help(wait, command))
+            return command;
+    }
+    return !list_empty(&wait->target->in_ready) && may_help(wait, wait->target) ? wait->target
+                                                                                : NULL;
+}
+
+static bool take_seat(void)
+{
+    if (self.is_worker || self.is_guest)
+        return true;
+    self.seat = seats_here();
+    if (seats_busy(self.seat))
+        return false;
+    seats_enter(self.seat);
+    self.is_guest = true;
+    return true;
+}
+
+static bool has_news(const void *context)
+{
+    const struct wait *wait = context;
+    return command_status(wait->target) <= COMMAND_COMPLETE ||
+           atomic_load_explicit(&scheduler.openings, memory_order_relaxed) != wait->openings;
+}
+
+// Returns false when this thread had better sleep, and leave its CPU to the worker.
+static bool help(struct wait *wait)
+{
+    if (!take_seat())
+        return false;
+    struct command *command = next_for_waiter(wait);
+    if (command) {
+        take(command);
+        return true;
+    }
+    if (!list_empty(&scheduler.ready))
+        return false;
+    wait->openings = atomic_load_explicit(&scheduler.openings, memory_order_relaxed);
+    scheduler_unlock();
+    bool news = seats_spin(has_news, wait);
+    scheduler_lock();
+    return news;
+}
+
+void scheduler_wait(struct command *target, uint64_t help_below)
+{
+    assert(lock_held == &scheduler.lock);
+    struct wait wait = {target, help_below, 0};
+    bool helping = runner_may_run_here();
+    while (helping && command_status(target) > COMMAND_COMPLETE)
+        helping = help(&wait);
+    give_up_seat();
+    if (command_status(target) <= COMMAND_COMPLETE) {
+        announce_from_application();
+        return;
+    }
+    announce();
+    target->has_sleepers = true;
+    scheduler_unlock();
+    for (int status = command_status(target); status > COMMAND_COMPLETE;
+         status = command_status(target))
+        lock_sleep_on(&target->status, status);
+    scheduler_lock();
+}

@@ -1,8 +1,0 @@
-// Says in words why a launch failed.
-#pragma once
-
-#include "backend/code/code.h"
-#include "backend/runner.h"
-
-struct failure *report_mishap(const struct code *code, const struct weft_launch *launch,
-                              const struct runner_mishap *mishap);

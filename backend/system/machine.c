@@ -1,0 +1,170 @@
+// Counting CPUs takes one system call. Asking hwloc takes milliseconds, so it waits until the order
+// of CPUs matters: when a pool of more than two starts, or when a device is partitioned.
+#include "backend/system/machine.h"
+
+#include "backend/system/cgroup.h"
+#include "support/settings.h"
+
+#include <hwloc.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define NO_DOMAIN (-1)
+
+static struct {
+    cpu_set_t allowed;
+    _Atomic uint32_t seat_count;
+    uint32_t cpu_count;
+    bool simulated; // hwloc was told to describe another machine
+    uint64_t memory_size;
+} machine;
+
+// The usable CPUs, in hwloc's order.
+static struct {
+    uint32_t count;
+    int cpus[MACHINE_MAX_SEATS];
+    int domains[MACHINE_DOMAIN_COUNT][MACHINE_MAX_SEATS];
+} layout;
+
+static int domain_of(hwloc_topology_t topology, hwloc_obj_t cpu, enum machine_domain domain)
+{
+    static const hwloc_obj_type_t caches[] = {[MACHINE_DOMAIN_L4] = HWLOC_OBJ_L4CACHE,
+                                              [MACHINE_DOMAIN_L3] = HWLOC_OBJ_L3CACHE,
+                                              [MACHINE_DOMAIN_L2] = HWLOC_OBJ_L2CACHE,
+                                              [MACHINE_DOMAIN_L1] = HWLOC_OBJ_L1CACHE};
+    if (domain == MACHINE_DOMAIN_NUMA)
+        return hwloc_bitmap_first(cpu->nodeset);
+    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(topology, caches[domain], cpu);
+    return cache ? (int)cache->logical_index : NO_DOMAIN;
+}
+
+static void list_cpus(hwloc_topology_t topology)
+{
+    hwloc_obj_t cpu = NULL;
+    while (layout.count < MACHINE_MAX_SEATS &&
+           (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu))) {
+        if (!machine.simulated && !CPU_ISSET(cpu->os_index, &machine.allowed))
+            continue;
+        for (int domain = 0; domain < MACHINE_DOMAIN_COUNT; domain++)
+            layout.domains[domain][layout.count] = domain_of(topology, cpu, domain);
+        layout.cpus[layout.count++] = (int)cpu->os_index;
+    }
+}
+
+static void ask_hwloc(void)
+{
+    // The OpenCL component would call back into this driver, and the x86 one visits every CPU.
+    static const char *const unwanted[] = {"opencl", "x86",  "pci",  "gl",
+                                           "cuda",   "nvml", "rsmi", "levelzero"};
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0)
+        return;
+    for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                      unwanted[i]);
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_NO_DISTANCES |
+                                           HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
+                                           HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
+    if (hwloc_topology_load(topology) == 0)
+        list_cpus(topology);
+    hwloc_topology_destroy(topology);
+}
+
+static void discover_layout(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, ask_hwloc);
+}
+
+static void count_seats(void)
+{
+    // The process's mask, since a library may have bound the calling thread to one CPU.
+    if (sched_getaffinity(getpid(), sizeof machine.allowed, &machine.allowed) != 0) {
+        for (long i = 0; i < sysconf(_SC_NPROCESSORS_ONLN) && i < CPU_SETSIZE; i++)
+            CPU_SET(i, &machine.allowed);
+    }
+    machine.cpu_count = (uint32_t)CPU_COUNT(&machine.allowed);
+    machine.simulated = settings_text("HWLOC_SYNTHETIC") || settings_text("HWLOC_XMLFILE");
+    if (machine.simulated)
+        discover_layout();
+    uint64_t count = layout.count ? layout.count : machine.cpu_count;
+    uint64_t quota = machine.simulated ? UINT64_MAX : cgroup_cpu_limit();
+    if (quota < count)
+        count = quota;
+    machine.seat_count =
+        (uint32_t)settings_integer("WEFT_THREADS", 1, MACHINE_MAX_SEATS, count ? (long)count : 1);
+}
+
+uint32_t machine_seat_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!machine.seat_count)
+        pthread_once(&once, count_seats);
+    return machine.seat_count;
+}
+
+static void measure_memory(void)
+{
+    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t limit = cgroup_memory_limit();
+    machine.memory_size = limit < physical ? limit : physical;
+}
+
+uint64_t machine_memory_size(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure_memory);
+    return machine.memory_size;
+}
+
+const int *machine_seat_cpus(void)
+{
+    static int pair[2];
+    uint32_t count = machine_seat_count();
+    if (machine.simulated || count != machine.cpu_count)
+        return NULL;
+    if (count > 2) {
+        discover_layout();
+        return layout.count == count ? layout.cpus : NULL;
+    }
+    for (int cpu = 0, found = 0; found < (int)count; cpu++) {
+        if (CPU_ISSET(cpu, &machine.allowed))
+            pair[found++] = cpu;
+    }
+    return pair;
+}
+
+void machine_bind(int cpu)
+{
+    cpu_set_t set = machine.allowed;
+    if (cpu >= 0) {
+        CPU_ZERO(&set);
+        CPU_SET(cpu, &set);
+    }
+    sched_setaffinity(0, sizeof set, &set);
+}
+
+uint32_t machine_split(struct seat_range seats, enum machine_domain domain,
+                       struct seat_range *parts)
+{
+    discover_layout();
+    // Seats that are not one to a CPU float over all of them, so they have no domain.
+    if (layout.count != machine_seat_count())
+        return 0;
+    const int *domains = layout.domains[domain];
+    uint32_t count = 0;
+    for (uint32_t i = seats.first; i < seats.first + seats.count; i++) {
+        if (domains[i] == NO_DOMAIN)
+            return 0;
+        if (i == seats.first || domains[i] != domains[i - 1]) {
+            if (parts)
+                parts[count] = (struct seat_range){i, 0};
+            count++;
+        }
+        if (parts)
+            parts[count - 1].count++;
+    }
+    return count;
+}
