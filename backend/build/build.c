@@ -2,8 +2,8 @@
 
 #include "backend/build/cache.h"
 #include "backend/build/weftc_client.h"
-#include "backend/queue/command_trace.h"
 #include "support/clock.h"
+#include "support/trace.h"
 
 #include <errno.h>
 #include <stdio.h>

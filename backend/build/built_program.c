@@ -1,7 +1,5 @@
 #include "backend/build/built_program.h"
 
-#include "backend/code/code_object.h"
-#include "backend/code/precompile.h"
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/image.h"
 #include "compiler/abi/optimisations.h"
@@ -20,6 +18,13 @@ static bool verify;
 
 // Products whose last reference went on a thread that may not unload code.
 static struct product *_Atomic dead;
+
+static void (*unload)(struct code_kernel *kernel);
+
+void product_set_unload_hook(void (*hook)(struct code_kernel *kernel))
+{
+    unload = hook;
+}
 
 static void read_settings(void)
 {
@@ -206,9 +211,7 @@ bool product_is_current(const struct product *product)
 static void destroy(struct product *product)
 {
     for (size_t i = 0; i < product->kernel_count; i++) {
-        ahead_forget(&product->kernels[i]);
-        loaded_free_all(product->kernels[i].first_tier);
-        loaded_free_all(product->kernels[i].second_tier);
+        unload(&product->kernels[i]);
         free((void *)product->kernels[i].info.arguments);
     }
     if (product->variables)
@@ -265,12 +268,6 @@ struct code_kernel *product_find_kernel(const struct product *product, const cha
     return found ? *found : NULL;
 }
 
-struct product *product_retain(struct product *product)
-{
-    atomic_fetch_add_explicit(&product->references, 1, memory_order_relaxed);
-    return product;
-}
-
 void product_release(struct product *product)
 {
     if (product && atomic_fetch_sub(&product->references, 1) == 1)
@@ -278,15 +275,8 @@ void product_release(struct product *product)
     destroy_dead();
 }
 
-void code_retain(const struct code *code)
+void product_release_deferred(struct product *product)
 {
-    product_retain(loaded_of(code)->kernel->product);
-}
-
-// dlclose() on a worker would wait for ever if the host waited for that worker in a constructor.
-void code_release(const struct code *code)
-{
-    struct product *product = loaded_of(code)->kernel->product;
     if (atomic_fetch_sub(&product->references, 1) != 1)
         return;
     product->next_dead = atomic_load(&dead);

@@ -1,7 +1,9 @@
 // What a successful build made. backend/code/code.h has the glossary.
 #pragma once
 
-#include "backend/code/code.h"
+#include "compiler/abi/kernel.h"
+#include "compiler/abi/launch.h"
+#include "compiler/abi/variant.h"
 #include "support/binary.h"
 #include "support/counted.h"
 #include "support/digest.h"
@@ -61,6 +63,18 @@ bool product_is_current(const struct product *product);
 
 struct code_kernel *product_find_kernel(const struct product *product, const char *name);
 
-struct product *product_retain(struct product *product);
-// The last one unloads the code, so workers use code_release() instead. Accepts NULL.
+// `hook` frees what backend/code has attached to a kernel, when its product is destroyed.
+void product_set_unload_hook(void (*hook)(struct code_kernel *kernel));
+
+static inline struct product *product_retain(struct product *product)
+{
+    atomic_fetch_add_explicit(&product->references, 1, memory_order_relaxed);
+    return product;
+}
+
+// The last release unloads the code, so a worker must not call this. Accepts NULL.
 void product_release(struct product *product);
+
+// Never unloads code. After the last release, the next thread to create or release any product
+// destroys this one.
+void product_release_deferred(struct product *product);

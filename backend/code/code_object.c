@@ -2,11 +2,11 @@
 
 #include "backend/build/cache.h"
 #include "backend/build/weftc_client.h"
-#include "backend/queue/command_trace.h"
 #include "compiler/abi/optimisations.h"
 #include "support/clock.h"
 #include "support/file.h"
 #include "support/log.h"
+#include "support/trace.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/build/built_program.h"
+#include "backend/code/code.h"
 #include "backend/code/trial_votes.h"
 #include "support/clock.h"
 

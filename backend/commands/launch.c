@@ -3,7 +3,7 @@
 #include "backend/commands/report.h"
 #include "backend/queue/print.h"
 #include "backend/queue/runner.h"
-#include "backend/queue/stream.h"
+#include "backend/queue/stream_state.h"
 #include "backend/system/address_space.h"
 #include "memory/ranges.h"
 #include "support/divide.h"

@@ -1,7 +1,7 @@
 // What waits for what. Everything here needs the scheduler's lock.
 #pragma once
 
-#include "backend/queue/stream.h"
+#include "backend/queue/stream_state.h"
 
 // Adds a command to its stream, behind whatever blocks it. It has an edge for each command of the
 // wait list, and one more.

@@ -1,6 +1,6 @@
 #include "backend/queue/failure_rules.h"
 
-#include "backend/queue/stream.h"
+#include "backend/queue/stream_state.h"
 #include "memory/ranges.h"
 #include "support/log.h"
 

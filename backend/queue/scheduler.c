@@ -10,6 +10,7 @@
 #include "support/divide.h"
 #include "support/lock.h"
 #include "support/thread.h"
+#include "support/trace.h"
 
 #include <assert.h>
 #include <pthread.h>
@@ -232,7 +233,7 @@ static void conclude(struct command *command)
 {
     verdict_settle(command);
     if (trace_enabled())
-        trace_command(command);
+        command_trace(command);
     command_let_go(command);
     scheduler_lock();
     retire(command);
@@ -257,7 +258,7 @@ static void join_crew(struct command *command)
     scheduler_unlock();
     uint64_t spent = crew_work(crew, self.seat - command->stream->seats.first, reinforce);
     if (trace_enabled())
-        trace_work(command->name, spent);
+        command_trace_work(command, spent);
     scheduler_lock();
     list_remove(&command->in_ready);
     crew->spent += spent;
@@ -312,7 +313,7 @@ static void run_units(struct command *command)
         command->type->run(command, done, command->units);
     uint64_t now = began ? clock_now() : 0;
     if (trace_enabled())
-        trace_work(command->name, now - began);
+        command_trace_work(command, now - began);
     finish(command, now, now - began);
 }
 

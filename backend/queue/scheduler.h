@@ -4,7 +4,7 @@
 // until a flush, until enough work has gathered, or until a thread waits for it and runs it itself.
 #pragma once
 
-#include "backend/queue/stream.h"
+#include "backend/queue/stream_state.h"
 
 // One lock guards the order of all commands. It is taken a few times for each command, and never
 // for a group. Unlocking also delivers the wake-ups and releases that were put off under it.

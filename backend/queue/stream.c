@@ -1,9 +1,9 @@
 #include "backend/queue/stream.h"
 
-#include "backend/queue/command_trace.h"
 #include "backend/queue/dependencies.h"
 #include "backend/queue/scheduler.h"
 #include "support/clock.h"
+#include "support/trace.h"
 
 #include <assert.h>
 #include <stdlib.h>

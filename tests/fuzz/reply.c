@@ -1,7 +1,5 @@
 // The description of an executable, which the driver reads from weftc and from the cache, and the
 // variants that it reads from hints.
-#include "backend/code/code_object.h"
-#include "backend/code/precompile.h"
 #include "backend/code/variants.h"
 #include "compiler/abi/protocol.h"
 #include "tests/fuzz/fuzz.h"
@@ -9,13 +7,9 @@
 #include <string.h>
 
 // No code is ever loaded here.
-void loaded_free_all(struct loaded *list)
+static void unload(struct code_kernel *kernel)
 {
-    fuzz_require(!list, "a new kernel has no code");
-}
-
-void ahead_forget(struct code_kernel *kernel)
-{
+    fuzz_require(!kernel->first_tier && !kernel->second_tier, "a new kernel has no code");
     fuzz_require(!kernel->forecast, "a new kernel has no forecast");
 }
 
@@ -51,6 +45,7 @@ static void try_record(struct wire_writer *record, const uint8_t *data, size_t s
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    product_set_unload_hook(unload);
     struct wire_writer record = {0};
     wire_put_raw(&record, data, size);
     try_record(&record, data, size);
