@@ -46,7 +46,7 @@ static void copy_contents(cl_mem mem, const void *contents)
     struct enqueue enqueue = {.queue = queue, .type = CL_COMMAND_WRITE_BUFFER, .blocking = true};
     struct command_use target = mem_use(mem, span_linear(mem->address, mem->size));
     struct command_use source = mem_host_use(span_linear(contents, mem->size));
-    if (!queue || enqueue_submit(&enqueue, transfer_copy("write", target, source)) != CL_SUCCESS)
+    if (!queue || enqueue_submit(&enqueue, copy_create("write", target, source)) != CL_SUCCESS)
         memcpy(mem->address, contents, mem->size);
     if (queue)
         clReleaseCommandQueue(queue);

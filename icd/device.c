@@ -17,7 +17,7 @@ static void create_root(void)
                                            CL_DEVICE_TYPE_ACCELERATOR};
     type = types[settings_choice("WEFT_DEVICE_TYPE", names, 0)];
     icd_object_init(&root.object, ICD_DEVICE, NULL);
-    root.seats = (struct seat_range){0, machine_seat_count()};
+    root.workers = (struct worker_range){0, machine_worker_count()};
     pool_set_idle_limit(machine_memory_size() / 4);
 }
 

@@ -24,7 +24,7 @@ struct _cl_platform_id {
 struct _cl_device_id {
     struct icd_object object;
     cl_device_id parent; // NULL for the root
-    struct seat_range seats;
+    struct worker_range workers;
     cl_device_partition_property *partition; // how it was cut from its parent
     size_t partition_size;                   // in bytes
 };

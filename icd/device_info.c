@@ -205,9 +205,9 @@ static cl_int machine_info(struct icd_info info, cl_device_id device, cl_device_
     case CL_DEVICE_VENDOR_ID:
         return icd_info_uint(info, processor_get()->vendor_id);
     case CL_DEVICE_UUID_KHR:
-        return uuid_of(info, processor_get()->name,
-                       device->parent ? (uint64_t)device->seats.first << 32 | device->seats.count
-                                      : 0);
+        return uuid_of(
+            info, processor_get()->name,
+            device->parent ? (uint64_t)device->workers.first << 32 | device->workers.count : 0);
     case CL_DRIVER_UUID_KHR:
         return uuid_of(info, "Weft " WEFT_VERSION, 0);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
@@ -307,7 +307,7 @@ static cl_int partition_ways(struct icd_info info, cl_device_id device)
     static const cl_device_partition_property ways[] = {CL_DEVICE_PARTITION_EQUALLY,
                                                         CL_DEVICE_PARTITION_BY_COUNTS,
                                                         CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN};
-    if (device->seats.count < 2)
+    if (device->workers.count < 2)
         return icd_info_pointer(info, NULL);
     return icd_info_bytes(info, ways, (device_affinity_domains(device) ? 3 : 2) * sizeof *ways);
 }
@@ -330,14 +330,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_REFERENCE_COUNT:
         return icd_info_uint(info, icd_reference_count(device));
     case CL_DEVICE_MAX_COMPUTE_UNITS:
-        return icd_info_uint(info, device->seats.count);
+        return icd_info_uint(info, device->workers.count);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return icd_info_bytes(info, item_sizes, sizeof item_sizes);
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
         return icd_info_bytes(info, (size_t[]){WEFT_SUB_GROUP_SIZES},
                               sizeof(size_t[]){WEFT_SUB_GROUP_SIZES});
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
-        return icd_info_uint(info, device->seats.count > 1 ? device->seats.count : 0);
+        return icd_info_uint(info, device->workers.count > 1 ? device->workers.count : 0);
     case CL_DEVICE_PARTITION_PROPERTIES:
         return partition_ways(info, device);
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:

@@ -1,4 +1,4 @@
-// A sub-device is a run of its parent's seats.
+// A sub-device is a run of its parent's workers.
 #include "icd/device.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ static const cl_device_affinity_domain domain_bits[MACHINE_DOMAIN_COUNT] = {
 };
 
 struct partition {
-    struct seat_range *parts; // with room for one for each seat
+    struct worker_range *parts; // with room for one for each worker
     uint32_t count;
     const cl_device_partition_property *properties; // as the sub-devices report them
     size_t property_count;
@@ -23,40 +23,41 @@ struct partition {
 cl_device_affinity_domain device_affinity_domains(cl_device_id device)
 {
     cl_device_affinity_domain domains = 0;
-    for (int i = 0; device->seats.count > 1 && i < MACHINE_DOMAIN_COUNT; i++) {
-        if (machine_split(device->seats, i, NULL) > 1)
+    for (int i = 0; device->workers.count > 1 && i < MACHINE_DOMAIN_COUNT; i++) {
+        if (machine_split(device->workers, i, NULL) > 1)
             domains |= domain_bits[i] | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
     }
     return domains;
 }
 
-static cl_int cut_equally(struct seat_range seats, struct partition *partition)
+static cl_int cut_equally(struct worker_range workers, struct partition *partition)
 {
     cl_device_partition_property size = partition->properties[1];
     if (size <= 0)
         return icd_error(CL_INVALID_VALUE, "a sub-device cannot have %ld compute units", size);
-    if (size > seats.count)
+    if (size > workers.count)
         return icd_error(CL_INVALID_DEVICE_PARTITION_COUNT, "the device has only %u compute units",
-                         seats.count);
-    if (size == seats.count)
+                         workers.count);
+    if (size == workers.count)
         return icd_error(CL_DEVICE_PARTITION_FAILED, "a part would be the whole device");
-    partition->count = seats.count / (uint32_t)size;
+    partition->count = workers.count / (uint32_t)size;
     for (uint32_t i = 0; i < partition->count; i++)
-        partition->parts[i] = (struct seat_range){seats.first + i * (uint32_t)size, (uint32_t)size};
+        partition->parts[i] =
+            (struct worker_range){workers.first + i * (uint32_t)size, (uint32_t)size};
     partition->property_count = 3;
     return CL_SUCCESS;
 }
 
-static cl_int cut_by_counts(struct seat_range seats, struct partition *partition)
+static cl_int cut_by_counts(struct worker_range workers, struct partition *partition)
 {
     uint32_t used = 0;
     for (const cl_device_partition_property *size = partition->properties + 1; *size; size++) {
-        if (*size < 0 || *size > seats.count - used)
+        if (*size < 0 || *size > workers.count - used)
             return icd_error(CL_INVALID_DEVICE_PARTITION_COUNT,
                              "a count is %ld, and %u compute units are left", *size,
-                             seats.count - used);
+                             workers.count - used);
         partition->parts[partition->count++] =
-            (struct seat_range){seats.first + used, (uint32_t)*size};
+            (struct worker_range){workers.first + used, (uint32_t)*size};
         used += (uint32_t)*size;
     }
     if (!partition->count)
@@ -65,13 +66,13 @@ static cl_int cut_by_counts(struct seat_range seats, struct partition *partition
     return CL_SUCCESS;
 }
 
-static cl_int cut_by_domain(struct seat_range seats, struct partition *partition)
+static cl_int cut_by_domain(struct worker_range workers, struct partition *partition)
 {
     cl_device_affinity_domain wanted = (cl_device_affinity_domain)partition->properties[1];
     for (int i = 0; i < MACHINE_DOMAIN_COUNT; i++) {
         if (wanted != domain_bits[i] && wanted != CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE)
             continue;
-        partition->count = machine_split(seats, i, partition->parts);
+        partition->count = machine_split(workers, i, partition->parts);
         if (partition->count > 1) {
             partition->chosen_domain[0] = CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
             partition->chosen_domain[1] = (cl_device_partition_property)domain_bits[i];
@@ -83,17 +84,17 @@ static cl_int cut_by_domain(struct seat_range seats, struct partition *partition
     return icd_error(CL_INVALID_VALUE, "affinity domain 0x%lx does not divide the device", wanted);
 }
 
-static cl_int cut(struct seat_range seats, struct partition *partition)
+static cl_int cut(struct worker_range workers, struct partition *partition)
 {
-    if (seats.count < 2)
+    if (workers.count < 2)
         return icd_error(CL_INVALID_VALUE, "a device of one compute unit cannot be partitioned");
     switch (partition->properties ? partition->properties[0] : 0) {
     case CL_DEVICE_PARTITION_EQUALLY:
-        return cut_equally(seats, partition);
+        return cut_equally(workers, partition);
     case CL_DEVICE_PARTITION_BY_COUNTS:
-        return cut_by_counts(seats, partition);
+        return cut_by_counts(workers, partition);
     case CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN:
-        return cut_by_domain(seats, partition);
+        return cut_by_domain(workers, partition);
     default:
         return icd_error(CL_INVALID_VALUE, "properties names no way to partition a device");
     }
@@ -114,7 +115,7 @@ static cl_device_id create(cl_device_id parent, const struct partition *partitio
         return NULL;
     icd_object_init(&device->object, ICD_DEVICE, destroy);
     device->parent = icd_hold(parent);
-    device->seats = partition->parts[index];
+    device->workers = partition->parts[index];
     // The final zero is ours, since applications leave it out after a list of counts.
     device->partition =
         memcpy(device + 1, partition->properties, size - sizeof *partition->properties);
@@ -144,11 +145,12 @@ cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_prop
 {
     if (!icd_is(in_device, ICD_DEVICE))
         return icd_invalid(in_device, ICD_DEVICE);
-    struct partition partition = {.parts = calloc(in_device->seats.count, sizeof *partition.parts),
+    struct partition partition = {.parts =
+                                      calloc(in_device->workers.count, sizeof *partition.parts),
                                   .properties = properties};
     if (!partition.parts)
         return icd_no_memory();
-    cl_int code = cut(in_device->seats, &partition);
+    cl_int code = cut(in_device->workers, &partition);
     if (code == CL_SUCCESS && devices)
         code = create_all(in_device, &partition, num_devices, devices);
     if (code == CL_SUCCESS && num_devices_ret)

@@ -84,8 +84,8 @@ static cl_int submit_host_transfer(const struct enqueue *enqueue, const struct c
                                    const struct command_use *host, unsigned access)
 {
     return enqueue_submit(enqueue, access == WEFT_ACCESS_READ
-                                       ? transfer_copy("read", *host, *buffer)
-                                       : transfer_copy("write", *buffer, *host));
+                                       ? copy_create("read", *host, *buffer)
+                                       : copy_create("write", *buffer, *host));
 }
 
 static cl_int enqueue_host_range(const struct enqueue *enqueue, cl_mem buffer, size_t offset,
@@ -166,7 +166,7 @@ static cl_int submit_copy(const struct enqueue *enqueue, const struct command_us
 {
     if (target->allocation == source->allocation && span_overlaps(&target->span, &source->span))
         return icd_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-    return enqueue_submit(enqueue, transfer_copy("copy", *target, *source));
+    return enqueue_submit(enqueue, copy_create("copy", *target, *source));
 }
 
 static cl_int check_copy_call(const struct enqueue *enqueue, cl_mem source, cl_mem target)
@@ -220,11 +220,11 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem
 
 cl_int mem_check_pattern(const void *pattern, size_t pattern_size, size_t start, size_t size)
 {
-    if (!pattern || !pattern_size || pattern_size > TRANSFER_MAX_PATTERN ||
+    if (!pattern || !pattern_size || pattern_size > COPY_MAX_PATTERN ||
         (pattern_size & (pattern_size - 1)))
         return icd_error(CL_INVALID_VALUE,
                          "pattern is NULL, or its size %zu is not a power of two up to %d",
-                         pattern_size, TRANSFER_MAX_PATTERN);
+                         pattern_size, COPY_MAX_PATTERN);
     if ((start | size) & (pattern_size - 1))
         return icd_error(CL_INVALID_VALUE,
                          "the start or the size is not a multiple of pattern_size");
@@ -246,7 +246,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
         code = locate_range(buffer, offset, size, &target);
     return code != CL_SUCCESS
                ? code
-               : enqueue_submit(&enqueue, transfer_fill(target, pattern, pattern_size));
+               : enqueue_submit(&enqueue, copy_create_fill(target, pattern, pattern_size));
 }
 
 cl_int mem_check_migration(cl_mem_migration_flags flags)

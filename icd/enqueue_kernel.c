@@ -82,7 +82,7 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
     if (code == CL_SUCCESS)
         code = check_arguments(handle, kernel);
     if (code == CL_SUCCESS)
-        code = range_resolve(range, kernel, queue->device->seats.count, &shape);
+        code = range_resolve(range, kernel, queue->device->workers.count, &shape);
     if (code != CL_SUCCESS)
         return code;
     shape.local_argument_bytes = kernel->local_argument_bytes;
@@ -140,7 +140,7 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ke
     if (code == CL_SUCCESS)
         code = check_arguments(kernel, binding);
     if (code == CL_SUCCESS)
-        code = range_resolve(&range, binding, queue->device->seats.count, &shape);
+        code = range_resolve(&range, binding, queue->device->workers.count, &shape);
     if (code != CL_SUCCESS)
         return code;
     if (!shape.global_size[0] || !shape.global_size[1] || !shape.global_size[2])

@@ -104,8 +104,8 @@ static cl_int enqueue_host_transfer(const struct enqueue *enqueue, cl_mem image,
     if (code != CL_SUCCESS)
         return code;
     return enqueue_submit(enqueue, host->access == WEFT_ACCESS_READ
-                                       ? transfer_copy("read", bytes, pixels)
-                                       : transfer_copy("write", pixels, bytes));
+                                       ? copy_create("read", bytes, pixels)
+                                       : copy_create("write", pixels, bytes));
 }
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -218,7 +218,7 @@ static cl_int enqueue_copy(const struct enqueue *enqueue, struct image_end targe
         return code;
     if (to.allocation == from.allocation && span_overlaps(&to.span, &from.span))
         return icd_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-    return enqueue_submit(enqueue, transfer_copy("copy", to, from));
+    return enqueue_submit(enqueue, copy_create("copy", to, from));
 }
 
 cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem dst_image,
@@ -274,5 +274,6 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *fill
     unsigned format = image_of(image)->layout.format;
     char pixel[IMAGE_LARGEST_PIXEL];
     image_format_encode(format, fill_color, pixel);
-    return enqueue_submit(&enqueue, transfer_fill(pixels, pixel, image_format_pixel_size(format)));
+    return enqueue_submit(&enqueue,
+                          copy_create_fill(pixels, pixel, image_format_pixel_size(format)));
 }

@@ -29,14 +29,14 @@ static struct layout layout_of(const struct weft_kernel_info *info)
 }
 
 // Keeps the program from being built again, until detach().
-static cl_int attach(cl_program program, const struct product **product)
+static cl_int attach(cl_program program, const struct built_program **built)
 {
     cl_int code = icd_check(program, ICD_PROGRAM);
     if (code)
         return code;
     pthread_mutex_lock(&program->lock);
-    *product = program->product;
-    bool is_built = *product && (*product)->contents.type == BINARY_EXECUTABLE;
+    *built = program->built;
+    bool is_built = *built && (*built)->contents.type == BINARY_EXECUTABLE;
     program->kernel_count += is_built;
     pthread_mutex_unlock(&program->lock);
     if (!is_built)
@@ -60,7 +60,7 @@ static void destroy_kernel(void *handle)
 }
 
 // The caller is attached to the program. Returns NULL when there is no memory.
-static cl_kernel create_kernel(cl_program program, struct code_kernel *code)
+static cl_kernel create_kernel(cl_program program, struct built_kernel *code)
 {
     struct layout layout = layout_of(&code->info);
     char *storage = aligned_alloc(WEFT_ARGUMENTS_ALIGNMENT, layout.size);
@@ -80,52 +80,52 @@ static cl_kernel create_kernel(cl_program program, struct code_kernel *code)
     };
     kernel->is_set = (bool *)(storage + layout.is_set);
     kernel->program = icd_hold(program);
-    const struct product *product;
-    attach(program, &product);
+    const struct built_program *built;
+    attach(program, &built);
     return kernel;
 }
 
-static cl_int create_named(cl_program program, const struct product *product, const char *name,
+static cl_int create_named(cl_program program, const struct built_program *built, const char *name,
                            cl_kernel *kernel)
 {
     if (!name)
         return icd_error(CL_INVALID_VALUE, "kernel_name is NULL");
-    struct code_kernel *code = product_find_kernel(product, name);
+    struct built_kernel *code = built_program_find_kernel(built, name);
     if (!code)
         return icd_error(CL_INVALID_KERNEL_NAME, "the program has no kernel \"%s\"", name);
     *kernel = create_kernel(program, code);
     if (!*kernel)
         return icd_no_memory();
-    ahead_created(code);
+    precompile_created(code);
     return CL_SUCCESS;
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)
 {
-    const struct product *product;
-    cl_int code = attach(program, &product);
+    const struct built_program *built;
+    cl_int code = attach(program, &built);
     if (code)
         return icd_null(errcode_ret, code);
     cl_kernel kernel = NULL;
-    code = create_named(program, product, kernel_name, &kernel);
+    code = create_named(program, built, kernel_name, &kernel);
     detach(program);
     return icd_return(errcode_ret, code, kernel);
 }
 
-static cl_int create_all(cl_program program, const struct product *product, cl_uint room,
+static cl_int create_all(cl_program program, const struct built_program *built, cl_uint room,
                          cl_kernel *kernels)
 {
-    if (room < product->kernel_count)
+    if (room < built->kernel_count)
         return icd_error(CL_INVALID_VALUE, "num_kernels is %u, and the program has %zu", room,
-                         product->kernel_count);
-    for (size_t i = 0; i < product->kernel_count; i++) {
-        kernels[i] = create_kernel(program, &product->kernels[i]);
+                         built->kernel_count);
+    for (size_t i = 0; i < built->kernel_count; i++) {
+        kernels[i] = create_kernel(program, &built->kernels[i]);
         if (!kernels[i]) {
             while (i)
                 icd_release(kernels[--i], ICD_KERNEL);
             return icd_no_memory();
         }
-        ahead_created(&product->kernels[i]);
+        precompile_created(&built->kernels[i]);
     }
     return CL_SUCCESS;
 }
@@ -133,14 +133,14 @@ static cl_int create_all(cl_program program, const struct product *product, cl_u
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                 cl_uint *num_kernels_ret)
 {
-    const struct product *product;
-    cl_int code = attach(program, &product);
+    const struct built_program *built;
+    cl_int code = attach(program, &built);
     if (code)
         return code;
     if (kernels)
-        code = create_all(program, product, num_kernels, kernels);
+        code = create_all(program, built, num_kernels, kernels);
     if (!code && num_kernels_ret)
-        *num_kernels_ret = (cl_uint)product->kernel_count;
+        *num_kernels_ret = (cl_uint)built->kernel_count;
     detach(program);
     return code;
 }

@@ -8,7 +8,7 @@
 struct kernel_binding {
     cl_context context;
     const struct weft_kernel_info *info;
-    struct code_kernel *code;
+    struct built_kernel *code;
     // The argument block, aligned to WEFT_ARGUMENTS_ALIGNMENT, which a launch copies. It is
     // complete: buffers have their address and size, images their description, local arguments
     // their offset.

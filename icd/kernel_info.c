@@ -126,7 +126,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
     const struct weft_argument_info *argument = &kernel->binding.info->arguments[arg_indx];
-    if (!kernel->binding.code->product->argument_info)
+    if (!kernel->binding.code->program->argument_info)
         return icd_error(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                          "the program was built without -cl-kernel-arg-info");
     switch (param_name) {

@@ -9,7 +9,7 @@
 static void destroy_program(void *handle)
 {
     cl_program program = handle;
-    product_release(program->product);
+    built_program_release(program->built);
     pthread_mutex_destroy(&program->lock);
     icd_drop(program->context);
     free((void *)program->input.data);
@@ -67,14 +67,14 @@ cl_int program_check_devices(cl_context context, cl_uint count, const cl_device_
 
 struct bytes program_binary(cl_program program)
 {
-    if (program->product)
-        return program->product->binary;
+    if (program->built)
+        return program->built->binary;
     return program->origin == PROGRAM_FROM_BINARY ? program->input : (struct bytes){0};
 }
 
 enum binary_type program_binary_type(cl_program program)
 {
-    return program->product ? program->product->contents.type : program->contents.type;
+    return program->built ? program->built->contents.type : program->contents.type;
 }
 
 // Takes over `input`.
@@ -203,7 +203,7 @@ cl_int clSetProgramReleaseCallback(cl_program program,
 
 cl_int clUnloadCompiler(void)
 {
-    compiler_dismiss();
+    weftc_client_dismiss();
     return CL_SUCCESS;
 }
 

@@ -25,10 +25,10 @@ struct _cl_program {
 
     pthread_mutex_t lock; // guards the rest
     cl_build_status status;
-    char *options;           // NULL before the first build
-    char *log;               // the same
-    struct product *product; // when the status is CL_BUILD_SUCCESS
-    size_t kernel_count;     // of cl_kernel objects; the product stays while there are any
+    char *options;               // NULL before the first build
+    char *log;                   // the same
+    struct built_program *built; // when the status is CL_BUILD_SUCCESS
+    size_t kernel_count;         // of cl_kernel objects; `built` stays while there are any
 };
 
 // With no devices, it takes the context's. Returns NULL when there is no memory.

@@ -41,7 +41,7 @@ static cl_int begin(cl_program program, const char *options)
     char *copy = strdup(options ? options : "");
     if (!copy)
         return icd_no_memory();
-    struct product *old = NULL;
+    struct built_program *old = NULL;
     cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&program->lock);
     if (program->status == CL_BUILD_IN_PROGRESS) {
@@ -50,15 +50,15 @@ static cl_int begin(cl_program program, const char *options)
         code = icd_error(CL_INVALID_OPERATION, "the program still has %zu kernel objects",
                          program->kernel_count);
     } else {
-        old = program->product;
-        program->product = NULL;
+        old = program->built;
+        program->built = NULL;
         program->status = CL_BUILD_IN_PROGRESS;
         free(program->options);
         program->options = copy;
         copy = NULL;
     }
     pthread_mutex_unlock(&program->lock);
-    product_release(old);
+    built_program_release(old);
     free(copy);
     return code;
 }
@@ -85,7 +85,7 @@ static cl_int run(cl_program program, const char *options, const struct operatio
     pthread_mutex_lock(&program->lock);
     free(program->log);
     program->log = result.log;
-    program->product = result.product;
+    program->built = result.program;
     program->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
     pthread_mutex_unlock(&program->lock);
     if (operation->notify && (!code || code == operation->failure))
@@ -201,14 +201,14 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
 
 // Keeps an input's binary alive in `held`, should another thread build that program again.
 static cl_int take_input(cl_program program, cl_uint index, struct build_input *input,
-                         struct product **held)
+                         struct built_program **held)
 {
     pthread_mutex_lock(&program->lock);
     enum binary_type type = program_binary_type(program);
     bool usable = program->status != CL_BUILD_IN_PROGRESS &&
                   (type == BINARY_OBJECT || type == BINARY_LIBRARY);
     *input = (struct build_input){WEFT_INPUT_BINARY, program_binary(program)};
-    *held = program->product ? product_retain(program->product) : NULL;
+    *held = program->built ? built_program_retain(program->built) : NULL;
     pthread_mutex_unlock(&program->lock);
     if (!usable)
         return icd_error(CL_INVALID_OPERATION, "input %u is not a compiled object or a library",
@@ -221,7 +221,7 @@ static cl_int link_inputs(cl_program program, const char *options, const cl_prog
 {
     size_t count = operation->request.input_count;
     struct build_input *inputs = calloc(count, sizeof *inputs);
-    struct product **held = calloc(count, sizeof(struct product *));
+    struct built_program **held = calloc(count, sizeof(struct built_program *));
     cl_int code = inputs && held ? CL_SUCCESS : icd_no_memory();
     for (cl_uint i = 0; !code && i < count; i++)
         code = take_input(programs[i], i, &inputs[i], &held[i]);
@@ -232,7 +232,7 @@ static cl_int link_inputs(cl_program program, const char *options, const cl_prog
     if (!code)
         code = run(program, options, operation);
     for (size_t i = 0; held && i < count; i++)
-        product_release(held[i]);
+        built_program_release(held[i]);
     free(held);
     free(inputs);
     return code;

@@ -33,16 +33,16 @@ static cl_int answer_binaries(cl_program program, struct icd_info info)
     for (cl_uint i = 0; i < program->device_count; i++)
         if (destinations[i])
             memcpy(destinations[i], binary.data, binary.size);
-    if (program->product && program->origin != PROGRAM_FROM_BINARY)
-        build_remember_binary(program->product);
+    if (program->built && program->origin != PROGRAM_FROM_BINARY)
+        build_remember_binary(program->built);
     return CL_SUCCESS;
 }
 
-static cl_int answer_kernel_names(const struct product *product, struct icd_info info)
+static cl_int answer_kernel_names(const struct built_program *built, struct icd_info info)
 {
     struct wire_writer names = {0};
-    for (size_t i = 0; i < product->kernel_count; i++) {
-        const char *name = product->kernels[i].info.name;
+    for (size_t i = 0; i < built->kernel_count; i++) {
+        const char *name = built->kernels[i].info.name;
         wire_put_raw(&names, ";", i > 0);
         wire_put_raw(&names, name, strlen(name));
     }
@@ -54,12 +54,12 @@ static cl_int answer_kernel_names(const struct product *product, struct icd_info
 
 static cl_int answer_of_executable(cl_program program, cl_program_info name, struct icd_info info)
 {
-    if (!program->product || program->product->contents.type != BINARY_EXECUTABLE)
+    if (!program->built || program->built->contents.type != BINARY_EXECUTABLE)
         return icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     if (name == CL_PROGRAM_NUM_KERNELS)
-        return icd_info_size(info, program->product->kernel_count);
+        return icd_info_size(info, program->built->kernel_count);
     if (name == CL_PROGRAM_KERNEL_NAMES)
-        return answer_kernel_names(program->product, info);
+        return answer_kernel_names(program->built, info);
     return icd_info_uint(info, CL_FALSE);
 }
 
@@ -125,7 +125,7 @@ static cl_int answer_of_build(cl_program program, cl_program_build_info name, st
     case CL_PROGRAM_BINARY_TYPE:
         return icd_info_uint(info, types[program_binary_type(program)]);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return icd_info_size(info, program->product ? program->product->global_variable_bytes : 0);
+        return icd_info_size(info, program->built ? program->built->global_variable_bytes : 0);
     default:
         return icd_info_unknown("program build", name);
     }

@@ -94,7 +94,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
     if (list)
         memcpy(queue->property_list, list, list_size);
     queue->property_list_size = list_size;
-    stream_init(&queue->stream, &context->streams, &hooks, device->seats);
+    stream_init(&queue->stream, &context->streams, &hooks, device->workers);
     apply_properties(queue, properties);
     return icd_return(errcode_ret, CL_SUCCESS, queue);
 }

@@ -4,7 +4,7 @@
 
 #define MERGED_GROUP_SIZE 64
 #define GROUP_SIZE 256
-#define GROUPS_FOR_EACH_SEAT 4
+#define GROUPS_FOR_EACH_WORKER 4
 
 static cl_int read_global(const struct range *range, struct weft_launch *shape)
 {
@@ -58,7 +58,7 @@ static uint64_t row_divisor(uint64_t size, uint64_t limit)
     return 1;
 }
 
-static void choose_local(const struct kernel_binding *kernel, uint32_t seat_count,
+static void choose_local(const struct kernel_binding *kernel, uint32_t worker_count,
                          struct weft_launch *shape)
 {
     const uint64_t *global = shape->global_size;
@@ -67,7 +67,7 @@ static void choose_local(const struct kernel_binding *kernel, uint32_t seat_coun
     local[0] = local[1] = local[2] = 1;
     if (!items)
         return;
-    uint64_t limit = divide_down(items, seat_count) / GROUPS_FOR_EACH_SEAT;
+    uint64_t limit = divide_down(items, worker_count) / GROUPS_FOR_EACH_WORKER;
     if (!kernel->info->uses_groups) {
         local[0] = binary_divisor(global[0], limit ? smaller(limit, MERGED_GROUP_SIZE) : 1);
         return;
@@ -103,14 +103,14 @@ static cl_int read_local(const struct range *range, const uint32_t required[3],
 }
 
 cl_int range_resolve(const struct range *range, const struct kernel_binding *kernel,
-                     uint32_t seat_count, struct weft_launch *shape)
+                     uint32_t worker_count, struct weft_launch *shape)
 {
     const uint32_t *required = kernel->info->required_local_size;
     cl_int code = read_global(range, shape);
     if (code == CL_SUCCESS && (range->local_size || required[0]))
         code = read_local(range, required, shape);
     else if (code == CL_SUCCESS)
-        choose_local(kernel, seat_count, shape);
+        choose_local(kernel, worker_count, shape);
     for (unsigned i = 0; code == CL_SUCCESS && i < 3; i++) {
         uint64_t global = shape->global_size[i];
         uint64_t local = shape->local_size[i];

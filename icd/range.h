@@ -13,4 +13,4 @@ struct range {
 
 // Checks `range`, and fills the sizes, counts and offsets of `shape`.
 cl_int range_resolve(const struct range *range, const struct kernel_binding *kernel,
-                     uint32_t seat_count, struct weft_launch *shape);
+                     uint32_t worker_count, struct weft_launch *shape);

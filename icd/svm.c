@@ -119,7 +119,7 @@ cl_int svm_enqueue_copy(const struct enqueue *enqueue, void *target, const void 
     if (code == CL_SUCCESS) {
         code = span_overlaps(&target_use.span, &source_use.span)
                    ? icd_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap")
-                   : enqueue_submit(enqueue, transfer_copy("copy", target_use, source_use));
+                   : enqueue_submit(enqueue, copy_create("copy", target_use, source_use));
         counted_release(source_use.owner);
     }
     counted_release(target_use.owner);
@@ -137,7 +137,7 @@ cl_int svm_enqueue_fill(const struct enqueue *enqueue, void *target, const void 
         code = locate(enqueue, target, size, &use);
     if (code != CL_SUCCESS)
         return code;
-    code = enqueue_submit(enqueue, transfer_fill(use, pattern, pattern_size));
+    code = enqueue_submit(enqueue, copy_create_fill(use, pattern, pattern_size));
     counted_release(use.owner);
     return code;
 }

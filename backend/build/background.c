@@ -71,9 +71,9 @@ bool background_submit(struct background_job *job)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
-    uint32_t spare_seats = machine_seat_count() - 1;
+    uint32_t spare_workers = machine_worker_count() - 1;
     pthread_mutex_lock(&lock);
-    if ((!thread_count || (thread_count < spare_seats && thread_count < MOST_THREADS)) &&
+    if ((!thread_count || (thread_count < spare_workers && thread_count < MOST_THREADS)) &&
         start_thread())
         thread_count++;
     bool accepted = thread_count > 0;

@@ -1,4 +1,4 @@
-// Threads that wait for the compiler on nobody's behalf. They exist only while there is work.
+// Threads for compiles that no caller waits for. They exist only while there is work.
 #pragma once
 
 #include "support/list.h"

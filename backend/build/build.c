@@ -30,21 +30,21 @@ static struct digest put_job(struct wire_writer *job, const struct build_request
         wire_put_text(job, request->headers[i].name);
         wire_put_bytes(job, request->headers[i].text);
     }
-    return digest_extend(compiler_identity(), job->data, job->size);
+    return digest_extend(weftc_client_identity(), job->data, job->size);
 }
 
-static struct product *find_cached(struct digest key)
+static struct built_program *find_cached(struct digest key)
 {
     struct wire_writer record = {0};
-    struct product *product = NULL;
+    struct built_program *program = NULL;
     if (cache_read(key, PROGRAM_SUFFIX, &record))
-        product = product_create(&record);
+        program = built_program_create(&record);
     free(record.data);
-    if (product && !product_is_current(product)) {
-        product_release(product);
+    if (program && !built_program_is_current(program)) {
+        built_program_release(program);
         return NULL;
     }
-    return product;
+    return program;
 }
 
 static bool ask_compiler(struct digest key, struct bytes job, struct wire_writer *reply)
@@ -56,7 +56,7 @@ static bool ask_compiler(struct digest key, struct bytes job, struct wire_writer
     char debug_path[PATH_MAX];
     wire_put_text(&context, cache_path(key, SOURCE_SUFFIX, debug_path) ? debug_path : "");
     struct bytes parts[] = {wire_written(&context), job};
-    bool answered = !context.failed && compiler_ask(WEFT_REQUEST_BUILD, false, parts, 2, reply);
+    bool answered = !context.failed && weftc_client_ask(WEFT_REQUEST_BUILD, false, parts, 2, reply);
     free(context.data);
     return answered;
 }
@@ -77,42 +77,42 @@ static struct build_result compile(struct digest key, struct bytes job)
         errno = 0;
         if (status != WEFT_STATUS_DONE)
             result = failure((enum weft_status)status, wire_get_text(&reader));
-        else if (!(result.product = product_create(&reply)) && errno != ENOMEM)
+        else if (!(result.program = built_program_create(&reply)) && errno != ENOMEM)
             result = failure(WEFT_STATUS_FAILED, "error: the driver cannot read weftc's reply\n");
     }
     free(reply.data);
-    if (result.product) {
-        result.product->is_fresh = true;
-        cache_write(key, PROGRAM_SUFFIX, wire_written(&result.product->record));
+    if (result.program) {
+        result.program->is_fresh = true;
+        cache_write(key, PROGRAM_SUFFIX, wire_written(&result.program->record));
     }
     return result;
 }
 
 static struct build_result obtain(struct digest key, struct bytes job)
 {
-    struct build_result result = {.product = find_cached(key)};
-    if (result.product)
+    struct build_result result = {.program = find_cached(key)};
+    if (result.program)
         return result;
     int claim = cache_claim(key);
-    result.product = find_cached(key);
-    if (!result.product)
+    result.program = find_cached(key);
+    if (!result.program)
         result = compile(key, job);
     cache_unclaim(claim);
     return result;
 }
 
-static struct build_result finish(struct product *product, struct digest key,
+static struct build_result finish(struct built_program *program, struct digest key,
                                   const struct build_request *request)
 {
     if (request->source.size) {
-        product->source = strndup(request->source.data, request->source.size);
-        if (product->debug && !request->linking)
+        program->source = strndup(request->source.data, request->source.size);
+        if (program->debug && !request->linking)
             cache_write_plain(key, SOURCE_SUFFIX, request->source);
     }
-    char *log = strdup(product->log);
+    char *log = strdup(program->log);
     if (log)
-        return (struct build_result){WEFT_STATUS_DONE, log, product};
-    product_release(product);
+        return (struct build_result){WEFT_STATUS_DONE, log, program};
+    built_program_release(program);
     return (struct build_result){.status = WEFT_STATUS_NO_MEMORY};
 }
 
@@ -132,16 +132,16 @@ struct build_result build_program(const struct build_request *request)
         result = obtain(key, wire_written(&job));
     free(job.data);
     trace_span("build", "program", began);
-    return result.product ? finish(result.product, key, request) : result;
+    return result.program ? finish(result.program, key, request) : result;
 }
 
-void build_remember_binary(const struct product *product)
+void build_remember_binary(const struct built_program *program)
 {
-    if (product->contents.type != BINARY_EXECUTABLE)
+    if (program->contents.type != BINARY_EXECUTABLE)
         return;
-    struct build_input input = {WEFT_INPUT_BINARY, product->binary};
+    struct build_input input = {WEFT_INPUT_BINARY, program->binary};
     struct build_request request = {.goal = BINARY_EXECUTABLE,
-                                    .options = product->contents.options,
+                                    .options = program->contents.options,
                                     .inputs = &input,
                                     .input_count = 1};
     struct wire_writer record = {0};
@@ -152,20 +152,20 @@ void build_remember_binary(const struct product *product)
         wire_put_number(&record, WEFT_STATUS_DONE);
         wire_put_text(&record, "");  // the log
         wire_put_number(&record, 0); // a binary depends on no file
-        wire_put_raw(&record, product->description.data, product->description.size);
+        wire_put_raw(&record, program->description.data, program->description.size);
         if (!record.failed)
             cache_write(key, PROGRAM_SUFFIX, wire_written(&record));
-        if (product->source)
-            cache_write(digest_of(product->contents.bitcode), BINARY_SOURCE_SUFFIX,
-                        (struct bytes){product->source, strlen(product->source) + 1});
+        if (program->source)
+            cache_write(digest_of(program->contents.bitcode), BINARY_SOURCE_SUFFIX,
+                        (struct bytes){program->source, strlen(program->source) + 1});
     }
     free(record.data);
 }
 
-char *build_recall_source(const struct product *product)
+char *build_recall_source(const struct built_program *program)
 {
     struct wire_writer text = {0};
-    if (cache_read(digest_of(product->contents.bitcode), BINARY_SOURCE_SUFFIX, &text) &&
+    if (cache_read(digest_of(program->contents.bitcode), BINARY_SOURCE_SUFFIX, &text) &&
         text.size && !text.data[text.size - 1])
         return text.data;
     free(text.data);

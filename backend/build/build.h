@@ -27,14 +27,14 @@ struct build_request {
 
 struct build_result {
     enum weft_status status;
-    char *log;               // to free(); NULL when memory ran out
-    struct product *product; // when it is done
+    char *log;                     // to free(); NULL when memory ran out
+    struct built_program *program; // when it is done
 };
 
 struct build_result build_program(const struct build_request *request);
 
-// For when the application takes a product's binary: a later build of that will need no compiler.
-void build_remember_binary(const struct product *product);
+// For when the application takes a program's binary: a later build of that will need no compiler.
+void build_remember_binary(const struct built_program *program);
 
-// The source that the product's binary was built from, if the cache still has it. To free().
-char *build_recall_source(const struct product *product);
+// The source that the program's binary was built from, if the cache still has it. To free().
+char *build_recall_source(const struct built_program *program);

@@ -16,12 +16,12 @@ static enum weft_bounds_mode default_bounds;
 static uint32_t default_width, skipped;
 static bool verify;
 
-// Products whose last reference went on a thread that may not unload code.
-static struct product *_Atomic dead;
+// Programs whose last reference went on a thread that may not unload code.
+static struct built_program *_Atomic dead;
 
-static void (*unload)(struct code_kernel *kernel);
+static void (*unload)(struct built_kernel *kernel);
 
-void product_set_unload_hook(void (*hook)(struct code_kernel *kernel))
+void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel))
 {
     unload = hook;
 }
@@ -42,19 +42,19 @@ static void read_settings(void)
     }
 }
 
-static void get_modes(struct wire_reader *reader, struct product *product)
+static void get_modes(struct wire_reader *reader, struct built_program *program)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
     uint64_t bounds = wire_get_bounded(reader, WEFT_BOUNDS_FAIL + 1);
     uint64_t width = wire_get_bounded(reader, WEFT_MAX_WIDTH);
-    product->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
-    product->width = width ? (uint32_t)width : default_width;
-    product->skipped = skipped;
-    product->verify = verify;
-    product->debug = wire_get_number(reader);
-    product->argument_info = wire_get_number(reader);
-    product->flushes_denormals = wire_get_number(reader);
+    program->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
+    program->width = width ? (uint32_t)width : default_width;
+    program->skipped = skipped;
+    program->verify = verify;
+    program->debug = wire_get_number(reader);
+    program->argument_info = wire_get_number(reader);
+    program->flushes_denormals = wire_get_number(reader);
 }
 
 // Like calloc(), but fails the reader when it fails.
@@ -65,10 +65,10 @@ static void *allocate(struct wire_reader *reader, size_t count, size_t size)
     return memory;
 }
 
-static void get_variables(struct wire_reader *reader, struct product *product)
+static void get_variables(struct wire_reader *reader, struct built_program *program)
 {
     uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BLOCK_BYTES);
-    product->global_variable_bytes = wire_get_number(reader);
+    program->global_variable_bytes = wire_get_number(reader);
     struct bytes image = wire_get_bytes(reader);
     size_t pointer_count = wire_get_count(reader);
     reader->failed |= image.size > size || (pointer_count && size < sizeof(void *));
@@ -79,8 +79,8 @@ static void get_variables(struct wire_reader *reader, struct product *product)
         reader->failed = true;
         return;
     }
-    product->variables = memcpy(block, image.data, image.size);
-    product->variables_size = size;
+    program->variables = memcpy(block, image.data, image.size);
+    program->variables_size = size;
     for (size_t i = 0; i < pointer_count; i++) {
         uint64_t offset = wire_get_bounded(reader, size - sizeof(void *));
         uintptr_t target = (uintptr_t)block + wire_get_number(reader);
@@ -144,42 +144,42 @@ static void get_kernel(struct wire_reader *reader, struct weft_kernel_info *info
         get_argument(reader, info->argument_block_size, &arguments[i]);
 }
 
-static size_t get_shards(struct wire_reader *reader, struct product *product)
+static size_t get_shards(struct wire_reader *reader, struct built_program *program)
 {
     size_t count = wire_get_count(reader);
-    product->shards = allocate(reader, count, sizeof *product->shards);
-    for (size_t i = 0; product->shards && i < count && !reader->failed; i++) {
+    program->shards = allocate(reader, count, sizeof *program->shards);
+    for (size_t i = 0; program->shards && i < count && !reader->failed; i++) {
         struct bytes bitcode = wire_get_bytes(reader);
         if (!bitcode.size)
-            bitcode = product->contents.bitcode;
-        product->shards[i] = (struct shard){bitcode, digest_of(bitcode)};
+            bitcode = program->contents.bitcode;
+        program->shards[i] = (struct shard){bitcode, digest_of(bitcode)};
     }
     return count;
 }
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp((*(struct code_kernel *const *)left)->info.name,
-                  (*(struct code_kernel *const *)right)->info.name);
+    return strcmp((*(struct built_kernel *const *)left)->info.name,
+                  (*(struct built_kernel *const *)right)->info.name);
 }
 
-static void get_kernels(struct wire_reader *reader, struct product *product)
+static void get_kernels(struct wire_reader *reader, struct built_program *program)
 {
-    size_t shard_count = get_shards(reader, product);
+    size_t shard_count = get_shards(reader, program);
     size_t count = wire_get_count(reader);
-    product->kernels = allocate(reader, count, sizeof *product->kernels);
-    product->by_name = allocate(reader, count, sizeof(struct code_kernel *));
+    program->kernels = allocate(reader, count, sizeof *program->kernels);
+    program->by_name = allocate(reader, count, sizeof(struct built_kernel *));
     reader->failed |= count && !shard_count;
-    if (!product->shards || !product->kernels || !product->by_name)
+    if (!program->shards || !program->kernels || !program->by_name)
         return;
     for (size_t i = 0; i < count && !reader->failed; i++) {
-        struct code_kernel *kernel = product->by_name[i] = &product->kernels[i];
-        product->kernel_count++;
-        kernel->product = product;
-        kernel->shard = &product->shards[wire_get_bounded(reader, shard_count - 1)];
+        struct built_kernel *kernel = program->by_name[i] = &program->kernels[i];
+        program->kernel_count++;
+        kernel->program = program;
+        kernel->shard = &program->shards[wire_get_bounded(reader, shard_count - 1)];
         get_kernel(reader, &kernel->info);
     }
-    qsort(product->by_name, product->kernel_count, sizeof(struct code_kernel *), compare_names);
+    qsort(program->by_name, program->kernel_count, sizeof(struct built_kernel *), compare_names);
 }
 
 static struct bytes skip_dependencies(struct wire_reader *reader)
@@ -193,9 +193,9 @@ static struct bytes skip_dependencies(struct wire_reader *reader)
     return (struct bytes){start, (size_t)(reader->rest.data - start)};
 }
 
-bool product_is_current(const struct product *product)
+bool built_program_is_current(const struct built_program *program)
 {
-    struct wire_reader reader = {.rest = product->dependencies};
+    struct wire_reader reader = {.rest = program->dependencies};
     for (size_t count = wire_get_count(&reader); count; count--) {
         const char *path = wire_get_text(&reader);
         struct digest digest;
@@ -208,78 +208,80 @@ bool product_is_current(const struct product *product)
     return true;
 }
 
-static void destroy(struct product *product)
+static void destroy(struct built_program *program)
 {
-    for (size_t i = 0; i < product->kernel_count; i++) {
-        unload(&product->kernels[i]);
-        free((void *)product->kernels[i].info.arguments);
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        unload(&program->kernels[i]);
+        free((void *)program->kernels[i].info.arguments);
     }
-    if (product->variables)
-        munmap(product->variables, product->variables_size);
-    free(product->by_name);
-    free(product->kernels);
-    free(product->shards);
-    free(product->source);
-    free(product->record.data);
-    free(product);
+    if (program->variables)
+        munmap(program->variables, program->variables_size);
+    free(program->by_name);
+    free(program->kernels);
+    free(program->shards);
+    free(program->source);
+    free(program->record.data);
+    free(program);
 }
 
 static void destroy_dead(void)
 {
-    for (struct product *product = atomic_exchange(&dead, NULL), *next; product; product = next) {
-        next = product->next_dead;
-        destroy(product);
+    for (struct built_program *program = atomic_exchange(&dead, NULL), *next; program;
+         program = next) {
+        next = program->next_dead;
+        destroy(program);
     }
 }
 
-struct product *product_create(struct wire_writer *record)
+struct built_program *built_program_create(struct wire_writer *record)
 {
     destroy_dead();
-    struct product *product = calloc(1, sizeof *product);
-    if (!product)
+    struct built_program *program = calloc(1, sizeof *program);
+    if (!program)
         return NULL;
-    atomic_init(&product->references, 1);
-    product->record = *record;
+    atomic_init(&program->references, 1);
+    program->record = *record;
     *record = (struct wire_writer){0};
-    struct wire_reader reader = {.rest = wire_written(&product->record)};
+    struct wire_reader reader = {.rest = wire_written(&program->record)};
     wire_get_bounded(&reader, WEFT_STATUS_DONE);
-    product->log = wire_get_text(&reader);
-    product->dependencies = skip_dependencies(&reader);
-    product->description = reader.rest;
-    product->binary = wire_get_bytes(&reader);
-    get_modes(&reader, product);
-    reader.failed |= binary_read(product->binary, &product->contents) != NULL;
-    if (!reader.failed && product->contents.type == BINARY_EXECUTABLE) {
-        get_variables(&reader, product);
-        get_kernels(&reader, product);
+    program->log = wire_get_text(&reader);
+    program->dependencies = skip_dependencies(&reader);
+    program->description = reader.rest;
+    program->binary = wire_get_bytes(&reader);
+    get_modes(&reader, program);
+    reader.failed |= binary_read(program->binary, &program->contents) != NULL;
+    if (!reader.failed && program->contents.type == BINARY_EXECUTABLE) {
+        get_variables(&reader, program);
+        get_kernels(&reader, program);
     }
     if (!reader.failed)
-        return product;
-    destroy(product);
+        return program;
+    destroy(program);
     return NULL;
 }
 
-struct code_kernel *product_find_kernel(const struct product *product, const char *name)
+struct built_kernel *built_program_find_kernel(const struct built_program *program,
+                                               const char *name)
 {
-    struct code_kernel wanted = {.info.name = name};
-    struct code_kernel *key = &wanted;
-    struct code_kernel **found = bsearch(&key, product->by_name, product->kernel_count,
-                                         sizeof(struct code_kernel *), compare_names);
+    struct built_kernel wanted = {.info.name = name};
+    struct built_kernel *key = &wanted;
+    struct built_kernel **found = bsearch(&key, program->by_name, program->kernel_count,
+                                          sizeof(struct built_kernel *), compare_names);
     return found ? *found : NULL;
 }
 
-void product_release(struct product *product)
+void built_program_release(struct built_program *program)
 {
-    if (product && atomic_fetch_sub(&product->references, 1) == 1)
-        destroy(product);
+    if (program && atomic_fetch_sub(&program->references, 1) == 1)
+        destroy(program);
     destroy_dead();
 }
 
-void product_release_deferred(struct product *product)
+void built_program_release_deferred(struct built_program *program)
 {
-    if (atomic_fetch_sub(&product->references, 1) != 1)
+    if (atomic_fetch_sub(&program->references, 1) != 1)
         return;
-    product->next_dead = atomic_load(&dead);
-    while (!atomic_compare_exchange_weak(&dead, &product->next_dead, product))
+    program->next_dead = atomic_load(&dead);
+    while (!atomic_compare_exchange_weak(&dead, &program->next_dead, program))
         continue;
 }

@@ -1,4 +1,4 @@
-// What a successful build made. backend/code/code.h has the glossary.
+// What a successful build made: a binary and, for an executable, its kernels and variables.
 #pragma once
 
 #include "compiler/abi/kernel.h"
@@ -8,25 +8,26 @@
 #include "support/counted.h"
 #include "support/digest.h"
 
-struct loaded;
+struct code_object;
 
+// Bitcode with some of the kernels, so that compiling one does not read a whole large program.
 struct shard {
     struct bytes bitcode;
     struct digest digest;
 };
 
-struct code_kernel {
+struct built_kernel {
     struct weft_kernel_info info;
-    struct product *product;
+    struct built_program *program;
     const struct shard *shard;
-    // Lists that only grow, by compare-and-swap at their ends.
-    struct loaded *_Atomic first_tier;
-    struct loaded *_Atomic second_tier;
-    _Atomic int forecast; // ahead.c owns it
+    // backend/code owns the rest. The lists only grow, by compare-and-swap at their ends.
+    struct code_object *_Atomic first_tier;
+    struct code_object *_Atomic second_tier;
+    _Atomic int precompile_state;
 };
 
 // Constant once it is made, but for its kernels' lists. All its text points into `record`.
-struct product {
+struct built_program {
     _Atomic uint64_t references;
     struct wire_writer record; // weftc's reply
     const char *log;
@@ -48,33 +49,34 @@ struct product {
     uint64_t variables_size;
     uint64_t global_variable_bytes;
     struct shard *shards;
-    struct code_kernel *kernels; // in the order of the source
-    struct code_kernel **by_name;
+    struct built_kernel *kernels; // in the order of the source
+    struct built_kernel **by_name;
     size_t kernel_count;
-    struct product *next_dead;
+    struct built_program *next_dead;
 };
 
 // Takes over `record`, a reply whose status is WEFT_STATUS_DONE. Returns NULL when it is malformed,
 // or when memory ran out, which sets errno.
-struct product *product_create(struct wire_writer *record);
+struct built_program *built_program_create(struct wire_writer *record);
 
 // Whether the files that it was built from are unchanged, and those that were missing still are.
-bool product_is_current(const struct product *product);
+bool built_program_is_current(const struct built_program *program);
 
-struct code_kernel *product_find_kernel(const struct product *product, const char *name);
+struct built_kernel *built_program_find_kernel(const struct built_program *program,
+                                               const char *name);
 
-// `hook` frees what backend/code has attached to a kernel, when its product is destroyed.
-void product_set_unload_hook(void (*hook)(struct code_kernel *kernel));
+// `hook` frees what backend/code has attached to a kernel, when its program is destroyed.
+void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel));
 
-static inline struct product *product_retain(struct product *product)
+static inline struct built_program *built_program_retain(struct built_program *program)
 {
-    atomic_fetch_add_explicit(&product->references, 1, memory_order_relaxed);
-    return product;
+    atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);
+    return program;
 }
 
 // The last release unloads the code, so a worker must not call this. Accepts NULL.
-void product_release(struct product *product);
+void built_program_release(struct built_program *program);
 
-// Never unloads code. After the last release, the next thread to create or release any product
+// Never unloads code. After the last release, the next thread to create or release any program
 // destroys this one.
-void product_release_deferred(struct product *product);
+void built_program_release_deferred(struct built_program *program);

@@ -54,7 +54,7 @@ static struct il_result read_reply(struct bytes reply, struct bytes bytes)
 
 struct il_result il_load(struct bytes bytes)
 {
-    struct digest key = digest_extend(compiler_identity(), bytes.data, bytes.size);
+    struct digest key = digest_extend(weftc_client_identity(), bytes.data, bytes.size);
     struct wire_writer reply = {0};
     struct wire_writer request = {0};
     struct il_result result = {.status = WEFT_STATUS_NO_MEMORY};
@@ -64,7 +64,7 @@ struct il_result il_load(struct bytes bytes)
         reply.size = 0;
         wire_put_bytes(&request, bytes);
         struct bytes body = wire_written(&request);
-        if (!request.failed && compiler_ask(WEFT_REQUEST_SPIRV, false, &body, 1, &reply))
+        if (!request.failed && weftc_client_ask(WEFT_REQUEST_SPIRV, false, &body, 1, &reply))
             result = read_reply(wire_written(&reply), bytes);
         if (result.module)
             cache_write(key, VERDICT_SUFFIX, wire_written(&reply));

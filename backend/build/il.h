@@ -27,7 +27,7 @@ struct il_result {
     char *log;                // says why; to free(), and NULL when memory ran out
 };
 
-// The verdict is cached, so a second run starts no weftc.
+// The answer is cached, so a second run starts no weftc.
 struct il_result il_load(struct bytes bytes);
 
 // The first constant with that id, or NULL.

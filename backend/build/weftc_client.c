@@ -28,9 +28,9 @@ static struct digest identity;
 static uint64_t seconds_allowed;
 static uint64_t memory_allowed;
 
-struct slot {
+struct client {
     struct list link;
-    struct server server;
+    struct weftc_process process;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards the rest
@@ -49,15 +49,15 @@ static void after_fork_in_parent(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void forget_all(struct list *slots)
+static void forget_all(struct list *clients)
 {
-    for (struct list *link = slots->next, *next; link != slots; link = next) {
+    for (struct list *link = clients->next, *next; link != clients; link = next) {
         next = link->next;
-        struct slot *slot = CONTAINER_OF(link, struct slot, link);
-        server_forget(&slot->server);
-        free(slot);
+        struct client *client = CONTAINER_OF(link, struct client, link);
+        weftc_process_forget(&client->process);
+        free(client);
     }
-    list_init(slots);
+    list_init(clients);
 }
 
 static void after_fork_in_child(void)
@@ -99,39 +99,39 @@ static void set_up(void)
     identity = digest_extend(identity, cpu->features, strlen(cpu->features));
 }
 
-struct digest compiler_identity(void)
+struct digest weftc_client_identity(void)
 {
     pthread_once(&once, set_up);
     return identity;
 }
 
-// Its server may not be running.
-static struct slot *take_slot(void)
+// Its process may not be running.
+static struct client *take_client(void)
 {
-    uint32_t most = machine_seat_count() + 1;
+    uint32_t most = machine_worker_count() + 1;
     pthread_mutex_lock(&lock);
     while (busy_count >= most)
         pthread_cond_wait(&returned, &lock);
-    struct slot *slot;
+    struct client *client;
     if (list_empty(&idle)) {
-        slot = calloc(1, sizeof *slot);
+        client = calloc(1, sizeof *client);
     } else {
-        slot = CONTAINER_OF(idle.next, struct slot, link);
-        list_remove(&slot->link);
+        client = CONTAINER_OF(idle.next, struct client, link);
+        list_remove(&client->link);
     }
-    if (slot) {
-        list_append(&busy, &slot->link);
+    if (client) {
+        list_append(&busy, &client->link);
         busy_count++;
     }
     pthread_mutex_unlock(&lock);
-    return slot;
+    return client;
 }
 
-static void return_slot(struct slot *slot)
+static void return_client(struct client *client)
 {
     pthread_mutex_lock(&lock);
-    list_remove(&slot->link);
-    list_prepend(&idle, &slot->link);
+    list_remove(&client->link);
+    list_prepend(&idle, &client->link);
     busy_count--;
     pthread_cond_broadcast(&returned);
     pthread_mutex_unlock(&lock);
@@ -150,54 +150,54 @@ static void write_failure(struct wire_writer *reply, const char *what, const cha
     free(log);
 }
 
-static bool exchange(struct server *server, const struct bytes *parts, size_t count,
+static bool exchange(struct weftc_process *process, const struct bytes *parts, size_t count,
                      struct wire_writer *reply)
 {
     reply->size = 0;
-    return wire_send(server->socket, parts, count) && wire_receive(server->socket, reply);
+    return wire_send(process->socket, parts, count) && wire_receive(process->socket, reply);
 }
 
-static void ask_server(struct server *server, const struct bytes *parts, size_t count,
-                       struct wire_writer *reply)
+static void ask_process(struct weftc_process *process, const struct bytes *parts, size_t count,
+                        struct wire_writer *reply)
 {
-    // One that was kept may have left since, which is no fault of this request.
-    if (server_is_open(server) && exchange(server, parts, count, reply))
+    // An idle process may have exited meanwhile. That is no error, and a new one starts below.
+    if (weftc_process_is_open(process) && exchange(process, parts, count, reply))
         return;
-    server_stop(server);
+    weftc_process_stop(process);
     if (reply->failed)
         return;
     // Under the lock, so that no child of a fork gets a socket that it does not know to close.
     pthread_mutex_lock(&lock);
-    int error = server_start(server, program_path);
+    int error = weftc_process_start(process, program_path);
     pthread_mutex_unlock(&lock);
     if (error == ENOMEM)
         reply->failed = true;
     else if (error)
         write_failure(reply, "could not be started", strerrordesc_np(error));
-    else if (!exchange(server, parts, count, reply))
-        write_failure(reply, "stopped without an answer", server_stop(server));
+    else if (!exchange(process, parts, count, reply))
+        write_failure(reply, "stopped without an answer", weftc_process_stop(process));
 }
 
-bool compiler_ask(enum weft_request kind, bool background, const struct bytes *parts, size_t count,
-                  struct wire_writer *reply)
+bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,
+                      size_t count, struct wire_writer *reply)
 {
     pthread_once(&once, set_up);
     uint64_t head[] = {WEFT_PROTOCOL_VERSION, kind, background, seconds_allowed, memory_allowed};
     struct bytes request[MOST_PARTS + 1] = {{(const char *)head, sizeof head}};
     memcpy(request + 1, parts, count * sizeof *parts);
-    struct slot *slot = take_slot();
-    if (!slot)
+    struct client *client = take_client();
+    if (!client)
         return false;
-    ask_server(&slot->server, request, count + 1, reply);
-    return_slot(slot);
+    ask_process(&client->process, request, count + 1, reply);
+    return_client(client);
     return !reply->failed;
 }
 
-void compiler_dismiss(void)
+void weftc_client_dismiss(void)
 {
     pthread_mutex_lock(&lock);
     for (struct list *link = idle.next; link != &idle; link = link->next)
-        server_stop(&CONTAINER_OF(link, struct slot, link)->server);
+        weftc_process_stop(&CONTAINER_OF(link, struct client, link)->process);
     forget_all(&idle);
     pthread_mutex_unlock(&lock);
 }

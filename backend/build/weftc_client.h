@@ -5,12 +5,12 @@
 #include "support/digest.h"
 
 // Differs between builds of weftc and between instruction sets. Starts nothing.
-struct digest compiler_identity(void);
+struct digest weftc_client_identity(void);
 
 // Sends a request whose body is `parts`, and fills the empty `reply`. When weftc cannot answer, the
 // reply is a failure whose log says why. Returns false when memory ran out.
-bool compiler_ask(enum weft_request kind, bool background, const struct bytes *parts, size_t count,
-                  struct wire_writer *reply);
+bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,
+                      size_t count, struct wire_writer *reply);
 
-// Lets every weftc that is not at work leave.
-void compiler_dismiss(void);
+// Stops every weftc process that is idle.
+void weftc_client_dismiss(void);

@@ -42,7 +42,7 @@ static int arrange_files(posix_spawn_file_actions_t *actions, int socket)
     return error ? error : posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
 }
 
-static int spawn(pid_t *process, const char *path, int socket)
+static int spawn(pid_t *id, const char *path, int socket)
 {
     char isa[32];
     snprintf(isa, sizeof isa, "WEFT_ISA=%s", cpu_get()->isa);
@@ -62,13 +62,13 @@ static int spawn(pid_t *process, const char *path, int socket)
     char *arguments[] = {(char *)path, "--serve", NULL};
     int error = arrange_files(&actions, socket);
     if (!error)
-        error = posix_spawn(process, path, &actions, &attributes, arguments, environment);
+        error = posix_spawn(id, path, &actions, &attributes, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return error;
 }
 
-int server_start(struct server *server, const char *path)
+int weftc_process_start(struct weftc_process *process, const char *path)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -76,42 +76,42 @@ int server_start(struct server *server, const char *path)
     // A host that has closed its standard streams must not print into the socket.
     int socket = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     struct stat status = {0};
-    pid_t process = 0;
-    int error = socket < 0 || fstat(socket, &status) ? errno : spawn(&process, path, ends[1]);
+    pid_t id = 0;
+    int error = socket < 0 || fstat(socket, &status) ? errno : spawn(&id, path, ends[1]);
     close(ends[0]);
     close(ends[1]);
     if (!error) {
-        *server = (struct server){process, socket, status.st_dev, status.st_ino};
-        log_note("started %s as process %d", path, process);
+        *process = (struct weftc_process){id, socket, status.st_dev, status.st_ino};
+        log_note("started %s as process %d", path, id);
     } else if (socket >= 0) {
         close(socket);
     }
     return error;
 }
 
-bool server_is_open(const struct server *server)
+bool weftc_process_is_open(const struct weftc_process *process)
 {
     struct stat status;
-    return server->process && !fstat(server->socket, &status) && status.st_dev == server->device &&
-           status.st_ino == server->inode;
+    return process->id && !fstat(process->socket, &status) && status.st_dev == process->device &&
+           status.st_ino == process->inode;
 }
 
-void server_forget(struct server *server)
+void weftc_process_forget(struct weftc_process *process)
 {
-    if (server_is_open(server))
-        close(server->socket);
-    *server = (struct server){0};
+    if (weftc_process_is_open(process))
+        close(process->socket);
+    *process = (struct weftc_process){0};
 }
 
-const char *server_stop(struct server *server)
+const char *weftc_process_stop(struct weftc_process *process)
 {
-    pid_t process = server->process;
-    server_forget(server);
+    pid_t id = process->id;
+    weftc_process_forget(process);
     // It is never signalled, nor waited for without end: once the host reaps it, the id is free.
     int status = 0;
-    pid_t found = process ? 0 : -1;
+    pid_t found = id ? 0 : -1;
     for (int i = 0; !found && i < EXIT_WAIT_MILLISECONDS; i++) {
-        found = waitpid(process, &status, WNOHANG);
+        found = waitpid(id, &status, WNOHANG);
         if (!found)
             clock_sleep(CLOCK_MILLISECOND);
     }

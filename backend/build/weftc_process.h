@@ -5,20 +5,20 @@
 #include <sys/types.h>
 
 // All zero when it is not running.
-struct server {
-    pid_t process;
+struct weftc_process {
+    pid_t id;
     int socket;
     dev_t device; // with the inode, tells our socket from a later user of its descriptor
     ino_t inode;
 };
 
 // Returns 0 or an errno value.
-int server_start(struct server *server, const char *path);
+int weftc_process_start(struct weftc_process *process, const char *path);
 
-bool server_is_open(const struct server *server);
+bool weftc_process_is_open(const struct weftc_process *process);
 
 // Hangs up, and collects the process. Returns how it ended, in words.
-const char *server_stop(struct server *server);
+const char *weftc_process_stop(struct weftc_process *process);
 
 // For the child of a fork: closes its copy of the socket, and leaves the parent's process alone.
-void server_forget(struct server *server);
+void weftc_process_forget(struct weftc_process *process);

@@ -1,8 +1,7 @@
 // From a kernel and a launch to loaded machine code.
 //
-// product     What a build made: a binary and, for an executable, its kernels and variables.
-// Counted. code_kernel One kernel of a product, with the variants compiled so far. code        One
-// loaded variant. It lives, unchanged, as long as its product.
+// A kernel is compiled once for each variant that its launches need. A `struct code` is one such
+// variant, loaded. It never changes, and lives as long as the built program that has the kernel.
 //
 // A launch calls code_select and code_retain when it is enqueued, code_fastest just before it runs,
 // and code_account and code_release once it has run.
@@ -14,7 +13,7 @@
 
 #include <stddef.h>
 
-struct code_kernel;
+struct built_kernel;
 
 struct code {
     weft_run_function *run;
@@ -32,23 +31,23 @@ struct code {
 // compares and no lock. Otherwise it waits for the cache or the compiler, so a worker calls it only
 // as a last resort. On failure, returns NULL and sets `error` to a message to free(), or to
 // NULL when memory ran out.
-const struct code *code_select(struct code_kernel *kernel, const struct weft_launch *launch,
+const struct code *code_select(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error);
 
 // Specialised code for `launch` if some is ready, or else `selected`. It never blocks, so any
 // thread may call it. The reference on `selected` covers the result.
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch);
 
-// Whether a launch must ask code_take_turn which code runs each of its pieces.
+// Whether a launch must ask code_take_turn which code runs each of its chunks.
 bool code_has_rival(const struct code *code);
 
 struct code_turn {
     const struct code *code; // the reference on the launch's own code covers it
-    uint64_t began;          // 0 unless this piece is timed
+    uint64_t began;          // 0 unless this chunk is timed
 };
 
 struct code_turn code_take_turn(const struct code *code);
-// `items` is how many work-items the piece ran, or 0 if it failed.
+// `items` is how many work-items the chunk ran, or 0 if it failed.
 void code_end_turn(const struct code *code, struct code_turn turn, uint64_t items);
 
 // Tells how long `launch` ran, by the clock, which decides what is worth specialising. Never

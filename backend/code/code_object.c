@@ -17,16 +17,16 @@
 
 #define CODE_SUFFIX ".so"
 
-struct object {
+struct object_file {
     struct digest key;
     struct wire_writer storage;
     struct bytes image;
     bool on_disk;
 };
 
-struct digest loaded_key(const struct code_kernel *kernel, const struct weft_variant *variant)
+struct digest code_object_key(const struct built_kernel *kernel, const struct weft_variant *variant)
 {
-    struct digest key = compiler_identity();
+    struct digest key = weftc_client_identity();
     key = digest_extend(key, &kernel->shard->digest, sizeof kernel->shard->digest);
     key = digest_extend(key, kernel->info.name, strlen(kernel->info.name));
     return digest_extend(key, variant, sizeof *variant);
@@ -41,15 +41,15 @@ static void set_error(char **error, const char *what, const char *why)
         *error = NULL;
 }
 
-static bool read_cached(struct object *object)
+static bool read_cached(struct object_file *file)
 {
-    object->on_disk = cache_read(object->key, CODE_SUFFIX, &object->storage);
-    object->image = wire_written(&object->storage);
-    return object->on_disk;
+    file->on_disk = cache_read(file->key, CODE_SUFFIX, &file->storage);
+    file->image = wire_written(&file->storage);
+    return file->on_disk;
 }
 
-static bool compile(const struct code_kernel *kernel, const struct weft_variant *variant,
-                    bool background, struct object *object, char **error)
+static bool compile(const struct built_kernel *kernel, const struct weft_variant *variant,
+                    bool background, struct object_file *file, char **error)
 {
     struct bytes bitcode = kernel->shard->bitcode;
     uint64_t bitcode_size = bitcode.size;
@@ -61,52 +61,54 @@ static bool compile(const struct code_kernel *kernel, const struct weft_variant 
         {(const char *)&bitcode_size, sizeof bitcode_size}, bitcode, wire_written(&rest)};
     uint64_t start = clock_now();
     bool answered =
-        !rest.failed && compiler_ask(WEFT_REQUEST_KERNEL, background, parts, 3, &object->storage);
+        !rest.failed && weftc_client_ask(WEFT_REQUEST_KERNEL, background, parts, 3, &file->storage);
     free(rest.data);
     trace_span("build", kernel->info.name, start);
     if (!answered)
         return false;
-    struct wire_reader reader = {.rest = wire_written(&object->storage)};
+    struct wire_reader reader = {.rest = wire_written(&file->storage)};
     uint64_t status = wire_get_number(&reader);
     const char *log = wire_get_text(&reader);
-    object->image = wire_get_bytes(&reader);
+    file->image = wire_get_bytes(&reader);
     if (status != WEFT_STATUS_DONE || reader.failed) {
         set_error(error, "", *log ? log : "the compiler gave no code");
         return false;
     }
     log_note("compiled kernel %s in %lu ms", kernel->info.name,
              (clock_now() - start) / CLOCK_MILLISECOND);
-    object->on_disk = cache_write(object->key, CODE_SUFFIX, object->image);
+    file->on_disk = cache_write(file->key, CODE_SUFFIX, file->image);
     return true;
 }
 
-static bool obtain(const struct code_kernel *kernel, const struct weft_variant *variant,
-                   enum loaded_effort effort, struct object *object, char **error)
+static bool obtain(const struct built_kernel *kernel, const struct weft_variant *variant,
+                   enum code_object_effort effort, struct object_file *file, char **error)
 {
     *error = NULL;
-    *object = (struct object){.key = loaded_key(kernel, variant)};
-    if (read_cached(object) || effort == LOADED_IF_CACHED)
-        return object->on_disk;
-    int claim = cache_claim(object->key);
-    bool obtained = read_cached(object) ||
-                    compile(kernel, variant, effort == LOADED_COMPILE_IN_BACKGROUND, object, error);
+    *file = (struct object_file){.key = code_object_key(kernel, variant)};
+    if (read_cached(file) || effort == CODE_OBJECT_IF_CACHED)
+        return file->on_disk;
+    int claim = cache_claim(file->key);
+    bool obtained =
+        read_cached(file) ||
+        compile(kernel, variant, effort == CODE_OBJECT_COMPILE_IN_BACKGROUND, file, error);
     cache_unclaim(claim);
     return obtained;
 }
 
-bool loaded_is_worth_preparing(const struct code_kernel *kernel, const struct weft_variant *variant)
+bool code_object_is_worth_preparing(const struct built_kernel *kernel,
+                                    const struct weft_variant *variant)
 {
     char path[PATH_MAX];
-    return cache_path(loaded_key(kernel, variant), CODE_SUFFIX, path) && access(path, F_OK);
+    return cache_path(code_object_key(kernel, variant), CODE_SUFFIX, path) && access(path, F_OK);
 }
 
-void loaded_prepare(const struct code_kernel *kernel, const struct weft_variant *variant)
+void code_object_prepare(const struct built_kernel *kernel, const struct weft_variant *variant)
 {
-    struct object object;
+    struct object_file file;
     char *error;
-    obtain(kernel, variant, LOADED_COMPILE, &object, &error);
+    obtain(kernel, variant, CODE_OBJECT_COMPILE, &file, &error);
     free(error); // the launch will meet it again
-    free(object.storage.data);
+    free(file.storage.data);
 }
 
 // dlopen() takes a path that it has seen for the library that it loaded then. So each path spells a
@@ -120,106 +122,108 @@ static void name_descriptor(int descriptor, char path[PATH_MAX])
     snprintf(end, 16, "%d", descriptor);
 }
 
-static bool open_library(struct loaded *loaded, const struct object *object, char **error)
+static bool open_library(struct code_object *object, const struct object_file *file, char **error)
 {
     char path[PATH_MAX];
-    if (object->on_disk && cache_path(object->key, CODE_SUFFIX, path))
-        loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (loaded->library)
+    if (file->on_disk && cache_path(file->key, CODE_SUFFIX, path))
+        object->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (object->library)
         return true;
     // There is no cache, or it is mounted noexec, or the entry has just been trimmed.
-    int descriptor = file_in_memory("weft-kernel", object->image);
+    int descriptor = file_in_memory("weft-kernel", file->image);
     if (descriptor < 0) {
         set_error(error, "cannot load its code: ", strerrordesc_np(errno));
         return false;
     }
     name_descriptor(descriptor, path);
-    loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!loaded->library)
+    object->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!object->library)
         set_error(error, "cannot load its code: ", dlerror());
-    if (loaded->kernel->product->debug)
-        loaded->debug_descriptor = descriptor;
+    if (object->kernel->program->debug)
+        object->debug_descriptor = descriptor;
     else
         close(descriptor);
-    return loaded->library;
+    return object->library;
 }
 
-static void log_optimisations(const struct loaded *loaded)
+static void log_optimisations(const struct code_object *object)
 {
-    const uint32_t *applied = log_enabled() ? dlsym(loaded->library, WEFT_APPLIED_SYMBOL) : NULL;
+    const uint32_t *applied = log_enabled() ? dlsym(object->library, WEFT_APPLIED_SYMBOL) : NULL;
     if (!applied || !*applied)
         return;
     char names[WEFT_OPT_COUNT * 32], *end = names;
     for (unsigned i = 0; i < WEFT_OPT_COUNT; i++)
         if (*applied >> i & 1)
             end = stpcpy(stpcpy(end, " "), weft_optimisation_name(i));
-    log_note("kernel %s is optimised by:%s", loaded->kernel->info.name, names);
+    log_note("kernel %s is optimised by:%s", object->kernel->info.name, names);
 }
 
-static bool find_entries(struct loaded *loaded, char **error)
+static bool find_entries(struct code_object *object, char **error)
 {
-    const struct product *product = loaded->kernel->product;
-    loaded->code = (struct code){
-        .run = (weft_run_function *)dlsym(loaded->library, WEFT_RUN_SYMBOL),
-        .arena_bytes = (weft_arena_bytes_function *)dlsym(loaded->library, WEFT_ARENA_BYTES_SYMBOL),
-        .tile = dlsym(loaded->library, WEFT_TILE_SYMBOL),
-        .info = &loaded->kernel->info,
-        .bounds = product->bounds,
-        .flushes_denormals = product->flushes_denormals,
-        .variables = product->variables,
-        .variables_size = product->variables_size,
+    const struct built_program *program = object->kernel->program;
+    object->code = (struct code){
+        .run = (weft_run_function *)dlsym(object->library, WEFT_RUN_SYMBOL),
+        .arena_bytes = (weft_arena_bytes_function *)dlsym(object->library, WEFT_ARENA_BYTES_SYMBOL),
+        .tile = dlsym(object->library, WEFT_TILE_SYMBOL),
+        .info = &object->kernel->info,
+        .bounds = program->bounds,
+        .flushes_denormals = program->flushes_denormals,
+        .variables = program->variables,
+        .variables_size = program->variables_size,
     };
-    const uint32_t *rival_width = dlsym(loaded->library, WEFT_RIVAL_WIDTH_SYMBOL);
-    if (loaded->code.run && loaded->code.arena_bytes && loaded->code.tile && rival_width) {
-        loaded->rival_width = *rival_width;
-        log_optimisations(loaded);
+    const uint32_t *rival_width = dlsym(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
+    if (object->code.run && object->code.arena_bytes && object->code.tile && rival_width) {
+        object->rival_width = *rival_width;
+        log_optimisations(object);
         return true;
     }
     set_error(error, "its code lacks an entry point", "");
     return false;
 }
 
-struct loaded *loaded_create(struct code_kernel *kernel, const struct weft_variant *variant,
-                             enum loaded_effort effort, char **error)
+struct code_object *code_object_create(struct built_kernel *kernel,
+                                       const struct weft_variant *variant,
+                                       enum code_object_effort effort, char **error)
 {
-    struct object object;
-    struct loaded *loaded = NULL;
-    if (obtain(kernel, variant, effort, &object, error))
-        loaded = malloc(sizeof *loaded);
-    if (loaded) {
-        *loaded = (struct loaded){.kernel = kernel,
-                                  .debug_descriptor = -1,
-                                  .size = object.image.size,
-                                  .variant = *variant,
-                                  .profile.closed = true};
-        if (!open_library(loaded, &object, error) || !find_entries(loaded, error)) {
-            loaded_free_all(loaded);
-            loaded = NULL;
+    struct object_file file;
+    struct code_object *object = NULL;
+    if (obtain(kernel, variant, effort, &file, error))
+        object = malloc(sizeof *object);
+    if (object) {
+        *object = (struct code_object){.kernel = kernel,
+                                       .debug_descriptor = -1,
+                                       .size = file.image.size,
+                                       .variant = *variant,
+                                       .profile.closed = true};
+        if (!open_library(object, &file, error) || !find_entries(object, error)) {
+            code_object_free_all(object);
+            object = NULL;
         }
     }
-    free(object.storage.data);
-    return loaded;
+    free(file.storage.data);
+    return object;
 }
 
-struct loaded *loaded_publish(struct loaded *_Atomic *list, struct loaded *loaded)
+struct code_object *code_object_publish(struct code_object *_Atomic *list,
+                                        struct code_object *object)
 {
     for (;;) {
-        struct loaded *found = NULL;
-        if (atomic_compare_exchange_strong(list, &found, loaded))
-            return loaded;
-        if (!memcmp(&found->variant, &loaded->variant, sizeof loaded->variant)) {
-            loaded_free_all(loaded);
+        struct code_object *found = NULL;
+        if (atomic_compare_exchange_strong(list, &found, object))
+            return object;
+        if (!memcmp(&found->variant, &object->variant, sizeof object->variant)) {
+            code_object_free_all(object);
             return found;
         }
         list = &found->next;
     }
 }
 
-void loaded_free_all(struct loaded *list)
+void code_object_free_all(struct code_object *list)
 {
     while (list) {
-        struct loaded *next = list->next;
-        loaded_free_all(list->trial.rival);
+        struct code_object *next = list->next;
+        code_object_free_all(list->trial.rival);
         if (list->library)
             dlclose(list->library);
         if (list->debug_descriptor >= 0)

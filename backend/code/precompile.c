@@ -8,21 +8,26 @@
 #include <stdlib.h>
 
 // Some applications make hundreds of kernels and launch a few. This bounds what they waste.
-#define MOST_BETS 32
+#define MOST_UNLAUNCHED 32
 
-enum forecast { FORECAST_NONE, FORECAST_WAITING, FORECAST_BET, FORECAST_SETTLED };
+enum state {
+    STATE_NONE,      // the application has made no cl_kernel of it
+    STATE_WAITING,   // it has, and has not launched it
+    STATE_REQUESTED, // the same, and a job to precompile it was submitted
+    STATE_SETTLED,   // it was launched or destroyed
+};
 
-static _Atomic int waiting_count; // kernels that are made and not yet launched
-static _Atomic int bet_count;     // kernels that were compiled ahead and have never been launched
+static _Atomic int waiting_count;    // kernels that are made and not yet launched
+static _Atomic int unlaunched_count; // kernels that were precompiled and have never been launched
 
-struct bet {
+struct request {
     struct background_job job;
-    struct code_kernel *kernel;
+    struct built_kernel *kernel;
     struct weft_variant variant;
 };
 
 // The first tier's variant for the most common launch, if the source alone decides it.
-static bool predict(const struct code_kernel *kernel, struct weft_variant *variant)
+static bool predict(const struct built_kernel *kernel, struct weft_variant *variant)
 {
     const struct weft_kernel_info *info = &kernel->info;
     for (uint32_t i = 0; i < info->argument_count; i++)
@@ -41,62 +46,65 @@ static bool predict(const struct code_kernel *kernel, struct weft_variant *varia
     return !info->uses_groups || variant->local_size[0];
 }
 
-static void run_bet(struct background_job *job)
+static void fulfil(struct background_job *job)
 {
-    struct bet *bet = CONTAINER_OF(job, struct bet, job);
-    if (bet->kernel->forecast == FORECAST_BET && bet->kernel->product->references > 1)
-        loaded_prepare(bet->kernel, &bet->variant);
-    product_release(bet->kernel->product);
-    free(bet);
+    struct request *request = CONTAINER_OF(job, struct request, job);
+    if (request->kernel->precompile_state == STATE_REQUESTED &&
+        request->kernel->program->references > 1)
+        code_object_prepare(request->kernel, &request->variant);
+    built_program_release(request->kernel->program);
+    free(request);
 }
 
-static void place_bet(struct code_kernel *kernel)
+static void submit_request(struct built_kernel *kernel)
 {
     struct weft_variant variant;
-    if (!predict(kernel, &variant) || !loaded_is_worth_preparing(kernel, &variant))
+    if (!predict(kernel, &variant) || !code_object_is_worth_preparing(kernel, &variant))
         return;
-    struct bet *bet = malloc(sizeof *bet);
-    int expected = FORECAST_WAITING;
-    if (!bet || !atomic_compare_exchange_strong(&kernel->forecast, &expected, FORECAST_BET)) {
-        free(bet);
+    struct request *request = malloc(sizeof *request);
+    int expected = STATE_WAITING;
+    if (!request ||
+        !atomic_compare_exchange_strong(&kernel->precompile_state, &expected, STATE_REQUESTED)) {
+        free(request);
         return;
     }
-    bet_count++;
-    *bet = (struct bet){{.run = run_bet}, kernel, variant};
-    product_retain(kernel->product);
-    if (!background_submit(&bet->job)) {
-        product_release(kernel->product);
-        free(bet);
+    unlaunched_count++;
+    *request = (struct request){{.run = fulfil}, kernel, variant};
+    built_program_retain(kernel->program);
+    if (!background_submit(&request->job)) {
+        built_program_release(kernel->program);
+        free(request);
     }
 }
 
-void ahead_created(struct code_kernel *kernel)
+void precompile_created(struct built_kernel *kernel)
 {
-    int expected = FORECAST_NONE;
-    if (!atomic_compare_exchange_strong(&kernel->forecast, &expected, FORECAST_WAITING))
+    int expected = STATE_NONE;
+    if (!atomic_compare_exchange_strong(&kernel->precompile_state, &expected, STATE_WAITING))
         return;
-    // What an earlier run of the application did not need, this one will not either.
-    if (waiting_count++ > 0 && kernel->product->is_fresh && bet_count < MOST_BETS &&
-        machine_seat_count() > 1 && tiers_mode() != TIERS_SECOND)
-        place_bet(kernel);
+    // A program from the cache has run before, so the kernels that it launches are cached too.
+    if (waiting_count++ > 0 && kernel->program->is_fresh && unlaunched_count < MOST_UNLAUNCHED &&
+        machine_worker_count() > 1 && tiers_mode() != TIERS_SECOND)
+        submit_request(kernel);
 }
 
-static enum forecast settle(struct code_kernel *kernel)
+static enum state settle(struct built_kernel *kernel)
 {
-    enum forecast forecast = atomic_exchange(&kernel->forecast, FORECAST_SETTLED);
-    if (forecast == FORECAST_WAITING || forecast == FORECAST_BET)
+    enum state state = atomic_exchange(&kernel->precompile_state, STATE_SETTLED);
+    if (state == STATE_WAITING || state == STATE_REQUESTED)
         waiting_count--;
-    return forecast;
+    return state;
 }
 
-void ahead_launched(struct code_kernel *kernel)
+void precompile_launched(struct built_kernel *kernel)
 {
-    if (settle(kernel) == FORECAST_BET)
-        bet_count--;
+    if (settle(kernel) == STATE_REQUESTED)
+        unlaunched_count--;
 }
 
-// A lost bet stays counted.
-void ahead_forget(struct code_kernel *kernel)
+// A kernel that was precompiled and never launched stays in `unlaunched_count`, so a process that
+// has wasted MOST_UNLAUNCHED compiles makes no more.
+void precompile_forget(struct built_kernel *kernel)
 {
     settle(kernel);
 }

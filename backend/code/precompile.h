@@ -8,9 +8,9 @@
 #include "backend/build/built_program.h"
 
 // The application has made a cl_kernel of it.
-void ahead_created(struct code_kernel *kernel);
+void precompile_created(struct built_kernel *kernel);
 
-void ahead_launched(struct code_kernel *kernel);
+void precompile_launched(struct built_kernel *kernel);
 
-// Its product is going away.
-void ahead_forget(struct code_kernel *kernel);
+// Its program is going away.
+void precompile_forget(struct built_kernel *kernel);

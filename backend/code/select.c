@@ -10,24 +10,24 @@
 #define MOST_TAILORED 4
 // Image functions are several times slower without their formats, so those are kept for longer.
 #define MOST_WITH_FORMATS 16
-#define SLIGHT_ITEMS 1024
+#define TINY_ITEMS 1024
 
-static const struct code *add_variant(struct code_kernel *kernel,
+static const struct code *add_variant(struct built_kernel *kernel,
                                       const struct weft_variant *variant, char **error)
 {
-    struct loaded *made = loaded_create(kernel, variant, LOADED_COMPILE, error);
+    struct code_object *made = code_object_create(kernel, variant, CODE_OBJECT_COMPILE, error);
     if (!made)
         return NULL;
     tiers_adopt(made);
-    return &loaded_publish(&kernel->first_tier, made)->code;
+    return &code_object_publish(&kernel->first_tier, made)->code;
 }
 
 __attribute__((cold, noinline)) static const struct code *
-select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, unsigned count,
+select_slowly(struct built_kernel *kernel, const struct weft_launch *launch, unsigned count,
               char **error)
 {
     assert(!lock_held); // it may wait for the compiler
-    ahead_launched(kernel);
+    precompile_launched(kernel);
     if (tiers_mode() == TIERS_SECOND) {
         const struct code *forced = tiers_force(kernel, launch, error);
         if (forced || *error)
@@ -44,26 +44,27 @@ select_slowly(struct code_kernel *kernel, const struct weft_launch *launch, unsi
     return add_variant(kernel, &variant, error);
 }
 
-// The choice of lanes matters too little here to wait for another.
-static bool is_slight(const struct weft_launch *launch)
+// A launch so small runs on a variant whose lanes do not suit it, rather than wait for a compile.
+static bool is_tiny(const struct weft_launch *launch)
 {
     uint64_t items = launch->global_size[0] * launch->global_size[1] * launch->global_size[2];
-    return items && items <= SLIGHT_ITEMS;
+    return items && items <= TINY_ITEMS;
 }
 
-const struct code *code_select(struct code_kernel *kernel, const struct weft_launch *launch,
+const struct code *code_select(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error)
 {
     uint32_t shape = variants_shape(&kernel->info, launch);
-    const struct loaded *usable = NULL;
+    const struct code_object *usable = NULL;
     unsigned count = 0;
-    for (const struct loaded *loaded = kernel->first_tier; loaded; loaded = loaded->next, count++) {
-        if (!variants_hold(&loaded->variant, shape, launch) ||
-            !(variants_suit(&loaded->variant, launch) || is_slight(launch)))
+    for (const struct code_object *object = kernel->first_tier; object;
+         object = object->next, count++) {
+        if (!variants_hold(&object->variant, shape, launch) ||
+            !(variants_suit(&object->variant, launch) || is_tiny(launch)))
             continue;
-        if (loaded->variant.assumptions == shape)
-            return &loaded->code;
-        usable = usable ? usable : loaded;
+        if (object->variant.assumptions == shape)
+            return &object->code;
+        usable = usable ? usable : object;
     }
     if (usable && count >= MOST_TAILORED)
         return &usable->code;

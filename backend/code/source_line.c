@@ -35,13 +35,13 @@ static char *read_included(const char *path)
 
 char *code_source_line(const struct code *code, const char *file, uint32_t line)
 {
-    const struct product *product = loaded_of(code)->kernel->product;
+    const struct built_program *program = code_object_of(code)->kernel->program;
     bool is_own = !file || !strcmp(file, WEFT_SOURCE_NAME);
     if (!line)
         return NULL;
-    if (is_own && product->source)
-        return copy_line(product->source, line);
-    char *source = is_own ? build_recall_source(product) : read_included(file);
+    if (is_own && program->source)
+        return copy_line(program->source, line);
+    char *source = is_own ? build_recall_source(program) : read_included(file);
     char *text = source ? copy_line(source, line) : NULL;
     free(source);
     return text;

@@ -18,15 +18,16 @@
 // For each first-tier variant. The first requests follow the latest launches, in case the
 // application has phases. The later ones keep only what has never changed.
 #define MOST_REQUESTS 4
-#define HOPEFUL_REQUESTS 2
+#define RECENT_REQUESTS 2
 
 // A cache entry, under the key of first-tier code, lists the newest variants that were asked for.
 #define HINTS_SUFFIX ".hints"
 #define MOST_HINTS 4
-// Hints make a later process slower to ask, so that a second run of the same work starts no
-// compiler. One whose code is missing counts for more: its process ended before the compiler did.
-#define UNFINISHED_RELUCTANCE 3
-#define MOST_INHERITED_RELUCTANCE 4
+// Each hint doubles the run time after which a later process asks for another variant, so that a
+// second run of the same work starts no compiler. A hint whose code is missing counts for more,
+// since its process ended before the compiler did.
+#define UNFINISHED_BACKOFF 3
+#define MOST_INHERITED_BACKOFF 4
 
 static enum tiers_mode mode;
 
@@ -42,33 +43,34 @@ enum tiers_mode tiers_mode(void)
     return mode;
 }
 
-static uint32_t assumptions_of(const struct code_kernel *kernel, const struct weft_launch *launch)
+static uint32_t assumptions_of(const struct built_kernel *kernel, const struct weft_launch *launch)
 {
     return variants_shape(&kernel->info, launch) | variants_placement(&kernel->info, launch);
 }
 
-static bool is_full(const struct code_kernel *kernel)
+static bool is_full(const struct built_kernel *kernel)
 {
     unsigned count = 0;
-    for (const struct loaded *loaded = kernel->second_tier; loaded; loaded = loaded->next)
+    for (const struct code_object *object = kernel->second_tier; object; object = object->next)
         count++;
     return count >= MOST_VARIANTS;
 }
 
-static struct loaded *add_variant(struct code_kernel *kernel, const struct weft_variant *variant,
-                                  enum loaded_effort effort, char **error)
+static struct code_object *add_variant(struct built_kernel *kernel,
+                                       const struct weft_variant *variant,
+                                       enum code_object_effort effort, char **error)
 {
     assert(variants_fit(variant, &kernel->info));
-    struct loaded *loaded = loaded_create(kernel, variant, effort, error);
-    if (!loaded)
+    struct code_object *object = code_object_create(kernel, variant, effort, error);
+    if (!object)
         return NULL;
     if (tiers_mode() == TIERS_BOTH)
-        trials_adopt(loaded, effort == LOADED_IF_CACHED);
-    loaded = loaded_publish(&kernel->second_tier, loaded);
+        trials_adopt(object, effort == CODE_OBJECT_IF_CACHED);
+    object = code_object_publish(&kernel->second_tier, object);
     log_note("specialised kernel %s on %u values%s%s", kernel->info.name, variant->known_count,
              variant->global_size[0] ? ", its global size" : "",
              variant->assumptions & WEFT_ASSUME_DISJOINT ? ", disjoint buffers" : "");
-    return loaded;
+    return object;
 }
 
 // ---- Choosing
@@ -81,41 +83,41 @@ static unsigned knowledge(const struct weft_variant *variant)
 
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
 {
-    const struct loaded *best = loaded_of(selected);
+    const struct code_object *best = code_object_of(selected);
     assert(variants_hold(&best->variant, assumptions_of(best->kernel, launch), launch));
-    const struct loaded *loaded = best->kernel->second_tier;
-    if (!loaded)
+    const struct code_object *object = best->kernel->second_tier;
+    if (!object)
         return selected;
     uint32_t assumptions = assumptions_of(best->kernel, launch);
-    for (; loaded; loaded = loaded->next)
-        if (variants_hold(&loaded->variant, assumptions, launch) &&
-            variants_suit(&loaded->variant, launch) &&
-            knowledge(&loaded->variant) > knowledge(&best->variant))
-            best = loaded;
+    for (; object; object = object->next)
+        if (variants_hold(&object->variant, assumptions, launch) &&
+            variants_suit(&object->variant, launch) &&
+            knowledge(&object->variant) > knowledge(&best->variant))
+            best = object;
     return &best->code;
 }
 
-const struct code *tiers_force(struct code_kernel *kernel, const struct weft_launch *launch,
+const struct code *tiers_force(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error)
 {
     struct weft_variant variant;
     variants_second_tier(kernel, launch, &variant);
     *error = NULL;
-    struct loaded *loaded = kernel->second_tier;
-    while (loaded && memcmp(&loaded->variant, &variant, sizeof variant) != 0)
-        loaded = loaded->next;
-    if (!loaded && !is_full(kernel))
-        loaded = add_variant(kernel, &variant, LOADED_COMPILE, error);
-    return loaded ? &loaded->code : NULL;
+    struct code_object *object = kernel->second_tier;
+    while (object && memcmp(&object->variant, &variant, sizeof variant) != 0)
+        object = object->next;
+    if (!object && !is_full(kernel))
+        object = add_variant(kernel, &variant, CODE_OBJECT_COMPILE, error);
+    return object ? &object->code : NULL;
 }
 
 // ---- Hints
 
-static size_t read_hints(const struct loaded *first, struct weft_variant hints[MOST_HINTS])
+static size_t read_hints(const struct code_object *first, struct weft_variant hints[MOST_HINTS])
 {
     struct wire_writer entry = {0};
     size_t count = 0;
-    if (cache_read(loaded_key(first->kernel, &first->variant), HINTS_SUFFIX, &entry)) {
+    if (cache_read(code_object_key(first->kernel, &first->variant), HINTS_SUFFIX, &entry)) {
         struct wire_reader reader = {.rest = wire_written(&entry)};
         while (count < MOST_HINTS && reader.rest.size >= sizeof *hints) {
             wire_get_raw(&reader, &hints[count], sizeof *hints);
@@ -126,7 +128,7 @@ static size_t read_hints(const struct loaded *first, struct weft_variant hints[M
     return count;
 }
 
-static void write_hint(const struct loaded *first, const struct weft_variant *variant)
+static void write_hint(const struct code_object *first, const struct weft_variant *variant)
 {
     struct weft_variant hints[MOST_HINTS + 1] = {*variant};
     size_t found = read_hints(first, hints + 1);
@@ -134,24 +136,24 @@ static void write_hint(const struct loaded *first, const struct weft_variant *va
     for (size_t i = 1; i <= found && count < MOST_HINTS; i++)
         if (memcmp(&hints[i], variant, sizeof *variant) != 0)
             hints[count++] = hints[i];
-    cache_write(loaded_key(first->kernel, &first->variant), HINTS_SUFFIX,
+    cache_write(code_object_key(first->kernel, &first->variant), HINTS_SUFFIX,
                 (struct bytes){(const char *)hints, count * sizeof *hints});
 }
 
-void tiers_adopt(struct loaded *first)
+void tiers_adopt(struct code_object *first)
 {
-    if (tiers_mode() != TIERS_BOTH || first->kernel->product->debug)
+    if (tiers_mode() != TIERS_BOTH || first->kernel->program->debug)
         return;
     struct weft_variant hints[MOST_HINTS];
     size_t count = read_hints(first, hints);
-    uint32_t reluctance = 0;
+    uint32_t backoff = 0;
     for (size_t i = 0; i < count && !is_full(first->kernel); i++) {
         char *error;
-        bool found = add_variant(first->kernel, &hints[i], LOADED_IF_CACHED, &error);
-        reluctance += found ? 1 : UNFINISHED_RELUCTANCE;
+        bool found = add_variant(first->kernel, &hints[i], CODE_OBJECT_IF_CACHED, &error);
+        backoff += found ? 1 : UNFINISHED_BACKOFF;
         free(error);
     }
-    first->profile.reluctance = MIN(reluctance, MOST_INHERITED_RELUCTANCE);
+    first->profile.backoff = MIN(backoff, MOST_INHERITED_BACKOFF);
     first->profile.closed = false;
 }
 
@@ -159,39 +161,40 @@ void tiers_adopt(struct loaded *first)
 
 struct request {
     struct background_job job;
-    struct loaded *first;
+    struct code_object *first;
     struct weft_variant variant;
 };
 
 static void fulfil(struct background_job *job)
 {
     struct request *request = CONTAINER_OF(job, struct request, job);
-    struct code_kernel *kernel = request->first->kernel;
+    struct built_kernel *kernel = request->first->kernel;
     char *error = NULL;
-    bool wanted = kernel->product->references > 1;
+    bool wanted = kernel->program->references > 1;
     if (wanted)
         write_hint(request->first, &request->variant);
-    if (wanted && add_variant(kernel, &request->variant, LOADED_COMPILE_IN_BACKGROUND, &error)) {
+    if (wanted &&
+        add_variant(kernel, &request->variant, CODE_OBJECT_COMPILE_IN_BACKGROUND, &error)) {
         request->first->profile.nanoseconds = 0;
         request->first->profile.closed = false;
     } else if (error) {
         log_note("cannot specialise kernel %s: %s", kernel->info.name, error);
     }
     free(error);
-    product_release(kernel->product);
+    built_program_release(kernel->program);
     free(request);
 }
 
 // Leaves the profile closed unless a variant comes of it.
-static void request_variant(struct loaded *first)
+static void request_variant(struct code_object *first)
 {
     struct profile *profile = &first->profile;
     assert(!profile->closed && profile->launches > 0);
     profile->closed = true;
     profile->launches = 0;
-    profile->reluctance++;
+    profile->backoff++;
     const struct weft_variant *variant =
-        profile->requests < HOPEFUL_REQUESTS ? &profile->recent : &profile->always;
+        profile->requests < RECENT_REQUESTS ? &profile->recent : &profile->always;
     if (profile->requests++ >= MOST_REQUESTS || is_full(first->kernel) ||
         knowledge(variant) <= knowledge(&first->variant))
         return;
@@ -206,7 +209,7 @@ static void request_variant(struct loaded *first)
     }
 }
 
-static void observe(struct loaded *first, const struct weft_launch *launch)
+static void observe(struct code_object *first, const struct weft_launch *launch)
 {
     struct profile *profile = &first->profile;
     uint32_t assumptions = assumptions_of(first->kernel, launch);
@@ -224,7 +227,7 @@ static void observe(struct loaded *first, const struct weft_launch *launch)
 
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds)
 {
-    struct loaded *first = loaded_of(code);
+    struct code_object *first = code_object_of(code);
     struct profile *profile = &first->profile;
     if (atomic_load_explicit(&profile->closed, memory_order_relaxed)) {
         trials_account(first, nanoseconds);
@@ -234,13 +237,13 @@ void code_account(const struct code *code, const struct weft_launch *launch, uin
     uint64_t total =
         atomic_load_explicit(&profile->nanoseconds, memory_order_relaxed) + nanoseconds;
     atomic_store_explicit(&profile->nanoseconds, total, memory_order_relaxed);
-    uint64_t cost = loaded_compile_cost(first);
+    uint64_t cost = code_object_compile_cost(first);
     if (total < cost / 4 || atomic_flag_test_and_set_explicit(&profile->busy, memory_order_acquire))
         return;
     if (!profile->closed) {
         observe(first, launch);
-        // One launch says nothing of what changes, so it must be long to be worth the bet.
-        if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->reluctance)
+        // One launch says nothing of what changes, so it must be much longer to justify a compile.
+        if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->backoff)
             request_variant(first);
     }
     atomic_flag_clear_explicit(&profile->busy, memory_order_release);

@@ -8,9 +8,9 @@ enum tiers_mode { TIERS_BOTH, TIERS_FIRST, TIERS_SECOND }; // by WEFT_TIER
 enum tiers_mode tiers_mode(void);
 
 // Starts to profile new first-tier code, and loads what earlier processes made from it.
-void tiers_adopt(struct loaded *first);
+void tiers_adopt(struct code_object *first);
 
 // For TIERS_SECOND: code specialised on this very launch. Returns NULL, with `*error` NULL, once
-// the kernel has its fill of variants.
-const struct code *tiers_force(struct code_kernel *kernel, const struct weft_launch *launch,
+// the kernel has as many variants as it may.
+const struct code *tiers_force(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error);

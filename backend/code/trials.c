@@ -6,76 +6,77 @@
 #include <assert.h>
 #include <stdlib.h>
 
-// The data may change, so the race is run again whenever the total run time has grown this much.
-#define REMATCH_GROWTH 8
-// An earlier process did not get as far as a rival, and a second run of the same work should start
-// no compiler.
-#define INHERITED_RELUCTANCE 8
+// The data may change, so a new round starts whenever the total run time has grown this much.
+#define ROUND_GROWTH 8
+// Code from an earlier process runs this many times longer before it gets a rival, so that a second
+// run of the same work starts no compiler.
+#define INHERITED_DELAY 8
 
-static void start_race(struct trial *trial)
+static void start_round(struct trial *trial)
 {
     assert(trial->rival);
-    trial->is_racing = true;
-    trial->due = trial->nanoseconds * REMATCH_GROWTH + CLOCK_SECOND / 10;
+    trial->is_running = true;
+    trial->due = trial->nanoseconds * ROUND_GROWTH + CLOCK_SECOND / 10;
 }
 
-static void load_rival(struct loaded *holder, enum loaded_effort effort)
+static void load_rival(struct code_object *incumbent, enum code_object_effort effort)
 {
-    assert(holder->rival_width && !holder->trial.rival);
-    struct weft_variant variant = holder->variant;
-    variant.width = holder->rival_width;
+    assert(incumbent->rival_width && !incumbent->trial.rival);
+    struct weft_variant variant = incumbent->variant;
+    variant.width = incumbent->rival_width;
     char *error;
-    struct loaded *rival = loaded_create(holder->kernel, &variant, effort, &error);
+    struct code_object *rival = code_object_create(incumbent->kernel, &variant, effort, &error);
     if (rival) {
-        holder->trial.rival = rival;
-        start_race(&holder->trial);
+        incumbent->trial.rival = rival;
+        start_round(&incumbent->trial);
     } else if (error) {
-        log_note("cannot compile kernel %s at width %u: %s", holder->kernel->info.name,
+        log_note("cannot compile kernel %s at width %u: %s", incumbent->kernel->info.name,
                  variant.width, error);
     }
     free(error);
 }
 
-void trials_adopt(struct loaded *holder, bool is_inherited)
+void trials_adopt(struct code_object *incumbent, bool is_inherited)
 {
-    if (!holder->rival_width)
+    if (!incumbent->rival_width)
         return;
-    holder->trial.due = loaded_compile_cost(holder) * (is_inherited ? INHERITED_RELUCTANCE : 1);
+    incumbent->trial.due =
+        code_object_compile_cost(incumbent) * (is_inherited ? INHERITED_DELAY : 1);
     if (is_inherited)
-        load_rival(holder, LOADED_IF_CACHED);
+        load_rival(incumbent, CODE_OBJECT_IF_CACHED);
 }
 
 struct request {
     struct background_job job;
-    struct loaded *holder;
+    struct code_object *incumbent;
 };
 
 static void fulfil(struct background_job *job)
 {
     struct request *request = CONTAINER_OF(job, struct request, job);
-    struct product *product = request->holder->kernel->product;
-    if (product->references > 1)
-        load_rival(request->holder, LOADED_COMPILE_IN_BACKGROUND);
-    product_release(product);
+    struct built_program *program = request->incumbent->kernel->program;
+    if (program->references > 1)
+        load_rival(request->incumbent, CODE_OBJECT_COMPILE_IN_BACKGROUND);
+    built_program_release(program);
     free(request);
 }
 
-static void request_rival(struct loaded *holder)
+static void request_rival(struct code_object *incumbent)
 {
     struct request *request = malloc(sizeof *request);
     if (!request)
         return;
-    *request = (struct request){{.run = fulfil}, holder};
-    code_retain(&holder->code);
+    *request = (struct request){{.run = fulfil}, incumbent};
+    code_retain(&incumbent->code);
     if (!background_submit(&request->job)) {
-        code_release(&holder->code);
+        code_release(&incumbent->code);
         free(request);
     }
 }
 
-void trials_account(struct loaded *holder, uint64_t nanoseconds)
+void trials_account(struct code_object *incumbent, uint64_t nanoseconds)
 {
-    struct trial *trial = &holder->trial;
+    struct trial *trial = &incumbent->trial;
     uint64_t due = atomic_load_explicit(&trial->due, memory_order_relaxed);
     if (!due)
         return;
@@ -85,23 +86,24 @@ void trials_account(struct loaded *holder, uint64_t nanoseconds)
     if (total < due || !atomic_compare_exchange_strong(&trial->due, &due, 0))
         return;
     if (trial->rival)
-        start_race(trial);
+        start_round(trial);
     else
-        request_rival(holder);
+        request_rival(incumbent);
 }
 
 bool code_has_rival(const struct code *code)
 {
-    return loaded_of(code)->trial.rival;
+    return code_object_of(code)->trial.rival;
 }
 
-// One thread at a time runs timed pieces, which also limits what a slow rival can cost.
+// One thread at a time runs timed chunks, which also limits what a slow rival can cost.
 struct code_turn code_take_turn(const struct code *code)
 {
-    struct trial *trial = &loaded_of(code)->trial;
+    struct trial *trial = &code_object_of(code)->trial;
     const struct code *rival = &trial->rival->code;
-    if (trial->is_racing && !atomic_flag_test_and_set(&trial->baton))
-        return (struct code_turn){tally_is_rivals_turn(&trial->tally) ? rival : code, clock_now()};
+    if (trial->is_running && !atomic_flag_test_and_set(&trial->busy))
+        return (struct code_turn){trial_votes_is_rivals_turn(&trial->votes) ? rival : code,
+                                  clock_now()};
     return (struct code_turn){trial->rival_leads ? rival : code, 0};
 }
 
@@ -109,18 +111,18 @@ void code_end_turn(const struct code *code, struct code_turn turn, uint64_t item
 {
     if (!turn.began)
         return;
-    struct loaded *holder = loaded_of(code);
-    struct trial *trial = &holder->trial;
+    struct code_object *incumbent = code_object_of(code);
+    struct trial *trial = &incumbent->trial;
     assert(turn.code == code || turn.code == &trial->rival->code);
-    enum tally_verdict verdict =
-        items ? tally_add(&trial->tally, clock_now() - turn.began, items) : TALLY_OPEN;
-    if (verdict != TALLY_OPEN) {
-        log_note("kernel %s was tried at width %u, which %s after %u pieces", code->info->name,
-                 holder->rival_width, verdict == TALLY_RIVAL_WINS ? "won" : "lost",
-                 trial->tally.pieces);
-        trial->rival_leads = verdict == TALLY_RIVAL_WINS;
-        trial->is_racing = false;
-        trial->tally = (struct tally){0};
+    enum trial_result result =
+        items ? trial_votes_add(&trial->votes, clock_now() - turn.began, items) : TRIAL_OPEN;
+    if (result != TRIAL_OPEN) {
+        log_note("kernel %s was tried at width %u, which %s after %u chunks", code->info->name,
+                 incumbent->rival_width, result == TRIAL_RIVAL_WINS ? "won" : "lost",
+                 trial->votes.chunks);
+        trial->rival_leads = result == TRIAL_RIVAL_WINS;
+        trial->is_running = false;
+        trial->votes = (struct trial_votes){0};
     }
-    atomic_flag_clear(&trial->baton);
+    atomic_flag_clear(&trial->busy);
 }

@@ -133,7 +133,7 @@ static uint32_t extent_hint(const struct weft_launch *launch, int dimension)
 {
     const uint64_t *size = launch->global_size;
     bool is_shared_out = launch->local_size[0] == 1 && size[1] == 1 && size[2] == 1;
-    return weft_extent_hint(is_shared_out ? divide_down(size[dimension], machine_seat_count())
+    return weft_extent_hint(is_shared_out ? divide_down(size[dimension], machine_worker_count())
                                           : size[dimension]);
 }
 
@@ -145,14 +145,14 @@ bool variants_suit(const struct weft_variant *variant, const struct weft_launch 
     return true;
 }
 
-void variants_general(const struct code_kernel *kernel, uint32_t assumptions,
+void variants_general(const struct built_kernel *kernel, uint32_t assumptions,
                       struct weft_variant *variant)
 {
     *variant = (struct weft_variant){.assumptions = assumptions,
-                                     .bounds = kernel->product->bounds,
-                                     .width = kernel->product->width,
-                                     .skipped = kernel->product->skipped,
-                                     .verify = kernel->product->verify};
+                                     .bounds = kernel->program->bounds,
+                                     .width = kernel->program->width,
+                                     .skipped = kernel->program->skipped,
+                                     .verify = kernel->program->verify};
 }
 
 static void add_known(struct weft_variant *variant, const struct weft_launch *launch,
@@ -183,7 +183,7 @@ void variants_add_formats(const struct weft_kernel_info *info, const struct weft
     }
 }
 
-void variants_first_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+void variants_first_tier(const struct built_kernel *kernel, const struct weft_launch *launch,
                          struct weft_variant *variant)
 {
     const struct weft_kernel_info *info = &kernel->info;
@@ -197,7 +197,7 @@ void variants_first_tier(const struct code_kernel *kernel, const struct weft_lau
     variants_add_formats(info, launch, variant);
 }
 
-void variants_second_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+void variants_second_tier(const struct built_kernel *kernel, const struct weft_launch *launch,
                           struct weft_variant *variant)
 {
     const struct weft_kernel_info *info = &kernel->info;

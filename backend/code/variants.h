@@ -18,7 +18,7 @@ bool variants_hold(const struct weft_variant *variant, uint32_t assumptions,
 bool variants_suit(const struct weft_variant *variant, const struct weft_launch *launch);
 
 // Assumes this much and no more.
-void variants_general(const struct code_kernel *kernel, uint32_t assumptions,
+void variants_general(const struct built_kernel *kernel, uint32_t assumptions,
                       struct weft_variant *variant);
 
 // Adds the formats of the launch's images, and its samplers.
@@ -26,11 +26,11 @@ void variants_add_formats(const struct weft_kernel_info *info, const struct weft
                           struct weft_variant *variant);
 
 // The shape, the local size if it matters, image formats and samplers.
-void variants_first_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+void variants_first_tier(const struct built_kernel *kernel, const struct weft_launch *launch,
                          struct weft_variant *variant);
 
 // Also the placement, the global size and the integer arguments.
-void variants_second_tier(const struct code_kernel *kernel, const struct weft_launch *launch,
+void variants_second_tier(const struct built_kernel *kernel, const struct weft_launch *launch,
                           struct weft_variant *variant);
 
 // Drops from `variant` whatever is not true of this launch.

@@ -4,11 +4,11 @@
 
 #include "backend/queue/command.h"
 
-#define TRANSFER_MAX_PATTERN 128
+#define COPY_MAX_PATTERN 128
 
 // The two spans have the same sizes. `name` is a literal for reports, such as "read".
-struct command *transfer_copy(const char *name, struct command_use target,
-                              struct command_use source);
+struct command *copy_create(const char *name, struct command_use target, struct command_use source);
 
-// `pattern_size` is at most TRANSFER_MAX_PATTERN and divides a row.
-struct command *transfer_fill(struct command_use target, const void *pattern, size_t pattern_size);
+// `pattern_size` is at most COPY_MAX_PATTERN and divides a row.
+struct command *copy_create_fill(struct command_use target, const void *pattern,
+                                 size_t pattern_size);

@@ -12,18 +12,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUN_ITEMS 64          // merged groups are cut at multiples of this, so vectors stay full
-#define ROWS_FOR_EACH_SEAT 16 // with as many rows of groups as this, no row is cut
+#define RUN_ITEMS 64            // merged groups are cut at multiples of this, so vectors stay full
+#define ROWS_FOR_EACH_WORKER 16 // with as many rows of groups as this, no row is cut
 #define LONGEST_UNCUT_ROW (1 << 16)
-#define COST_SCALE                                                                                 \
-    1024 // integers, since an inexact result may trap in the host's floating-point mode
+// Costs are scaled integers, since an inexact result may trap in the host's floating-point mode.
+#define COST_SCALE 1024
 #define UNKNOWN_ITEM_COST (UINT64_C(20) * COST_SCALE)
 #define HIGHEST_COST (UINT64_C(1) << 50)
 #define HISTORY_SIZE 1024
 
 struct launch {
     struct weft_launch shape;
-    struct code_kernel *source; // the reference on `selected` covers it
+    struct built_kernel *source; // the reference on `selected` covers it
     const struct weft_kernel_info *kernel;
     const struct code *selected; // retained; NULL when there is none
     const struct code *code;
@@ -72,22 +72,22 @@ static uint64_t cut_dimension(struct launch *launch, int dimension, uint64_t ite
                divide_up(shape->group_count[dimension], launch->unit_groups[dimension]);
 }
 
-// Units are multiples of the code's tile where that leaves one for each seat.
+// Units are multiples of the code's tile where that leaves one for each worker.
 static void cut_into_units(struct command *command, const uint32_t tile[3])
 {
     struct launch *launch = command->payload;
     const struct weft_launch *shape = &launch->shape;
-    uint64_t seats = command->stream->seats.count;
+    uint64_t workers = command->stream->workers.count;
     uint64_t columns = divide_up(shape->global_size[0], RUN_ITEMS);
-    uint64_t rows = cut_dimension(launch, 2, tile[2], columns < seats ? seats : 1);
-    rows *= cut_dimension(launch, 1, tile[1], columns < seats ? divide_up(seats, rows) : 1);
+    uint64_t rows = cut_dimension(launch, 2, tile[2], columns < workers ? workers : 1);
+    rows *= cut_dimension(launch, 1, tile[1], columns < workers ? divide_up(workers, rows) : 1);
     uint64_t row_items = shape->global_size[0] * shape->local_size[1] * shape->local_size[2];
-    if (rows >= seats * ROWS_FOR_EACH_SEAT && row_items <= LONGEST_UNCUT_ROW) {
+    if (rows >= workers * ROWS_FOR_EACH_WORKER && row_items <= LONGEST_UNCUT_ROW) {
         launch->unit_groups[0] = shape->group_count[0];
         launch->unit_count[0] = 1;
     } else {
         bool merges = !launch->kernel->uses_groups && tile[0] < RUN_ITEMS;
-        cut_dimension(launch, 0, merges ? RUN_ITEMS : tile[0], divide_up(seats, rows));
+        cut_dimension(launch, 0, merges ? RUN_ITEMS : tile[0], divide_up(workers, rows));
     }
     command->units = launch->unit_count[0] * rows;
     assert(command->units > 0);
@@ -139,7 +139,7 @@ static void read_counts(struct command *command)
 }
 
 // Frees `error`, which is as code_select() left it.
-static struct failure *want_of_code(const char *name, char *error)
+static struct failure *no_code_failure(const char *name, char *error)
 {
     struct failure *failure =
         error ? failure_create(FAILURE_CODE_GENERATION, name, FAILURE_NO_SITE,
@@ -161,7 +161,7 @@ static void check_reach(struct command *command)
     char *error = NULL;
     const struct code *code = code_select(launch->source, &launch->shape, &error);
     if (!code) {
-        command_fail(command, want_of_code(command->name, error));
+        command_fail(command, no_code_failure(command->name, error));
         return;
     }
     code_retain(code);
@@ -244,39 +244,39 @@ __attribute__((unused)) static bool is_in_range(const struct weft_launch *shape,
     return true;
 }
 
-static const struct runner_mishap *
+static const struct runner_error *
 run_units(const struct launch *launch, const struct runner_job *job, uint64_t first, uint64_t end)
 {
-    const struct runner_mishap *mishap = NULL;
-    while (first < end && !mishap) {
+    const struct runner_error *error = NULL;
+    while (first < end && !error) {
         struct weft_group_box box;
         first += next_box(launch->unit_count, first, end, &box);
         units_to_groups(launch, &box);
         assert(first <= end && is_in_range(&launch->shape, &box));
-        mishap = runner_run(job, &box);
+        error = runner_run(job, &box);
     }
-    return mishap;
+    return error;
 }
 
-static const struct runner_mishap *run_turn(struct command *command, uint64_t first, uint64_t end)
+static const struct runner_error *run_turn(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
     struct code_turn turn = code_take_turn(launch->code);
     struct runner_job job = job_for(command, turn.code);
-    const struct runner_mishap *mishap = run_units(launch, &job, first, end);
+    const struct runner_error *error = run_units(launch, &job, first, end);
     uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
-    code_end_turn(launch->code, turn, mishap ? 0 : items);
-    return mishap;
+    code_end_turn(launch->code, turn, error ? 0 : items);
+    return error;
 }
 
 static void run(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
-    const struct runner_mishap *mishap = launch->has_rival
-                                             ? run_turn(command, first, end)
-                                             : run_units(launch, &launch->job, first, end);
-    if (mishap && mishap->end != RUNNER_STOPPED &&
-        command_fail(command, report_mishap(launch->code, &launch->shape, mishap)))
+    const struct runner_error *error = launch->has_rival
+                                           ? run_turn(command, first, end)
+                                           : run_units(launch, &launch->job, first, end);
+    if (error && error->end != RUNNER_STOPPED &&
+        command_fail(command, report_runner_error(launch->code, &launch->shape, error)))
         runner_stop_others(command);
 }
 
@@ -325,9 +325,9 @@ static const struct command_type launch_type = {
 };
 
 // The name must outlive the kernel, so it becomes that of a failure which the command keeps.
-static void fail_for_want_of_code(struct command *command, char *error)
+static void fail_without_code(struct command *command, char *error)
 {
-    struct failure *failure = want_of_code(command->name, error);
+    struct failure *failure = no_code_failure(command->name, error);
     command_keep(command, &failure->counted);
     command->name = failure->command;
     command_fail(command, failure);
@@ -343,10 +343,10 @@ static void select_code(struct command *command)
         return;
     }
     launch->indirect = false;
-    fail_for_want_of_code(command, error);
+    fail_without_code(command, error);
 }
 
-struct command *launch_create(struct code_kernel *kernel, const struct weft_kernel_info *info,
+struct command *launch_create(struct built_kernel *kernel, const struct weft_kernel_info *info,
                               const struct weft_launch *shape, uint32_t use_limit,
                               const struct command_use *counts)
 {

@@ -10,6 +10,6 @@
 //
 // With `counts`, the launch reads three 32-bit group counts from there when it starts, and the
 // shape's global size is 0 until then.
-struct command *launch_create(struct code_kernel *kernel, const struct weft_kernel_info *info,
+struct command *launch_create(struct built_kernel *kernel, const struct weft_kernel_info *info,
                               const struct weft_launch *shape, uint32_t use_limit,
                               const struct command_use *counts);

@@ -59,29 +59,29 @@ static void describe_neighbour(const struct weft_kernel_info *kernel, struct nei
 
 static struct failure *report_fault(const struct weft_kernel_info *kernel,
                                     const struct weft_launch *launch,
-                                    const struct runner_mishap *mishap)
+                                    const struct runner_error *error)
 {
     struct failure_site site = FAILURE_NO_SITE;
     const char *name = kernel->name;
-    if (mishap->signal == SIGILL || mishap->signal == SIGTRAP)
+    if (error->signal == SIGILL || error->signal == SIGTRAP)
         return failure_create(FAILURE_FAULT, name, site,
                               "kernel %s failed: it reached a trap or unreachable code", name);
-    if (!mishap->has_address)
+    if (!error->has_address)
         return failure_create(FAILURE_FAULT, name, site,
                               "kernel %s failed: memory fault on a wild or misaligned address",
                               name);
     char phrase[PHRASE_SIZE] = "";
-    struct neighbour nearest = nearest_argument(kernel, launch, mishap->address);
+    struct neighbour nearest = nearest_argument(kernel, launch, error->address);
     if (nearest.argument >= 0) {
         site.argument = nearest.argument;
-        site.offset = (int64_t)(mishap->address - (uintptr_t)nearest.buffer.address);
+        site.offset = (int64_t)(error->address - (uintptr_t)nearest.buffer.address);
         describe_neighbour(kernel, nearest, site.offset, phrase);
-    } else if (mishap->address < NULL_PAGES) {
+    } else if (error->address < NULL_PAGES) {
         strcpy(phrase, "\n  through a null pointer");
     }
     return failure_create(FAILURE_FAULT, name, site,
                           "kernel %s failed: memory fault on %s at address 0x%" PRIxPTR "%s", name,
-                          mishap->access, mishap->address, phrase);
+                          error->access, error->address, phrase);
 }
 
 static void describe_line(const struct code *code, const struct weft_violation *violation,
@@ -154,15 +154,15 @@ static struct failure *report_violation(const struct code *code,
                           item, line);
 }
 
-struct failure *report_mishap(const struct code *code, const struct weft_launch *launch,
-                              const struct runner_mishap *mishap)
+struct failure *report_runner_error(const struct code *code, const struct weft_launch *launch,
+                                    const struct runner_error *error)
 {
     const char *name = code->info->name;
-    switch (mishap->end) {
+    switch (error->end) {
     case RUNNER_FAULT:
-        return report_fault(code->info, launch, mishap);
+        return report_fault(code->info, launch, error);
     case RUNNER_VIOLATION:
-        return report_violation(code, &mishap->violation);
+        return report_violation(code, &error->violation);
     case RUNNER_STACK_OVERFLOW:
         return failure_create(FAILURE_FAULT, name, FAILURE_NO_SITE,
                               "kernel %s failed: stack overflow", name);

@@ -4,5 +4,5 @@
 #include "backend/code/code.h"
 #include "backend/queue/runner.h"
 
-struct failure *report_mishap(const struct code *code, const struct weft_launch *launch,
-                              const struct runner_mishap *mishap);
+struct failure *report_runner_error(const struct code *code, const struct weft_launch *launch,
+                                    const struct runner_error *error);

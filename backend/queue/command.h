@@ -1,11 +1,8 @@
-// Commands: what streams hold and events observe.
+// A command is one item of work and its status. Streams hold commands, and events observe them. A
+// user event is a command that never runs.
 //
-// command  one piece of work and its status; a user event is a command that never runs
-// stream   the commands of one queue, in the order in which they came
-// use      bytes that a command reads or writes
-// unit     the smallest part of a command that one thread takes
-// seat     one compute unit: a worker sits in it, unless a thread that waits has taken it
-// runner   what a thread needs to run kernels: stacks, an arena and a way out of a fault
+// The work is cut into units, the smallest parts that one thread can take. A use names bytes that
+// the command reads or writes.
 #pragma once
 
 #include "compiler/abi/kernel.h"
@@ -108,7 +105,7 @@ struct command {
     struct command_edge inline_edges[3];
     struct command_callback *callbacks;
     struct failure *inherited; // from its wait list
-    struct crew *crew;         // while several threads may work on it
+    struct team *team;         // while several threads may work on it
     uint32_t blockers;
     uint32_t generation; // of the process that it was made in
     bool timed;

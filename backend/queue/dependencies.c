@@ -27,12 +27,13 @@ static void add_edge(struct command *waiter, struct command *blocker, bool passe
     blocker->waiters = edge;
 }
 
-void graph_follow(struct command *command, struct command *earlier)
+void dependencies_follow(struct command *command, struct command *earlier)
 {
     add_edge(command, earlier, false);
 }
 
-void graph_insert(struct stream *stream, struct command *command, const struct stream_order *order)
+void dependencies_insert(struct stream *stream, struct command *command,
+                         const struct stream_order *order)
 {
     assert(command_status(command) == COMMAND_QUEUED && !command->stream && !command->blockers);
     for (uint32_t i = 0; i < order->wait_count; i++) {
@@ -54,7 +55,7 @@ void graph_insert(struct stream *stream, struct command *command, const struct s
     list_append(&stream->commands, &command->in_stream);
 }
 
-void graph_make_ready(struct command *command, struct list *ready)
+void dependencies_make_ready(struct command *command, struct list *ready)
 {
     assert(command_status(command) == COMMAND_QUEUED && !command->blockers && !command->awaits_all);
     assert(list_empty(&command->in_ready));
@@ -63,14 +64,14 @@ void graph_make_ready(struct command *command, struct list *ready)
     atomic_store_explicit(&command->status, COMMAND_SUBMITTED, memory_order_release);
     struct stream *stream = command->stream;
     assert(!stream->in_order || stream->commands.next == &command->in_stream);
-    assert(stream->offered <= stream->seats.count);
-    assert(stream->offered == stream->seats.count || list_empty(&stream->reserve));
-    command->in_reserve = stream->offered == stream->seats.count;
+    assert(stream->offered <= stream->workers.count);
+    assert(stream->offered == stream->workers.count || list_empty(&stream->reserve));
+    command->in_reserve = stream->offered == stream->workers.count;
     stream->offered += !command->in_reserve;
     list_append(command->in_reserve ? &stream->reserve : ready, &command->in_ready);
 }
 
-void graph_start(struct command *command, struct list *ready)
+void dependencies_start(struct command *command, struct list *ready)
 {
     struct stream *stream = command->stream;
     assert(command_status(command) == COMMAND_SUBMITTED && !list_empty(&command->in_ready));
@@ -93,7 +94,7 @@ static void unblock(struct command *command, struct list *ready)
 {
     assert(command->blockers > 0);
     if (--command->blockers == 0)
-        graph_make_ready(command, ready);
+        dependencies_make_ready(command, ready);
 }
 
 static void unblock_waiters(struct command *command, struct list *ready)
@@ -146,7 +147,7 @@ static void leave_stream(struct command *command, struct list *ready)
     }
 }
 
-struct stream *graph_retire(struct command *command, struct list *ready)
+struct stream *dependencies_retire(struct command *command, struct list *ready)
 {
     struct stream *stream = command->stream;
     assert(command_status(command) == (stream ? COMMAND_RUNNING : COMMAND_SUBMITTED));
@@ -159,7 +160,7 @@ struct stream *graph_retire(struct command *command, struct list *ready)
     return stream && stream->closed && list_empty(&stream->commands) ? stream : NULL;
 }
 
-struct command_callback *graph_take_callbacks(struct command *command)
+struct command_callback *dependencies_take_callbacks(struct command *command)
 {
     struct command_callback *due = NULL;
     struct command_callback **link = &command->callbacks;

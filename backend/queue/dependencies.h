@@ -5,22 +5,23 @@
 
 // Adds a command to its stream, behind whatever blocks it. It has an edge for each command of the
 // wait list, and one more.
-void graph_insert(struct stream *stream, struct command *command, const struct stream_order *order);
+void dependencies_insert(struct stream *stream, struct command *command,
+                         const struct stream_order *order);
 
 // Makes a command that was just inserted wait for `earlier` too, without taking its failure.
-void graph_follow(struct command *command, struct command *earlier);
+void dependencies_follow(struct command *command, struct command *earlier);
 
 // Marks a command that nothing blocks as submitted, and offers it by appending it to `ready`. A
-// stream offers one command for each of its seats, and keeps the rest in reserve. So a thread that
-// looks for work never walks along a deep queue that it does not serve.
-void graph_make_ready(struct command *command, struct list *ready);
+// stream offers one command for each of its workers, and keeps the rest in reserve. So a thread
+// that looks for work never walks along a deep queue that it does not serve.
+void dependencies_make_ready(struct command *command, struct list *ready);
 
 // Marks a ready command as running, and offers the next of its stream in its place.
-void graph_start(struct command *command, struct list *ready);
+void dependencies_start(struct command *command, struct list *ready);
 
 // Ends a command with its outcome, and appends those that it unblocks to `ready`. Returns its
 // stream if that is closed and now empty.
-struct stream *graph_retire(struct command *command, struct list *ready);
+struct stream *dependencies_retire(struct command *command, struct list *ready);
 
 // Unlinks the callbacks that the command's status has reached.
-struct command_callback *graph_take_callbacks(struct command *command);
+struct command_callback *dependencies_take_callbacks(struct command *command);

@@ -51,7 +51,7 @@ static void refuse_for_wait_list(struct command *command)
     command->outcome = COMMAND_WAIT_LIST_FAILED;
 }
 
-bool verdict_admit(struct command *command)
+bool failure_rules_admit(struct command *command)
 {
     if (command->inherited) {
         skip(command, command->inherited, COMMAND_WAIT_LIST_FAILED);
@@ -88,7 +88,7 @@ static void heal_outputs(const struct command *command)
     }
 }
 
-void verdict_settle(struct command *command)
+void failure_rules_settle(struct command *command)
 {
     struct failure *failure = atomic_load_explicit(&command->failure, memory_order_acquire);
     if (!failure) {

@@ -4,7 +4,7 @@
 #include "backend/queue/command.h"
 
 // Whether a command that is ready may run. If not, its outcome is set.
-bool verdict_admit(struct command *command);
+bool failure_rules_admit(struct command *command);
 
 // Sets its outcome, fails or heals what it writes, and reports a failure that began with it.
-void verdict_settle(struct command *command);
+void failure_rules_settle(struct command *command);

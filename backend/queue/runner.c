@@ -21,7 +21,7 @@
 #define LARGEST_SPARE_ARENA ((size_t)64 << 20) // more than this is not kept for a smaller need
 // The idle lanes of masked accesses reach past both ends of the arena.
 #define ARENA_MARGIN ((size_t)WEFT_ARENA_ALIGNMENT)
-#define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their piece by then
+#define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their chunk by then
 #define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
 
 struct runner {
@@ -40,7 +40,7 @@ struct runner {
     // Shared with its own signal handler.
     void *volatile way_out;
     volatile bool in_libc;
-    struct runner_mishap mishap;
+    struct runner_error error;
 };
 
 static THREAD_LOCAL struct runner *own;
@@ -81,12 +81,12 @@ static bool on_fault(const siginfo_t *info, void *signal_context)
     struct runner *runner = own;
     if (!runner || !runner->way_out)
         return false;
-    runner->mishap.end =
+    runner->error.end =
         is_below_stack(runner, info->si_addr) ? RUNNER_STACK_OVERFLOW : RUNNER_FAULT;
-    runner->mishap.signal = info->si_signo;
-    runner->mishap.has_address = info->si_code != SI_KERNEL;
-    runner->mishap.address = (uintptr_t)info->si_addr;
-    runner->mishap.access = context_faulting_access(signal_context);
+    runner->error.signal = info->si_signo;
+    runner->error.has_address = info->si_code != SI_KERNEL;
+    runner->error.address = (uintptr_t)info->si_addr;
+    runner->error.access = context_faulting_access(signal_context);
     context_escape_after_signal(signal_context, runner->way_out);
     return true;
 }
@@ -104,14 +104,14 @@ static enum runner_end reason_to_stop(const struct runner *runner)
 SANITIZERS_UNSEEN static bool is_interruptible(void)
 {
     const struct runner *runner = own;
-    return runner && runner->way_out && !runner->in_libc && runner->mishap.end == RUNNER_RETURNED;
+    return runner && runner->way_out && !runner->in_libc && runner->error.end == RUNNER_RETURNED;
 }
 
 static void on_interrupt(void *signal_context)
 {
     struct runner *runner = own;
-    runner->mishap.end = reason_to_stop(runner);
-    if (runner->mishap.end != RUNNER_RETURNED)
+    runner->error.end = reason_to_stop(runner);
+    if (runner->error.end != RUNNER_RETURNED)
         context_escape_after_signal(signal_context, runner->way_out);
 }
 
@@ -120,9 +120,9 @@ SANITIZERS_UNSEEN static void on_violation(struct weft_worker *worker,
                                            const struct weft_violation *violation)
 {
     struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
-    runner->mishap.end = RUNNER_VIOLATION;
+    runner->error.end = RUNNER_VIOLATION;
     atomic_signal_fence(memory_order_seq_cst);
-    runner->mishap.violation = *violation;
+    runner->error.violation = *violation;
     context_escape(runner->way_out);
 }
 
@@ -133,8 +133,8 @@ SANITIZERS_UNSEEN static int32_t on_print(struct weft_worker *worker, const char
     runner->in_libc = true;
     int32_t result = print_values(format, values, size);
     // A loop around printf spends nearly all of its time where interrupts are dropped.
-    runner->mishap.end = reason_to_stop(runner);
-    if (runner->mishap.end != RUNNER_RETURNED)
+    runner->error.end = reason_to_stop(runner);
+    if (runner->error.end != RUNNER_RETURNED)
         context_escape(runner->way_out);
     runner->in_libc = false;
     return result;
@@ -302,10 +302,10 @@ bool runner_may_run_here(void)
     return answer == YES;
 }
 
-const struct runner_mishap *runner_run(const struct runner_job *job,
-                                       const struct weft_group_box *box)
+const struct runner_error *runner_run(const struct runner_job *job,
+                                      const struct weft_group_box *box)
 {
-    static const struct runner_mishap no_memory = {.end = RUNNER_NO_MEMORY};
+    static const struct runner_error no_memory = {.end = RUNNER_NO_MEMORY};
     struct runner *runner = own ? own : create();
     if (!runner || !provide_arena(runner, job->arena_size))
         return &no_memory;
@@ -316,8 +316,8 @@ const struct runner_mishap *runner_run(const struct runner_job *job,
     // Either this thread sees the command's failure, or the failing thread sees this store.
     atomic_store(&runner->command, job->command);
     runner->in_libc = false;
-    runner->mishap.end = reason_to_stop(runner);
-    if (runner->mishap.end == RUNNER_RETURNED) {
+    runner->error.end = reason_to_stop(runner);
+    if (runner->error.end == RUNNER_RETURNED) {
         uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
         sanitizers_enter(&runner->sanitizers, &runner->stack);
         bool escaped = context_call(job->launch, &runner->worker, box, job->run,
@@ -326,5 +326,5 @@ const struct runner_mishap *runner_run(const struct runner_job *job,
         context_leave_float_mode(float_mode);
     }
     atomic_store_explicit(&runner->command, NULL, memory_order_release);
-    return runner->mishap.end == RUNNER_RETURNED ? NULL : &runner->mishap;
+    return runner->error.end == RUNNER_RETURNED ? NULL : &runner->error;
 }

@@ -23,7 +23,7 @@ enum runner_end {
     RUNNER_NO_MEMORY,
 };
 
-struct runner_mishap {
+struct runner_error {
     enum runner_end end;
     int signal;
     bool has_address;
@@ -32,9 +32,9 @@ struct runner_mishap {
     struct weft_violation violation;
 };
 
-// Returns NULL when the groups ran, or else what happened, valid until this thread's next call.
-const struct runner_mishap *runner_run(const struct runner_job *job,
-                                       const struct weft_group_box *box);
+// Returns NULL when the groups ran, or else why they did not, valid until this thread's next call.
+const struct runner_error *runner_run(const struct runner_job *job,
+                                      const struct weft_group_box *box);
 
 // Returns when no other thread is in the code of `command`, which has failed.
 void runner_stop_others(const struct command *command);

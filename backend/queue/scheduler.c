@@ -19,7 +19,7 @@
 #define HANDOVER_COST 1000 // of running a command on another thread than the one that made it
 #define LEAST_BACKLOG 20   // for each command, so that a long run of tiny ones does start
 #define INLINE_COST (4 * CLOCK_MICROSECOND)   // up to here, a copy runs as it is enqueued
-#define SHARE_COST (6 * CLOCK_MICROSECOND)    // the least that is worth one more thread
+#define THREAD_COST (6 * CLOCK_MICROSECOND)   // the least that is worth one more thread
 #define BACKLOG_COST (40 * CLOCK_MICROSECOND) // what may gather unannounced
 #define WAKE_COST (60 * CLOCK_MICROSECOND)    // what is worth waking a worker for
 
@@ -28,38 +28,38 @@
 
 static struct {
     _Alignas(128) struct lock lock; // guards the rest
-    struct list ready;              // commands that are on offer, or whose crew has units left
+    struct list ready;              // commands that are on offer, or whose team has units left
     struct command *ended;          // to release after unlocking
     uint64_t backlog;               // cost enqueued since the last announcement
-    uint64_t unshared;              // cost that ran short-handed rather than wake a worker
+    uint64_t unshared;              // cost that ran on too few threads, to save a wake-up
     uint32_t generation;
     atomic_bool unannounced;
-    _Alignas(128) atomic_uint openings; // rises when there is something new for a guest to join
+    _Alignas(128) atomic_uint openings; // rises when there is something new for a helper to join
 } scheduler = {.ready = LIST_INITIALIZER(scheduler.ready)};
 
 // The calling thread's place in the pool.
 static THREAD_LOCAL struct {
-    uint32_t seat;
+    uint32_t worker; // the one that it is, or that it replaces as a helper
     bool is_worker;
-    bool is_guest;
+    bool is_helper;
 } self;
 
-static void work_as_worker(uint32_t seat);
+static void work_as_worker(uint32_t worker);
 static void run_without_workers(void);
 
 static void start_child(void)
 {
     list_init(&scheduler.ready);
     scheduler.generation++;
-    seats_forget_workers();
-    self.is_worker = self.is_guest = false;
+    workers_forget_workers();
+    self.is_worker = self.is_helper = false;
 }
 
 __attribute__((constructor)) static void initialise(void)
 {
     lock_guard_fork(&scheduler.lock);
     pthread_atfork(NULL, NULL, start_child);
-    seats_prepare(work_as_worker);
+    workers_prepare(work_as_worker);
 }
 
 uint32_t scheduler_generation(void)
@@ -74,13 +74,13 @@ void scheduler_lock(void)
 
 void scheduler_unlock(void)
 {
-    struct seat_set sleepers;
-    bool has_sleepers = seats_take_wake_ups(&sleepers);
+    struct worker_set sleepers;
+    bool has_sleepers = workers_take_wake_ups(&sleepers);
     struct command *ended = scheduler.ended;
     scheduler.ended = NULL;
     lock_release(&scheduler.lock);
 
-    bool woken = !has_sleepers || seats_wake(&sleepers);
+    bool woken = !has_sleepers || workers_wake(&sleepers);
     while (ended) {
         assert(command_status(ended) <= COMMAND_COMPLETE);
         struct command *next = ended->next_ended;
@@ -97,11 +97,11 @@ void scheduler_unlock(void)
 
 static uint32_t threads_worth(const struct command *command, uint64_t units, uint64_t cost)
 {
-    uint64_t threads = cost / SHARE_COST;
+    uint64_t threads = cost / THREAD_COST;
     if (threads > units)
         threads = units;
-    if (threads > command->stream->seats.count)
-        threads = command->stream->seats.count;
+    if (threads > command->stream->workers.count)
+        threads = command->stream->workers.count;
     return threads ? (uint32_t)threads : 1;
 }
 
@@ -116,27 +116,27 @@ static bool worth_waking(const struct command *command)
 }
 
 // Returns false if the command has not started and no worker is free to start it.
-static bool call_for(const struct command *command, struct seat_set *counted)
+static bool call_for(const struct command *command, struct worker_set *counted)
 {
-    struct seat_range range = command->stream->seats;
-    const struct crew *crew = command->crew;
-    bool reinforced = crew && atomic_load_explicit(&crew->reinforced, memory_order_relaxed);
-    uint32_t present = crew ? crew->members : 0;
-    uint32_t wanted = !crew        ? threads_worth(command, command->units, command->cost)
-                      : reinforced ? threads_worth(command, crew->block_count, UINT64_MAX)
-                                   : crew->share_count;
+    struct worker_range range = command->stream->workers;
+    const struct team *team = command->team;
+    bool reinforced = team && atomic_load_explicit(&team->reinforced, memory_order_relaxed);
+    uint32_t present = team ? team->members : 0;
+    uint32_t wanted = !team        ? threads_worth(command, command->units, command->cost)
+                      : reinforced ? threads_worth(command, team->block_count, UINT64_MAX)
+                                   : team->deque_count;
     if (present < wanted)
-        present += seats_call(range, wanted - present, SEATS_AWAKE, counted);
+        present += workers_call(range, wanted - present, WORKERS_AWAKE, counted);
     if (present < wanted && (reinforced || worth_waking(command)))
-        present += seats_call(range, wanted - present, SEATS_SLEEPING, counted);
+        present += workers_call(range, wanted - present, WORKERS_SLEEPING, counted);
     if (present < wanted && reinforced)
-        present += seats_call(range, wanted - present, SEATS_RESERVED, counted);
-    return present || seats_call(range, 1, SEATS_SLEEPING, counted) ||
-           seats_call(range, 1, SEATS_RESERVED, counted);
+        present += workers_call(range, wanted - present, WORKERS_RESERVED, counted);
+    return present || workers_call(range, 1, WORKERS_SLEEPING, counted) ||
+           workers_call(range, 1, WORKERS_RESERVED, counted);
 }
 
 // Calls workers for all that is ready. What gets none is found by the next thread to end a command
-// or to give up its seat.
+// or to stop helping.
 static void announce(void)
 {
     assert(lock_held == &scheduler.lock);
@@ -147,24 +147,25 @@ static void announce(void)
     atomic_store_explicit(&scheduler.openings,
                           atomic_load_explicit(&scheduler.openings, memory_order_relaxed) + 1,
                           memory_order_relaxed);
-    struct seat_set counted = {0};
+    struct worker_set counted = {0};
     for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
         const struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        assert(command_status(command) == (command->crew ? COMMAND_RUNNING : COMMAND_SUBMITTED));
-        assert(command->crew || !command->in_reserve);
-        if (!call_for(command, &counted) && command->stream->seats.count == machine_seat_count())
+        assert(command_status(command) == (command->team ? COMMAND_RUNNING : COMMAND_SUBMITTED));
+        assert(command->team || !command->in_reserve);
+        if (!call_for(command, &counted) &&
+            command->stream->workers.count == machine_worker_count())
             break;
     }
 }
 
 // For a thread that goes back to the application, and most likely waits soon. If it does not, the
-// crew calls its seat's worker after the first piece, so that piece must be short.
+// team calls this CPU's worker after the first chunk, so that chunk must be short.
 static void announce_from_application(void)
 {
     if (!self.is_worker && !list_empty(&scheduler.ready)) {
         const struct command *first = CONTAINER_OF(scheduler.ready.next, struct command, in_ready);
         if (first->cost / WAKE_COST <= first->units)
-            seats_reserve(seats_here());
+            workers_reserve(workers_here());
     }
     announce();
 }
@@ -185,11 +186,11 @@ void scheduler_flush(void)
     scheduler_unlock();
 }
 
-static void give_up_seat(void)
+static void stop_helping(void)
 {
-    if (self.is_guest)
-        seats_leave(self.seat);
-    self.is_guest = false;
+    if (self.is_helper)
+        workers_leave(self.worker);
+    self.is_helper = false;
 }
 
 // Running commands. Each function here starts and ends with the lock held, unless it says not.
@@ -197,11 +198,11 @@ static void give_up_seat(void)
 // The application's code may block, so nothing must depend on this thread meanwhile.
 static void run_callbacks(struct command *command, struct stream *closed)
 {
-    struct command_callback *callback = graph_take_callbacks(command);
+    struct command_callback *callback = dependencies_take_callbacks(command);
     if (!callback && !closed)
         return;
     int status = command_status(command);
-    give_up_seat();
+    stop_helping();
     announce();
     scheduler_unlock();
     while (callback) {
@@ -218,7 +219,7 @@ static void run_callbacks(struct command *command, struct stream *closed)
 static void retire(struct command *command)
 {
     assert(lock_held == &scheduler.lock);
-    struct stream *closed = graph_retire(command, &scheduler.ready);
+    struct stream *closed = dependencies_retire(command, &scheduler.ready);
     if (command->has_sleepers && (command->callbacks || closed))
         lock_wake_all(&command->status);
     if (command->callbacks || closed)
@@ -231,7 +232,7 @@ static void retire(struct command *command)
 // Starts without the lock.
 static void conclude(struct command *command)
 {
-    verdict_settle(command);
+    failure_rules_settle(command);
     if (trace_enabled())
         command_trace(command);
     command_let_go(command);
@@ -248,27 +249,27 @@ static void finish(struct command *command, uint64_t now, uint64_t spent)
     conclude(command);
 }
 
-static void join_crew(struct command *command)
+static void join_team(struct command *command)
 {
-    struct crew *crew = command->crew;
+    struct team *team = command->team;
     assert(lock_held == &scheduler.lock);
-    assert(command_status(command) == COMMAND_RUNNING && crew->command == command);
-    crew->members++;
+    assert(command_status(command) == COMMAND_RUNNING && team->command == command);
+    team->members++;
     announce();
     scheduler_unlock();
-    uint64_t spent = crew_work(crew, self.seat - command->stream->seats.first, reinforce);
+    uint64_t spent = team_work(team, self.worker - command->stream->workers.first, reinforce);
     if (trace_enabled())
         command_trace_work(command, spent);
     scheduler_lock();
     list_remove(&command->in_ready);
-    crew->spent += spent;
-    assert(crew->members > 0);
-    if (--crew->members)
+    team->spent += spent;
+    assert(team->members > 0);
+    if (--team->members)
         return;
     scheduler_unlock();
-    assert(command->failure || crew_is_done(crew));
-    spent = crew->spent;
-    crew_destroy(crew);
+    assert(command->failure || team_is_done(team));
+    spent = team->spent;
+    team_destroy(team);
     finish(command, clock_now(), spent);
 }
 
@@ -279,7 +280,7 @@ static uint64_t run_alone(struct command *command)
     uint64_t units = command->units;
     uint64_t part = units / 8 + 1;
     // Sharing the rest takes two units.
-    if (units - part < 2 || command->stream->seats.count == 1 || !command->type->unbounded) {
+    if (units - part < 2 || command->stream->workers.count == 1 || !command->type->unbounded) {
         command->type->run(command, 0, units);
         return units;
     }
@@ -299,14 +300,14 @@ static void run_units(struct command *command)
     uint64_t done =
         threads_worth(command, command->units, command->cost) > 1 ? 0 : run_alone(command);
     uint64_t left = command->units - done;
-    struct crew *crew =
-        left ? crew_create(command, done, threads_worth(command, left, command->cost)) : NULL;
-    if (crew) {
-        crew->spent = done ? clock_now() - began : 0;
+    struct team *team =
+        left ? team_create(command, done, threads_worth(command, left, command->cost)) : NULL;
+    if (team) {
+        team->spent = done ? clock_now() - began : 0;
         scheduler_lock();
-        command->crew = crew;
+        command->team = team;
         list_prepend(&scheduler.ready, &command->in_ready);
-        join_crew(command);
+        join_team(command);
         return;
     }
     if (left)
@@ -324,7 +325,7 @@ static void execute(struct command *command)
     assert(!lock_held && command_status(command) == COMMAND_RUNNING);
     if (command->timed || type->unbounded)
         command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
-    if (!verdict_admit(command) || !command->units || !type->run) {
+    if (!failure_rules_admit(command) || !command->units || !type->run) {
         conclude(command);
         return;
     }
@@ -336,7 +337,7 @@ static void execute(struct command *command)
 static void start(struct command *command, bool announce_others)
 {
     assert(lock_held == &scheduler.lock);
-    graph_start(command, &scheduler.ready);
+    dependencies_start(command, &scheduler.ready);
     if (command->callbacks)
         run_callbacks(command, NULL);
     if (announce_others)
@@ -347,42 +348,42 @@ static void start(struct command *command, bool announce_others)
 
 static void take(struct command *command)
 {
-    if (command->crew)
-        join_crew(command);
+    if (command->team)
+        join_team(command);
     else
         start(command, true);
 }
 
-static bool serves(const struct command *command, uint32_t seat)
+static bool serves(const struct command *command, uint32_t worker)
 {
-    return seat - command->stream->seats.first < command->stream->seats.count;
+    return worker - command->stream->workers.first < command->stream->workers.count;
 }
 
-static struct command *next_for_seat(uint32_t seat)
+static struct command *next_for_worker(uint32_t worker)
 {
     for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
         struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        if (serves(command, seat))
+        if (serves(command, worker))
             return command;
     }
     return NULL;
 }
 
 // Starts without the lock, and never ends.
-static void work_as_worker(uint32_t seat)
+static void work_as_worker(uint32_t worker)
 {
-    self.seat = seat;
+    self.worker = worker;
     self.is_worker = true;
     for (;;) {
         scheduler_lock();
-        seats_work(seat);
+        workers_work(worker);
         struct command *command;
-        while (!seats_has_guest(seat) && (command = next_for_seat(seat)))
+        while (!workers_has_helper(worker) && (command = next_for_worker(worker)))
             take(command);
         announce();
-        seats_idle(seat);
+        workers_idle(worker);
         scheduler_unlock();
-        seats_await_call(seat);
+        workers_await_call(worker);
     }
 }
 
@@ -407,7 +408,7 @@ void scheduler_accept(struct command *command, unsigned options)
 {
     assert(lock_held == &scheduler.lock);
     if (command->blockers == 0) {
-        graph_make_ready(command, &scheduler.ready);
+        dependencies_make_ready(command, &scheduler.ready);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
             command->cost <= INLINE_COST) {
             start(command, false);
@@ -443,7 +444,7 @@ static bool may_help(const struct wait *wait, const struct command *command)
 {
     bool needed = command == wait->target ||
                   (command->stream == wait->target->stream && command->sequence < wait->help_below);
-    return self.is_worker || (needed && serves(command, self.seat));
+    return self.is_worker || (needed && serves(command, self.worker));
 }
 
 static struct command *next_for_waiter(const struct wait *wait)
@@ -458,15 +459,15 @@ static struct command *next_for_waiter(const struct wait *wait)
                                                                                 : NULL;
 }
 
-static bool take_seat(void)
+static bool start_helping(void)
 {
-    if (self.is_worker || self.is_guest)
+    if (self.is_worker || self.is_helper)
         return true;
-    self.seat = seats_here();
-    if (seats_busy(self.seat))
+    self.worker = workers_here();
+    if (workers_busy(self.worker))
         return false;
-    seats_enter(self.seat);
-    self.is_guest = true;
+    workers_enter(self.worker);
+    self.is_helper = true;
     return true;
 }
 
@@ -480,7 +481,7 @@ static bool has_news(const void *context)
 // Returns false when this thread had better sleep, and leave its CPU to the worker.
 static bool help(struct wait *wait)
 {
-    if (!take_seat())
+    if (!start_helping())
         return false;
     struct command *command = next_for_waiter(wait);
     if (command) {
@@ -491,7 +492,7 @@ static bool help(struct wait *wait)
         return false;
     wait->openings = atomic_load_explicit(&scheduler.openings, memory_order_relaxed);
     scheduler_unlock();
-    bool news = seats_spin(has_news, wait);
+    bool news = workers_spin(has_news, wait);
     scheduler_lock();
     return news;
 }
@@ -503,7 +504,7 @@ void scheduler_wait(struct command *target, uint64_t help_below)
     bool helping = runner_may_run_here();
     while (helping && command_status(target) > COMMAND_COMPLETE)
         helping = help(&wait);
-    give_up_seat();
+    stop_helping();
     if (command_status(target) <= COMMAND_COMPLETE) {
         announce_from_application();
         return;

@@ -1,7 +1,8 @@
 // Who runs a command that is ready, and when.
 //
-// Waking a worker costs more than a small command does. So a ready command waits, unannounced,
-// until a flush, until enough work has gathered, or until a thread waits for it and runs it itself.
+// Waking a worker costs more than a small command does. So a ready command is not announced to the
+// workers until a flush, or until enough work has gathered. A thread that waits for it before then
+// runs it itself.
 #pragma once
 
 #include "backend/queue/stream_state.h"

@@ -15,10 +15,11 @@ void stream_family_init(struct stream_family *family)
 }
 
 void stream_init(struct stream *stream, struct stream_family *family,
-                 const struct stream_hooks *hooks, struct seat_range seats)
+                 const struct stream_hooks *hooks, struct worker_range workers)
 {
-    assert(seats.count > 0 && seats.first + seats.count <= machine_seat_count());
-    *stream = (struct stream){.family = family, .hooks = hooks, .seats = seats, .in_order = true};
+    assert(workers.count > 0 && workers.first + workers.count <= machine_worker_count());
+    *stream =
+        (struct stream){.family = family, .hooks = hooks, .workers = workers, .in_order = true};
     list_init(&stream->commands);
     list_init(&stream->reserve);
     scheduler_lock();
@@ -79,9 +80,9 @@ static void insert_followers(struct stream *stream, struct command *const *comma
 {
     for (uint32_t i = 1; i < count; i++) {
         struct stream_order order = {commands, i == count - 1 ? i : 1, 0};
-        graph_insert(stream, commands[i], &order);
+        dependencies_insert(stream, commands[i], &order);
         if (!stream->in_order)
-            graph_follow(commands[i], commands[i - 1]);
+            dependencies_follow(commands[i], commands[i - 1]);
         scheduler_accept(commands[i], SCHEDULER_DEFER);
     }
 }
@@ -101,7 +102,7 @@ bool stream_submit(struct stream *stream, struct command *const *commands, uint3
     bool accepted = !is_stranded(stream);
     if (accepted) {
         stream->generation = scheduler_generation();
-        graph_insert(stream, commands[0], order);
+        dependencies_insert(stream, commands[0], order);
         insert_followers(stream, commands, count);
         scheduler_accept(commands[0], (count > 1 ? 0 : SCHEDULER_MAY_RUN) |
                                           (order->options & STREAM_BLOCKING ? SCHEDULER_DEFER : 0));

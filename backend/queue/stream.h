@@ -9,7 +9,7 @@ void stream_family_init(struct stream_family *family);
 void stream_family_finish(struct stream_family *family);
 
 void stream_init(struct stream *stream, struct stream_family *family,
-                 const struct stream_hooks *hooks, struct seat_range seats);
+                 const struct stream_hooks *hooks, struct worker_range workers);
 
 // Calls the `destroy` hook once every command has ended.
 void stream_close(struct stream *stream);

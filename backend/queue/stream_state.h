@@ -24,7 +24,7 @@ struct stream_family {
 struct stream {
     struct stream_family *family;
     const struct stream_hooks *hooks;
-    struct seat_range seats;
+    struct worker_range workers;
     bool in_order;
     bool timed;
 

@@ -14,29 +14,29 @@
 #define SELFISH_SPIN_TIME (20 * CLOCK_MICROSECOND) // after this, other threads get the CPU first
 #define RESERVATION_TIME (40 * CLOCK_MICROSECOND)
 
-enum seat_state { SEAT_ASLEEP, SEAT_SPINNING, SEAT_CALLED, SEAT_WORKING };
+enum worker_state { WORKER_ASLEEP, WORKER_SPINNING, WORKER_CALLED, WORKER_WORKING };
 
-struct seat {
+struct worker {
     // Changed under the lock, except that a worker itself goes from spinning to asleep.
     _Alignas(128) _Atomic int state;
     atomic_bool has_thread;
-    uint32_t guests;
+    uint32_t helpers;
     uint64_t reserved_until;
 };
 
-static struct seat seats[MACHINE_MAX_SEATS];
-static struct seat_set wake_ups;
+static struct worker pool[MACHINE_MAX_WORKERS];
+static struct worker_set wake_ups;
 static bool has_wake_ups;
-static void (*worker_life)(uint32_t seat);
+static void (*worker_life)(uint32_t worker);
 
-static const int *seat_cpus;
-static uint16_t cpu_seats[CPU_SETSIZE];
+static const int *worker_cpus;
+static uint16_t cpu_workers[CPU_SETSIZE];
 
-static void place_seats(void)
+static void place_workers(void)
 {
-    seat_cpus = machine_seat_cpus();
-    for (uint32_t i = 0; seat_cpus && i < machine_seat_count(); i++)
-        cpu_seats[seat_cpus[i]] = (uint16_t)i;
+    worker_cpus = machine_worker_cpus();
+    for (uint32_t i = 0; worker_cpus && i < machine_worker_count(); i++)
+        cpu_workers[worker_cpus[i]] = (uint16_t)i;
 }
 
 static atomic_bool placed;
@@ -45,60 +45,60 @@ static atomic_bool placed;
 static void place_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, place_seats);
+    pthread_once(&once, place_workers);
     atomic_store_explicit(&placed, true, memory_order_release);
 }
 
-void seats_prepare(void (*work)(uint32_t seat))
+void workers_prepare(void (*work)(uint32_t worker))
 {
     worker_life = work;
 }
 
-uint32_t seats_here(void)
+uint32_t workers_here(void)
 {
-    if (!atomic_load_explicit(&placed, memory_order_acquire) || !seat_cpus)
+    if (!atomic_load_explicit(&placed, memory_order_acquire) || !worker_cpus)
         return 0;
     int cpu = sched_getcpu();
-    return cpu >= 0 && cpu < CPU_SETSIZE ? cpu_seats[cpu] : 0;
+    return cpu >= 0 && cpu < CPU_SETSIZE ? cpu_workers[cpu] : 0;
 }
 
-static bool set_has(const struct seat_set *set, uint32_t seat)
+static bool set_has(const struct worker_set *set, uint32_t worker)
 {
-    return set->bits[seat / 64] >> (seat % 64) & 1;
+    return set->bits[worker / 64] >> (worker % 64) & 1;
 }
 
-static void set_add(struct seat_set *set, uint32_t seat)
+static void set_add(struct worker_set *set, uint32_t worker)
 {
-    set->bits[seat / 64] |= UINT64_C(1) << (seat % 64);
+    set->bits[worker / 64] |= UINT64_C(1) << (worker % 64);
 }
 
-static bool is_reserved(struct seat *seat)
+static bool is_reserved(struct worker *worker)
 {
-    if (seat->reserved_until && clock_now() >= seat->reserved_until)
-        seat->reserved_until = 0;
-    return seat->reserved_until != 0;
+    if (worker->reserved_until && clock_now() >= worker->reserved_until)
+        worker->reserved_until = 0;
+    return worker->reserved_until != 0;
 }
 
-static bool call(uint32_t index, enum seats_effort effort)
+static bool call(uint32_t index, enum workers_effort effort)
 {
-    struct seat *seat = &seats[index];
-    int state = atomic_load_explicit(&seat->state, memory_order_relaxed);
-    if (seat->guests || state == SEAT_WORKING)
+    struct worker *worker = &pool[index];
+    int state = atomic_load_explicit(&worker->state, memory_order_relaxed);
+    if (worker->helpers || state == WORKER_WORKING)
         return false;
-    if (state == SEAT_CALLED)
+    if (state == WORKER_CALLED)
         return true;
-    if (state == SEAT_ASLEEP &&
-        (effort == SEATS_AWAKE || (effort == SEATS_SLEEPING && is_reserved(seat))))
+    if (state == WORKER_ASLEEP &&
+        (effort == WORKERS_AWAKE || (effort == WORKERS_SLEEPING && is_reserved(worker))))
         return false;
-    if (atomic_exchange(&seat->state, SEAT_CALLED) == SEAT_ASLEEP) {
+    if (atomic_exchange(&worker->state, WORKER_CALLED) == WORKER_ASLEEP) {
         set_add(&wake_ups, index);
         has_wake_ups = true;
     }
     return true;
 }
 
-uint32_t seats_call(struct seat_range range, uint32_t wanted, enum seats_effort effort,
-                    struct seat_set *counted)
+uint32_t workers_call(struct worker_range range, uint32_t wanted, enum workers_effort effort,
+                      struct worker_set *counted)
 {
     uint32_t found = 0;
     for (uint32_t i = range.first; found < wanted && i < range.first + range.count; i++) {
@@ -110,56 +110,57 @@ uint32_t seats_call(struct seat_range range, uint32_t wanted, enum seats_effort 
     return found;
 }
 
-bool seats_busy(uint32_t seat)
+bool workers_busy(uint32_t worker)
 {
-    return atomic_load_explicit(&seats[seat].state, memory_order_relaxed) == SEAT_WORKING;
+    return atomic_load_explicit(&pool[worker].state, memory_order_relaxed) == WORKER_WORKING;
 }
 
-static void stop_spinning(struct seat *seat)
+static void stop_spinning(struct worker *worker)
 {
-    int spinning = SEAT_SPINNING;
-    if (atomic_load_explicit(&seat->state, memory_order_relaxed) == spinning)
-        atomic_compare_exchange_strong(&seat->state, &spinning, SEAT_ASLEEP);
+    int spinning = WORKER_SPINNING;
+    if (atomic_load_explicit(&worker->state, memory_order_relaxed) == spinning)
+        atomic_compare_exchange_strong(&worker->state, &spinning, WORKER_ASLEEP);
 }
 
-void seats_reserve(uint32_t seat)
+void workers_reserve(uint32_t worker)
 {
-    seats[seat].reserved_until = clock_now() + RESERVATION_TIME;
-    stop_spinning(&seats[seat]);
+    pool[worker].reserved_until = clock_now() + RESERVATION_TIME;
+    stop_spinning(&pool[worker]);
 }
 
-void seats_enter(uint32_t seat)
+void workers_enter(uint32_t worker)
 {
-    assert(seat < machine_seat_count() && !seats_busy(seat));
-    seats[seat].guests++;
-    seats[seat].reserved_until = 0;
-    stop_spinning(&seats[seat]);
+    assert(worker < machine_worker_count() && !workers_busy(worker));
+    pool[worker].helpers++;
+    pool[worker].reserved_until = 0;
+    stop_spinning(&pool[worker]);
 }
 
-void seats_leave(uint32_t seat)
+void workers_leave(uint32_t worker)
 {
-    assert(seats[seat].guests > 0);
-    seats[seat].guests--;
+    assert(pool[worker].helpers > 0);
+    pool[worker].helpers--;
 }
 
-bool seats_has_guest(uint32_t seat)
+bool workers_has_helper(uint32_t worker)
 {
-    return seats[seat].guests != 0;
+    return pool[worker].helpers != 0;
 }
 
-void seats_work(uint32_t seat)
+void workers_work(uint32_t worker)
 {
-    atomic_store_explicit(&seats[seat].state, SEAT_WORKING, memory_order_relaxed);
+    atomic_store_explicit(&pool[worker].state, WORKER_WORKING, memory_order_relaxed);
 }
 
-void seats_idle(uint32_t seat)
+void workers_idle(uint32_t worker)
 {
-    assert(seats_busy(seat));
-    atomic_store_explicit(&seats[seat].state, seats[seat].guests ? SEAT_ASLEEP : SEAT_SPINNING,
+    assert(workers_busy(worker));
+    atomic_store_explicit(&pool[worker].state,
+                          pool[worker].helpers ? WORKER_ASLEEP : WORKER_SPINNING,
                           memory_order_relaxed);
 }
 
-bool seats_spin(bool (*done)(const void *context), const void *context)
+bool workers_spin(bool (*done)(const void *context), const void *context)
 {
     uint64_t began = clock_now();
     for (uint64_t waited = 0; waited < SPIN_TIME; waited = clock_now() - began) {
@@ -176,69 +177,69 @@ bool seats_spin(bool (*done)(const void *context), const void *context)
 
 static bool stopped_spinning(const void *context)
 {
-    const struct seat *seat = context;
-    return atomic_load_explicit(&seat->state, memory_order_relaxed) != SEAT_SPINNING;
+    const struct worker *worker = context;
+    return atomic_load_explicit(&worker->state, memory_order_relaxed) != WORKER_SPINNING;
 }
 
-void seats_await_call(uint32_t index)
+void workers_await_call(uint32_t index)
 {
-    struct seat *seat = &seats[index];
-    if (!seats_spin(stopped_spinning, seat))
-        stop_spinning(seat);
-    while (atomic_load(&seat->state) == SEAT_ASLEEP)
-        lock_sleep_on(&seat->state, SEAT_ASLEEP);
+    struct worker *worker = &pool[index];
+    if (!workers_spin(stopped_spinning, worker))
+        stop_spinning(worker);
+    while (atomic_load(&worker->state) == WORKER_ASLEEP)
+        lock_sleep_on(&worker->state, WORKER_ASLEEP);
 }
 
 static void *worker_main(void *argument)
 {
-    uint32_t index = (uint32_t)((struct seat *)argument - seats);
+    uint32_t index = (uint32_t)((struct worker *)argument - pool);
     place_once();
-    machine_bind(seat_cpus ? seat_cpus[index] : -1);
+    machine_bind(worker_cpus ? worker_cpus[index] : -1);
     worker_life(index);
     return NULL;
 }
 
-bool seats_take_wake_ups(struct seat_set *sleepers)
+bool workers_take_wake_ups(struct worker_set *sleepers)
 {
     if (!has_wake_ups)
         return false;
     *sleepers = wake_ups;
-    wake_ups = (struct seat_set){0};
+    wake_ups = (struct worker_set){0};
     has_wake_ups = false;
     return true;
 }
 
-static bool wake(struct seat *seat)
+static bool wake(struct worker *worker)
 {
-    if (atomic_exchange(&seat->has_thread, true)) {
-        lock_wake_one(&seat->state);
+    if (atomic_exchange(&worker->has_thread, true)) {
+        lock_wake_one(&worker->state);
         return true;
     }
-    if (thread_start("weft-worker", worker_main, seat))
+    if (thread_start("weft-worker", worker_main, worker))
         return true;
     log_note("could not start a worker thread");
-    atomic_store(&seat->has_thread, false);
-    atomic_store(&seat->state, SEAT_ASLEEP);
+    atomic_store(&worker->has_thread, false);
+    atomic_store(&worker->state, WORKER_ASLEEP);
     return false;
 }
 
-bool seats_wake(const struct seat_set *sleepers)
+bool workers_wake(const struct worker_set *sleepers)
 {
     bool all_woken = true;
-    for (uint32_t word = 0; word < SEATS_WORDS; word++) {
+    for (uint32_t word = 0; word < WORKERS_WORDS; word++) {
         for (uint64_t bits = sleepers->bits[word]; bits; bits &= bits - 1)
-            all_woken &= wake(&seats[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
+            all_woken &= wake(&pool[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
     }
     return all_woken;
 }
 
-void seats_forget_workers(void)
+void workers_forget_workers(void)
 {
-    // Seats that were never used are left alone, so that their pages stay untouched.
-    for (uint32_t i = 0; i < MACHINE_MAX_SEATS; i++) {
-        if (seats[i].state != SEAT_ASLEEP || seats[i].has_thread || seats[i].guests)
-            memset(&seats[i], 0, sizeof seats[i]);
+    // Workers that were never used are left alone, so that their pages stay untouched.
+    for (uint32_t i = 0; i < MACHINE_MAX_WORKERS; i++) {
+        if (pool[i].state != WORKER_ASLEEP || pool[i].has_thread || pool[i].helpers)
+            memset(&pool[i], 0, sizeof pool[i]);
     }
-    wake_ups = (struct seat_set){0};
+    wake_ups = (struct worker_set){0};
     has_wake_ups = false;
 }

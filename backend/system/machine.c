@@ -15,7 +15,7 @@
 
 static struct {
     cpu_set_t allowed;
-    _Atomic uint32_t seat_count;
+    _Atomic uint32_t worker_count;
     uint32_t cpu_count;
     bool simulated; // hwloc was told to describe another machine
     uint64_t memory_size;
@@ -24,8 +24,8 @@ static struct {
 // The usable CPUs, in hwloc's order.
 static struct {
     uint32_t count;
-    int cpus[MACHINE_MAX_SEATS];
-    int domains[MACHINE_DOMAIN_COUNT][MACHINE_MAX_SEATS];
+    int cpus[MACHINE_MAX_WORKERS];
+    int domains[MACHINE_DOMAIN_COUNT][MACHINE_MAX_WORKERS];
 } layout;
 
 static int domain_of(hwloc_topology_t topology, hwloc_obj_t cpu, enum machine_domain domain)
@@ -43,7 +43,7 @@ static int domain_of(hwloc_topology_t topology, hwloc_obj_t cpu, enum machine_do
 static void list_cpus(hwloc_topology_t topology)
 {
     hwloc_obj_t cpu = NULL;
-    while (layout.count < MACHINE_MAX_SEATS &&
+    while (layout.count < MACHINE_MAX_WORKERS &&
            (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu))) {
         if (!machine.simulated && !CPU_ISSET(cpu->os_index, &machine.allowed))
             continue;
@@ -78,7 +78,7 @@ static void discover_layout(void)
     pthread_once(&once, ask_hwloc);
 }
 
-static void count_seats(void)
+static void count_workers(void)
 {
     // The process's mask, since a library may have bound the calling thread to one CPU.
     if (sched_getaffinity(getpid(), sizeof machine.allowed, &machine.allowed) != 0) {
@@ -93,16 +93,16 @@ static void count_seats(void)
     uint64_t quota = machine.simulated ? UINT64_MAX : cgroup_cpu_limit();
     if (quota < count)
         count = quota;
-    machine.seat_count =
-        (uint32_t)settings_integer("WEFT_THREADS", 1, MACHINE_MAX_SEATS, count ? (long)count : 1);
+    machine.worker_count =
+        (uint32_t)settings_integer("WEFT_THREADS", 1, MACHINE_MAX_WORKERS, count ? (long)count : 1);
 }
 
-uint32_t machine_seat_count(void)
+uint32_t machine_worker_count(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!machine.seat_count)
-        pthread_once(&once, count_seats);
-    return machine.seat_count;
+    if (!machine.worker_count)
+        pthread_once(&once, count_workers);
+    return machine.worker_count;
 }
 
 static void measure_memory(void)
@@ -119,10 +119,10 @@ uint64_t machine_memory_size(void)
     return machine.memory_size;
 }
 
-const int *machine_seat_cpus(void)
+const int *machine_worker_cpus(void)
 {
     static int pair[2];
-    uint32_t count = machine_seat_count();
+    uint32_t count = machine_worker_count();
     if (machine.simulated || count != machine.cpu_count)
         return NULL;
     if (count > 2) {
@@ -146,21 +146,21 @@ void machine_bind(int cpu)
     sched_setaffinity(0, sizeof set, &set);
 }
 
-uint32_t machine_split(struct seat_range seats, enum machine_domain domain,
-                       struct seat_range *parts)
+uint32_t machine_split(struct worker_range workers, enum machine_domain domain,
+                       struct worker_range *parts)
 {
     discover_layout();
-    // Seats that are not one to a CPU float over all of them, so they have no domain.
-    if (layout.count != machine_seat_count())
+    // Workers that are not one to a CPU float over all of them, so they have no domain.
+    if (layout.count != machine_worker_count())
         return 0;
     const int *domains = layout.domains[domain];
     uint32_t count = 0;
-    for (uint32_t i = seats.first; i < seats.first + seats.count; i++) {
+    for (uint32_t i = workers.first; i < workers.first + workers.count; i++) {
         if (domains[i] == NO_DOMAIN)
             return 0;
-        if (i == seats.first || domains[i] != domains[i - 1]) {
+        if (i == workers.first || domains[i] != domains[i - 1]) {
             if (parts)
-                parts[count] = (struct seat_range){i, 0};
+                parts[count] = (struct worker_range){i, 0};
             count++;
         }
         if (parts)

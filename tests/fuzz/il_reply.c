@@ -7,7 +7,7 @@
 
 static struct bytes input;
 
-struct digest compiler_identity(void)
+struct digest weftc_client_identity(void)
 {
     return (struct digest){0};
 }
@@ -24,8 +24,8 @@ bool cache_write(struct digest key, const char *suffix, struct bytes contents)
     return contents.size;
 }
 
-bool compiler_ask(enum weft_request kind, bool background, const struct bytes *parts, size_t count,
-                  struct wire_writer *reply)
+bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,
+                      size_t count, struct wire_writer *reply)
 {
     (void)kind, (void)background, (void)parts, (void)count;
     wire_put_raw(reply, input.data, input.size);

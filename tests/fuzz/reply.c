@@ -7,13 +7,13 @@
 #include <string.h>
 
 // No code is ever loaded here.
-static void unload(struct code_kernel *kernel)
+static void unload(struct built_kernel *kernel)
 {
     fuzz_require(!kernel->first_tier && !kernel->second_tier, "a new kernel has no code");
-    fuzz_require(!kernel->forecast, "a new kernel has no forecast");
+    fuzz_require(!kernel->precompile_state, "a new kernel is not being precompiled");
 }
 
-static void launch_kernel(const struct code_kernel *kernel, const uint8_t *data, size_t size)
+static void launch_kernel(const struct built_kernel *kernel, const uint8_t *data, size_t size)
 {
     void *arguments = calloc(kernel->info.argument_block_size + 1, 1);
     struct weft_launch launch = {
@@ -34,18 +34,18 @@ static void launch_kernel(const struct code_kernel *kernel, const uint8_t *data,
 
 static void try_record(struct wire_writer *record, const uint8_t *data, size_t size)
 {
-    struct product *product = product_create(record);
-    for (size_t i = 0; product && i < product->kernel_count; i++) {
-        fuzz_require(product_find_kernel(product, product->kernels[i].info.name),
+    struct built_program *program = built_program_create(record);
+    for (size_t i = 0; program && i < program->kernel_count; i++) {
+        fuzz_require(built_program_find_kernel(program, program->kernels[i].info.name),
                      "each kernel can be found");
-        launch_kernel(&product->kernels[i], data, size);
+        launch_kernel(&program->kernels[i], data, size);
     }
-    product_release(product);
+    built_program_release(program);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    product_set_unload_hook(unload);
+    built_program_set_unload_hook(unload);
     struct wire_writer record = {0};
     wire_put_raw(&record, data, size);
     try_record(&record, data, size);

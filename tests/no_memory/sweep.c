@@ -150,7 +150,7 @@ static bool in_child(void (*body)(struct sweep *), struct sweep *sweep)
 static struct sweep *begin_sweep(scenario_function *scenario)
 {
     static int serial;
-    // Two seats are enough for the pool, and never need hwloc.
+    // Two workers are enough for the pool, and never need hwloc.
     setenv("WEFT_THREADS", "2", 1);
     harness_platform();
     struct sweep *sweep =
