@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VERDICT_SUFFIX ".il"
+#define REPLY_SUFFIX ".il"
 
 static size_t bytes_changed(const struct il_constant *constant)
 {
@@ -58,7 +58,7 @@ struct il_result il_load(struct bytes bytes)
     struct wire_writer reply = {0};
     struct wire_writer request = {0};
     struct il_result result = {.status = WEFT_STATUS_NO_MEMORY};
-    if (cache_read(key, VERDICT_SUFFIX, &reply)) {
+    if (cache_read(key, REPLY_SUFFIX, &reply)) {
         result = read_reply(wire_written(&reply), bytes);
     } else {
         reply.size = 0;
@@ -67,7 +67,7 @@ struct il_result il_load(struct bytes bytes)
         if (!request.failed && weftc_client_ask(WEFT_REQUEST_SPIRV, false, &body, 1, &reply))
             result = read_reply(wire_written(&reply), bytes);
         if (result.module)
-            cache_write(key, VERDICT_SUFFIX, wire_written(&reply));
+            cache_write(key, REPLY_SUFFIX, wire_written(&reply));
     }
     free(request.data);
     free(reply.data);
