@@ -53,6 +53,7 @@ static const struct pass prepare[] = {
          .retires = CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION),
     PASS("image-formats", pass_specialise_images, OPTIMISING),
     PASS("insert-checks", pass_check_bounds, ALWAYS),
+    PASS("track", pass_track_accesses, ALWAYS),
     PASS("primitives", pass_lower_primitives, ALWAYS, .establishes = CLAUSE_PRIMITIVES_LOWERED),
     PASS("note-variables", pass_note_variables, ALWAYS),
     PASS("address-spaces", pass_name_address_spaces, OPTIONAL),
@@ -159,8 +160,9 @@ static bool run_stage(const struct pipeline_job *job, struct kernel *kernel,
         *clauses = (*clauses | pass->establishes) & ~pass->retires;
         if (applies(kernel, pass))
             pass->run(kernel);
-        const char *breach =
-            job->variant->verify && !kernel->error ? contracts_check(kernel, *clauses) : NULL;
+        const char *breach = job->variant->verify & WEFT_VERIFY_CONTRACTS && !kernel->error
+                                 ? contracts_check(kernel, *clauses)
+                                 : NULL;
         if (breach)
             kernel->error =
                 scratch_format("after the %s pass, it is false that %s", pass->name, breach);
@@ -183,6 +185,7 @@ static struct kernel *start_kernel(const struct pipeline_job *job)
     kernel->info = job->kernel;
     kernel->name = job->kernel->name;
     kernel->variant = job->variant;
+    kernel->launch = job->launch;
     kernel->report = job->report;
     kernel->applied = SCRATCH_NEW(uint32_t, 1);
     struct kernel_facts *facts = &kernel->facts;

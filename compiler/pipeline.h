@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/abi/kernel.h"
+#include "compiler/abi/launch.h"
 #include "compiler/abi/variant.h"
 #include "support/digest.h"
 
@@ -14,6 +15,8 @@ struct pipeline_job {
     LLVMModuleRef module;
     const struct weft_kernel_info *kernel;
     const struct weft_variant *variant;
+    // The launch that asks for the code, or NULL. It only suggests which accesses need no check.
+    const struct weft_launch *launch;
     bool optimise;          // false with -cl-opt-disable or -g
     bool debug;             // keep debug information
     bool flushes_denormals; // the CPU will take them for zero

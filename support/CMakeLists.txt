@@ -1,1 +1,1 @@
-weft_module(support)
+weft_module(support compiler/abi)

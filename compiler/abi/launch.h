@@ -35,34 +35,6 @@ struct weft_launch {
     uint64_t reaches_large_object; // for the driver: a stored pointer may lead to one
 };
 
-enum weft_violation_kind {
-    WEFT_VIOLATION_READ,
-    WEFT_VIOLATION_WRITE,
-    WEFT_VIOLATION_BARRIER, // only some work-items of a group reached it
-};
-
-enum weft_object_kind {
-    WEFT_OBJECT_ARGUMENT,
-    WEFT_OBJECT_LOCAL,
-    WEFT_OBJECT_PRIVATE,
-    WEFT_OBJECT_PROGRAM_SCOPE,
-    WEFT_OBJECT_UNKNOWN, // the pointer leads into nothing that the kernel was given
-};
-
-// What a failed check in WEFT_BOUNDS_FAIL mode found.
-struct weft_violation {
-    uint32_t kind;        // enum weft_violation_kind
-    uint32_t object_kind; // enum weft_object_kind
-    uint32_t argument;    // for WEFT_OBJECT_ARGUMENT
-    uint32_t line;        // 0 when unknown
-    uint64_t access_size;
-    int64_t offset; // the address itself for WEFT_OBJECT_UNKNOWN
-    uint64_t object_size;
-    uint64_t global_id[3];
-    const char *object_name; // NULL when unknown
-    const char *file;        // NULL for the program's own source text
-};
-
 // One for each thread that runs kernels.
 struct weft_worker {
     // Local arguments come first, then what weft_arena_bytes() asks for.
@@ -70,8 +42,7 @@ struct weft_worker {
     // One printf call. compiler/abi/print.h gives the layout of `values`.
     int32_t (*print)(struct weft_worker *worker, const char *format, const void *values,
                      uint64_t size);
-    // Does not return.
-    void (*fail)(struct weft_worker *worker, const struct weft_violation *violation);
+
     // The stack that the kernel runs on.
     uint64_t stack_start;
     uint64_t stack_end;

@@ -4,8 +4,8 @@
 //
 // request:  version, enum weft_request, background?, seconds allowed, bytes of memory allowed, and:
 //   BUILD   working directory, where the driver keeps the source for debuggers (or ""), job
-//   KERNEL  shard, kernel name, struct weft_variant
-//   SPIRV   a module to validate
+//   KERNEL  shard, kernel name, struct weft_variant, and the launch that asks for it as a struct
+//   weft_launch and its argument block, or nothing twice SPIRV   a module to validate
 // job:      enum binary_type to make, linking?, options,
 //           [enum weft_input, bytes], [header name, text]
 //
@@ -24,7 +24,7 @@
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
-#define WEFT_PROTOCOL_VERSION 3
+#define WEFT_PROTOCOL_VERSION 4
 
 // What diagnostics and line tables call the program's own text.
 #define WEFT_SOURCE_NAME "<source>"

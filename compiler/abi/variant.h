@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum weft_bounds_mode { WEFT_BOUNDS_OFF, WEFT_BOUNDS_DROP, WEFT_BOUNDS_FAIL };
+enum weft_bounds_mode { WEFT_BOUNDS_OFF, WEFT_BOUNDS_DROP, WEFT_BOUNDS_FAIL, WEFT_BOUNDS_GUARD };
 
 #define WEFT_SMALL_BYTES ((UINT64_C(1) << 32) - (1 << 16))
 
@@ -19,7 +19,20 @@ enum weft_assumption {
     WEFT_ASSUME_ALIGNED = 1 << 3,
     // The local size divides the global size. A known local size implies it.
     WEFT_ASSUME_UNIFORM_GROUPS = 1 << 4,
+    // Every buffer argument is null, or points to the start of a buffer or allocation of a known
+    // size.
+    WEFT_ASSUME_AT_START = 1 << 5,
 };
+
+enum weft_verification {
+    WEFT_VERIFY_CONTRACTS = 1 << 0,  // the compiler checks the IR after every pass
+    WEFT_VERIFY_FOOTPRINTS = 1 << 1, // the code tests the accesses that it would leave unchecked
+};
+
+// Code leaves unchecked the accesses that are inside for the launch that it was compiled for. A
+// launch that takes one outside asks again with more doubt, and at this much no launch is relied
+// on.
+#define WEFT_MAX_DOUBT 3
 
 #define WEFT_MAX_KNOWN_VALUES 48
 
@@ -45,8 +58,10 @@ struct weft_variant {
     // A hint for choosing lanes, which the code does not rely on: the global size in each
     // dimension, or one thread's share of it, rounded down to 1, 4, 16 or 64. All 0 when unknown.
     uint32_t extent_hint[3];
-    uint32_t skipped;  // a bit for each enum weft_optimisation to leave out
-    uint32_t verify;   // whether to check the IR after every pass
+    uint32_t skipped; // a bit for each enum weft_optimisation to leave out
+    uint32_t verify;  // enum weft_verification
+    uint32_t doubt;
+    uint32_t tracks;   // whether the code tells the driver of every access to a buffer
     uint32_t reserved; // in place of padding
     uint32_t known_count;
     struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];

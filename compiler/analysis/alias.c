@@ -1,6 +1,7 @@
 #include "compiler/analysis/alias.h"
 
 #include "compiler/analysis/affine.h"
+#include "compiler/kernel/check_calls.h"
 
 static bool is_unaliased(LLVMValueRef root, bool trusts_parameters)
 {
@@ -26,6 +27,11 @@ static bool may_meet(LLVMValueRef left, LLVMValueRef right, bool is_either_unali
 
 bool alias_is_possible(LLVMValueRef access, LLVMValueRef other, bool trusts_parameters)
 {
+    // A check touches no memory, and a store only ever moves later.
+    if (bounds_is_check(other))
+        return bounds_is_read_check(other) && LLVMIsALoadInst(access);
+    if (bounds_is_stray_read(other))
+        return !LLVMIsALoadInst(access);
     if (!ir_address(other) || ir_is_atomic(other) || LLVMGetVolatile(other))
         return true;
     LLVMValueRef left = ir_pointer_root(ir_address(access));

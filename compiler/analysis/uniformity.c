@@ -6,6 +6,7 @@
 #include "compiler/analysis/shapes.h"
 #include "compiler/analysis/speculation.h"
 #include "compiler/analysis/widenable.h"
+#include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
 
 #include <string.h>
@@ -408,7 +409,8 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
     struct shape shape;
     if (opcode == LLVMPHI)
         shape = phi_shape(shapes, block, instruction);
-    else if ((opcode != LLVMStore && ir_has_effects(instruction)) ||
+    else if ((opcode != LLVMStore && ir_has_effects(instruction) &&
+              !bounds_is_stray_read(instruction)) ||
              map_get(&shapes->changing_loads, instruction))
         shape = irregular(shapes);
     else if (opcode == LLVMICmp)

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/access_kinds.h"
 #include "compiler/builtins/primitives.h"
+#include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/sub_groups.h"
 
 static const struct elementwise intrinsics[] = {
@@ -62,6 +63,8 @@ static bool only_computes(LLVMValueRef call, unsigned depth)
         return false;
     EACH_BLOCK (block, callee)
         EACH_INSTRUCTION (instruction, block) {
+            if (bounds_is_stray_read(instruction))
+                continue;
             bool is_own_call = LLVMIsACallInst(instruction) && !ir_is_arithmetic(instruction);
             if (is_own_call ? !only_computes(instruction, depth + 1)
                             : ir_has_effects(instruction) || LLVMIsAAllocaInst(instruction))

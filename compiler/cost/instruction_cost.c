@@ -359,6 +359,18 @@ static double branch_cycles(const struct cost_model *model, const struct cfg_blo
     return is_patterned ? tuning->patterned_branch : tuning->mispredicted_branch;
 }
 
+// One scalar test serves all the parts over which an index is linear.
+static double check_cycles(const struct cost_model *model, LLVMValueRef check)
+{
+    LLVMValueRef index = LLVMGetOperand(check, 0);
+    if (cost_is_wide(model, index))
+        return model->tuning->vector_check;
+    if (model->is_scalar)
+        return model->tuning->scalar_check;
+    return model->tuning->scalar_check * cost_copies(model->shapes, index) /
+           cost_copies(model->shapes, check);
+}
+
 struct instruction_cost instruction_cost_of(const struct cost_model *model,
                                             const struct cfg_block *block, LLVMValueRef instruction)
 {
@@ -370,8 +382,10 @@ struct instruction_cost instruction_cost_of(const struct cost_model *model,
         return (struct instruction_cost){
             model->tuning->blend * cost_registers(model, LLVMTypeOf(instruction), true), 1};
     }
-    if (ir_calls(instruction, PRIMITIVE_BARRIER) || bounds_is_check(instruction))
+    if (ir_calls(instruction, PRIMITIVE_BARRIER))
         return free_of_charge;
+    if (bounds_is_check(instruction))
+        return plus(free_of_charge, check_cycles(model, instruction));
     if (sub_groups_is_primitive(instruction))
         return model->tuning->sub_group_primitive;
     if (!widenable_instruction(instruction) &&

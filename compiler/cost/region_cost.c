@@ -7,6 +7,7 @@
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
+#include "compiler/kernel/check_calls.h"
 #include "compiler/target/target.h"
 
 #include <math.h>
@@ -420,6 +421,8 @@ static unsigned instruction_size(const struct shapes *shapes, LLVMValueRef instr
         return access_can_combine(shapes, instruction) && !LLVMGetFirstUse(instruction)
                    ? tuning_get()->combined_atomic_size
                    : tuning_get()->atomic_size;
+    if (bounds_is_stray_read(instruction))
+        return tuning_get()->stray_read_size;
     if (!ir_address(instruction) || !access_can_widen(instruction) ||
         !shape_is_varying(shapes_of(shapes, instruction)))
         return 1;

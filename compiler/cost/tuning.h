@@ -82,7 +82,8 @@ struct tuning {
     double patterned_branch;
     double mispredicted_branch; // on average, for a branch on data
     double mask_branch;
-    double guard_odds;  // that a work-item passes a test of its id
+    double scalar_check, vector_check; // of bounds
+    double guard_odds;                 // that a work-item passes a test of its id
     double lane_spread; // how much likelier each doubling of the lanes makes both sides
 
     // Loops. A spread is the share of trips that each doubling of the lanes adds.
@@ -108,6 +109,7 @@ struct tuning {
     // Code size, in instructions.
     unsigned combined_atomic_size;
     unsigned atomic_size;
+    unsigned stray_read_size;
     unsigned lane_access_size;
     unsigned shuffle_size; // they take the code generator far longer than others do
     unsigned irregular_address_size;

@@ -459,3 +459,14 @@ void build_forbid_unrolling(LLVMValueRef repeat_branch)
     LLVMSetMetadata(repeat_branch, ir_metadata_kind("llvm.loop"), loop);
     LLVMMetadataReplaceAllUsesWith(self, LLVMValueAsMetadata(loop));
 }
+
+LLVMValueRef build_table(const char *name, const void *bytes, size_t size)
+{
+    LLVMValueRef contents = LLVMConstStringInContext2(ir.context, bytes, size, true);
+    LLVMValueRef global = LLVMAddGlobal(ir.module, LLVMTypeOf(contents), name);
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetAlignment(global, sizeof(uint64_t));
+    return global;
+}

@@ -27,6 +27,9 @@ LLVMValueRef build_i64(int64_t value);
 // The vector start, start + step, ...
 LLVMValueRef build_steps(LLVMTypeRef element, unsigned count, int64_t start, int64_t step);
 
+// A private constant with these bytes, aligned to 8.
+LLVMValueRef build_table(const char *name, const void *bytes, size_t size);
+
 LLVMValueRef build_binary(LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right);
 LLVMValueRef build_binary_constant(LLVMOpcode opcode, LLVMValueRef left, int64_t right);
 LLVMValueRef build_compare(LLVMIntPredicate predicate, LLVMValueRef left, LLVMValueRef right);

@@ -54,7 +54,8 @@ struct pointer_uses pointers_uses(LLVMValueRef root)
             } else {
                 list_add(&uses.others, user);
                 uses.is_captured |= ir_opcode(user) != LLVMICmp && !ir_is_memory_copy(user) &&
-                                    !ir_calls_intrinsic(user, "llvm.lifetime");
+                                    !ir_calls_intrinsic(user, "llvm.lifetime") &&
+                                    !ir_calls_intrinsic(user, POINTERS_STRAY_READ);
             }
         }
     }

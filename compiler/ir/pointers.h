@@ -18,3 +18,6 @@ struct pointer_uses {
     bool is_mixed;        // one may also be derived from another root
 };
 struct pointer_uses pointers_uses(LLVMValueRef root);
+
+// Starts the names of the functions that make reads outside an object. They keep no pointer.
+#define POINTERS_STRAY_READ "weft.stray"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/abi/kernel.h"
+#include "compiler/abi/launch.h"
 #include "compiler/abi/optimisations.h"
 #include "compiler/abi/variant.h"
 #include "compiler/ir/ir.h"
@@ -82,6 +83,7 @@ struct kernel_facts {
     bool optimise, debug;
     bool flushes_denormals;
     bool has_barriers;
+    bool has_checks;         // some access is tested as the kernel runs
     bool has_ordered_memory; // fences, volatile accesses or atomics that order others
     bool may_wait;           // for another work-item: see analysis/waiting.h
     // It orders memory or has volatile local memory, as GPU code that does without barriers has.
@@ -101,13 +103,14 @@ struct kernel {
     struct kernel_facts facts;
     struct kernel_argument *arguments;
     const struct weft_kernel_info *info; // NULL after `simplify`
+    const struct weft_launch *launch;    // the same, or when no launch waits for this code
     FILE *report;
     const char *error;
     uint32_t *applied; // a bit for each enum weft_optimisation that has changed the code
 
     LLVMValueRef function;
     LLVMTypeRef index_type;      // of the parameters before PARAMETER_FIRST_WORD
-    struct bounds *bounds;       // NULL when accesses are not checked
+    struct bounds *bounds;       // NULL when no check can fail the command
     struct debugging *debugging; // NULL without debug information
 
     // The groups that run as one, side by side. Above 1, the variant's local size is that of them

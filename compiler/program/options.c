@@ -38,7 +38,7 @@ static const struct {
     {"-O3", COMPILING},
 };
 
-static const char *const bounds_names[] = {"off", "drop", "fail"};
+static const char *const bounds_names[] = {"off", "drop", "fail", "guard"};
 
 // Copies the next word to `*storage`, and returns it. Double quotes group and are dropped, and a
 // backslash protects a quote or a space. Single quotes group and are kept, for character constants.

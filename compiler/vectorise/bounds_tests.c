@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_STRIDE = 1 << 30, MAX_FACTOR = 1 << 29 };
+enum { MAX_STRIDE = 1 << 30 };
 enum { MAX_OPERANDS = sizeof(struct bounds_values) / sizeof(LLVMValueRef) };
 
 struct tile_check {
@@ -85,7 +85,7 @@ static struct split_index split_index(const struct emitter *emitter, LLVMValueRe
 {
     struct split_index whole = {.term = index, .factor = 1};
     struct lane_index parts;
-    if (!lane_index_of(emitter->shapes, index, &parts) || parts.varying.scale > MAX_FACTOR)
+    if (!lane_index_of(emitter->shapes, index, &parts) || parts.varying.scale > BOUNDS_MAX_FACTOR)
         return whole;
     struct split_index split = {parts.shared, parts.varying.value, parts.varying.scale, false,
                                 false};
@@ -98,29 +98,15 @@ struct part_test {
     LLVMValueRef terms, shared, suspects;
 };
 
-// The least term that takes the index to `bound` or past it, within the term's own range.
-static LLVMValueRef least_term(const struct split_index *split, LLVMValueRef bound)
-{
-    int64_t lowest = split->is_signed ? INT32_MIN : 0, count = (int64_t)1 << 32;
-    bound = build_operation("llvm.smax", bound, build_i64(lowest * split->factor));
-    bound = build_operation("llvm.smin", bound, build_i64((lowest + count) * split->factor));
-    bound = build_advance_constant(bound, (1 - lowest) * split->factor - 1);
-    return build_advance_constant(build_binary_constant(LLVMUDiv, bound, split->factor), lowest);
-}
-
 static LLVMValueRef test_narrow(const struct split_index *split, LLVMValueRef terms,
                                 const struct bounds_values *shared)
 {
     unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(terms));
-    LLVMValueRef limit = build_operation("llvm.umin", shared->limit, build_i64((int64_t)1 << 62));
-    LLVMValueRef first = least_term(split, LLVMBuildNeg(ir.builder, shared->index, ""));
-    LLVMValueRef end = least_term(split, build_binary(LLVMSub, limit, shared->index));
-    LLVMValueRef count = build_operation(
-        "llvm.umin", build_operation("llvm.smax", build_binary(LLVMSub, end, first), build_i64(0)),
-        build_i64(UINT32_MAX));
+    struct bounds_window window =
+        bounds_build_window(shared->index, shared->limit, split->factor, split->is_signed);
     // Shifted so that the comparison is the signed one, which every CPU has.
-    first = build_binary_constant(LLVMXor, build_resize(first, ir.i32, true), INT32_MIN);
-    count = build_binary_constant(LLVMXor, build_resize(count, ir.i32, false), INT32_MIN);
+    LLVMValueRef first = build_binary_constant(LLVMXor, window.first, INT32_MIN);
+    LLVMValueRef count = build_binary_constant(LLVMXor, window.count, INT32_MIN);
     return build_compare(LLVMIntSGE, build_binary(LLVMSub, terms, build_splat(first, lanes)),
                          build_splat(count, lanes));
 }
@@ -199,10 +185,9 @@ static void test_own_limits(const struct tile_check *tile, unsigned part)
 {
     struct emitter *emitter = tile->emitter;
     LLVMValueRef index = LLVMGetOperand(tile->call, 0), parameters[PARAMETER_FIRST_ARGUMENT];
-    LLVMValueRef outside = build_both(
+    LLVMValueRef outside =
         build_compare(LLVMIntUGE, emit_vector(emitter, index, part, 0),
-                      emit_vector(emitter, LLVMGetOperand(tile->call, 1), part, 0)),
-        bounds_build_is_known(emit_vector(emitter, LLVMGetOperand(tile->call, 3), part, 0)));
+                      emit_vector(emitter, LLVMGetOperand(tile->call, 1), part, 0));
     outside = build_both(emitter->mask.parts ? emitter->mask.parts[part] : NULL, outside);
     struct build_choice choice = build_if(emit_any(outside), BUILD_HARDLY);
     LLVMValueRef lane = first_lane_of(outside);
@@ -225,20 +210,20 @@ static bool is_linear(const struct shape *shape)
 }
 
 // The work-items that share a home part.
-static struct bounds_sweep sweep_of(const struct tile *tile, const struct shape *shape)
+static struct bounds_items items_of(const struct tile *tile, const struct shape *shape)
 {
     unsigned lanes = tile->extent[AXIS_LANE];
-    struct bounds_sweep sweep = {
+    struct bounds_items items = {
         lanes, lanes, 1, tile->lane_dimension, tile->row_dimension, shape->stride[AXIS_LANE], 0, 0};
     if (shape->stride[AXIS_COLUMN] != SHAPE_IRREGULAR) {
-        sweep.length *= tile->extent[AXIS_COLUMN];
-        sweep.column_stride = shape->stride[AXIS_COLUMN];
+        items.length *= tile->extent[AXIS_COLUMN];
+        items.column_stride = shape->stride[AXIS_COLUMN];
     }
     if (shape->stride[AXIS_ROW] != SHAPE_IRREGULAR) {
-        sweep.rows = tile->extent[AXIS_ROW];
-        sweep.row_stride = shape->stride[AXIS_ROW];
+        items.rows = tile->extent[AXIS_ROW];
+        items.row_stride = shape->stride[AXIS_ROW];
     }
-    return sweep;
+    return items;
 }
 
 // Tests the work-item with the lowest index, against a limit that leaves room for the others. An
@@ -273,7 +258,7 @@ static void test_linear(const struct tile_check *tile, unsigned home)
         find_parameters(emitter, home, NULL, parameters);
         values = values_with(tile, emit_scalar(emitter, index, home, NULL), 0, NULL);
         bounds_build_report(emitter->shapes->kernel, tile->check, &values, parameters,
-                            sweep_of(&emitter->shapes->tile, shape));
+                            items_of(&emitter->shapes->tile, shape));
     }
     build_end_if(&choice);
 }

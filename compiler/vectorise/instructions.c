@@ -14,6 +14,7 @@
 #include "compiler/vectorise/lane_by_lane.h"
 #include "compiler/vectorise/memory/choose_access.h"
 #include "compiler/vectorise/speculation_tests.h"
+#include "compiler/vectorise/stray_reads.h"
 #include "compiler/vectorise/sub_groups.h"
 #include "compiler/vectorise/values.h"
 #include "compiler/vectorise/whole_vectors.h"
@@ -214,6 +215,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
     } else if (widenable_instruction(instruction)) {
         EACH_PART (part, emitter, shape)
             emit_varying(emitter, instruction, part);
+    } else if (bounds_is_stray_read(instruction) && emit_can_gather_strays(emitter, instruction)) {
+        emit_stray_reads(emitter, instruction);
     } else if (access_can_combine(emitter->shapes, instruction)) {
         emit_combined_atomic(emitter, instruction);
     } else if (widenable_call(instruction)) {

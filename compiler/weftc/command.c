@@ -54,7 +54,7 @@ static bool compile(const struct flags *flags, const struct build *build,
                     const struct weft_kernel_info *kernel, FILE *output)
 {
     struct weft_variant variant = flags->variant;
-    variant.bounds = build->modes.bounds ? build->modes.bounds - 1 : WEFT_BOUNDS_OFF;
+    variant.bounds = build->modes.bounds ? build->modes.bounds - 1 : WEFT_BOUNDS_GUARD;
     variant.width = build->modes.width;
     if (!variant.local_size[0] && kernel->uses_groups &&
         (variant.assumptions & WEFT_ASSUME_UNIFORM_GROUPS))

@@ -22,13 +22,14 @@ static const char usage[] =
     "      --options TEXT       build options, as for clBuildProgram\n"
     "  -D NAME[=VALUE], -I DIR  the same as in --options\n"
     "      --width N            run N work-items at a time\n"
-    "      --bounds MODE        off, drop or fail\n"
+    "      --bounds MODE        guard, drop, fail or off\n"
     "      --skip LIST          leave out these optimisations, or all\n"
     "What the launches are like:\n"
     "      --local-size X[,Y[,Z]]\n"
     "      --global-size X[,Y[,Z]]\n"
-    "      --assume LIST        none, all, or some of small, zero-offset, uniform-groups (these\n"
-    "                           three are the default), disjoint and aligned\n"
+    "      --assume LIST        none, all, or some of small, zero-offset, uniform-groups, "
+    "at-start\n"
+    "                           (these four are the default), disjoint and aligned\n"
     "      --known NAME=VALUE   an integer or sampler argument; NAME+OFFSET for 4 bytes of "
     "another\n"
     "What to print:\n"
@@ -107,6 +108,7 @@ static uint32_t parse_assumptions(char *list)
         {"uniform-groups", WEFT_ASSUME_UNIFORM_GROUPS},
         {"disjoint", WEFT_ASSUME_DISJOINT},
         {"aligned", WEFT_ASSUME_ALIGNED},
+        {"at-start", WEFT_ASSUME_AT_START},
     };
     uint32_t assumptions = 0;
     for (const char *word; (word = strsep(&list, ","));) {
@@ -119,7 +121,7 @@ static uint32_t parse_assumptions(char *list)
         }
         if (!found)
             reject("--assume", word,
-                   "none, all, small, zero-offset, uniform-groups, disjoint or aligned");
+                   "none, all, small, zero-offset, uniform-groups, at-start, disjoint or aligned");
     }
     return assumptions;
 }
@@ -210,7 +212,7 @@ static bool parse_output_flag(int flag, struct flags *flags)
         flags->output_path = optarg;
         return true;
     case 'v':
-        flags->variant.verify = true;
+        flags->variant.verify = WEFT_VERIFY_CONTRACTS;
         return true;
     case 't':
         flags->timed = true;
@@ -256,8 +258,9 @@ static enum flags_action parse_action(int flag)
 
 void flags_parse(int count, char **words, struct flags *flags)
 {
-    *flags = (struct flags){.variant.assumptions = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET |
-                                                   WEFT_ASSUME_UNIFORM_GROUPS};
+    *flags =
+        (struct flags){.variant.assumptions = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET |
+                                              WEFT_ASSUME_UNIFORM_GROUPS | WEFT_ASSUME_AT_START};
     flags->variant.verify = settings_integer("WEFT_VERIFY", 0, 1, 0);
     for (int flag; (flag = getopt_long(count, words, "k:D:I:So:h", long_flags, NULL)) != -1;)
         if (!parse_input_flag(flag, flags) && !parse_output_flag(flag, flags))

@@ -67,6 +67,8 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
         .module = module,
         .kernel = &info,
         .variant = job->variant,
+        .launch =
+            job->launch && job->argument_bytes == info.argument_block_size ? job->launch : NULL,
         .optimise = !modes.unoptimised,
         .debug = modes.debug,
         .flushes_denormals = modes.denormals == DENORMALS_FLUSH,

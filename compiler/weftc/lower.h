@@ -1,6 +1,7 @@
 // From one kernel of an executable to a code object.
 #pragma once
 
+#include "compiler/abi/launch.h"
 #include "compiler/abi/variant.h"
 #include "compiler/weftc/session.h"
 #include "support/wire.h"
@@ -14,6 +15,8 @@ struct lower_job {
     struct bytes bitcode;
     const char *kernel;
     const struct weft_variant *variant;
+    const struct weft_launch *launch; // see struct pipeline_job
+    size_t argument_bytes;            // of that launch
     enum lower_output output;
     const char *stop_after; // for LOWER_IR: a pass, or NULL for the last
     FILE *report;           // or NULL

@@ -7,6 +7,7 @@
 #include "compiler/weftc/lower.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static enum weft_status malformed(struct session *session)
@@ -158,9 +159,20 @@ static enum weft_status answer_kernel(struct session *session, struct wire_reade
     job.bitcode = wire_get_bytes(request);
     job.kernel = wire_get_text(request);
     wire_get_raw(request, &variant, sizeof variant);
-    if (request->failed || variant.known_count > WEFT_MAX_KNOWN_VALUES)
+    struct bytes sizes = wire_get_bytes(request), arguments = wire_get_bytes(request);
+    struct weft_launch launch;
+    if (request->failed || variant.known_count > WEFT_MAX_KNOWN_VALUES ||
+        (sizes.size && sizes.size != sizeof launch))
         return malformed(session);
+    void *aligned = malloc(arguments.size + 1);
+    if (sizes.size && aligned) {
+        memcpy(&launch, sizes.data, sizeof launch);
+        launch.arguments = memcpy(aligned, arguments.data, arguments.size);
+        job.launch = &launch;
+        job.argument_bytes = arguments.size;
+    }
     LLVMMemoryBufferRef code = lower_kernel(session, &job);
+    free(aligned);
     if (!code)
         return WEFT_STATUS_FAILED;
     wire_put_bytes(answer, shards_bytes(code));

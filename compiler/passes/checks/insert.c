@@ -1,74 +1,42 @@
 // Needs an inlined kernel that is not yet simplified, so that every access of the source is there.
-// Leaves a check before each access that may be outside its object, or in `drop` mode a branch
-// around it.
+// Leaves the kernel's footprint, and a check on each access that it does not keep inside its
+// object.
 //
-//     out[i] = x;
-//     // becomes
-//     check(i); out[i] = x;
+//     out[index[id]] = in[id];
+//     // becomes, where the launch's `id` stays inside `index` and `in`,
+//     i = index[id]; check(i); out[i] = in[id];
+#include "compiler/analysis/affine.h"
 #include "compiler/ir/build.h"
-#include "compiler/ir/edit.h"
-#include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/run_llvm.h"
+#include "compiler/passes/checks/branches.h"
+#include "compiler/passes/checks/callees.h"
+#include "compiler/passes/checks/claims.h"
 #include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
 
-struct access {
-    LLVMValueRef instruction, address, bytes;
-    struct bounds_site site;
-    LLVMValueRef is_inside; // in `drop` mode, unless it surely is
+struct inserter {
+    struct kernel *kernel;
+    struct origins *origins;
+    struct list tests;     // struct tested_access
+    struct map footprints; // from an argument's object, to the two that stand for its footprint
 };
 
-static void add_access(struct list *accesses, LLVMValueRef instruction, LLVMValueRef address,
-                       LLVMValueRef bytes, enum weft_violation_kind kind)
+static LLVMValueRef argument_block(const struct kernel *kernel)
 {
-    if (LLVMIsNull(bytes))
-        return;
-    struct access *access = SCRATCH_NEW(struct access, 1);
-    *access = (struct access){instruction, address, bytes, bounds_site_of(instruction, kind), NULL};
-    access->site.bytes = LLVMIsAConstantInt(bytes) ? LLVMConstIntGetZExtValue(bytes) : 0;
-    list_add(accesses, access);
+    return LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK);
 }
 
-static struct list find_accesses(LLVMValueRef function)
+static struct bounds_values build_values(struct origins *origins,
+                                         const struct memory_access *access)
 {
-    struct list accesses = {0}, instructions = ir_instructions(function);
-    LIST_EACH (LLVMValueRef, instruction, instructions) {
-        if (ir_address(instruction)) {
-            uint64_t bytes = LLVMStoreSizeOfType(ir.layout, ir_access_type(instruction));
-            add_access(&accesses, instruction, ir_address(instruction), build_i64((int64_t)bytes),
-                       LLVMIsALoadInst(instruction) ? WEFT_VIOLATION_READ : WEFT_VIOLATION_WRITE);
-        } else if (ir_is_memory_copy(instruction)) {
-            build_before(instruction);
-            LLVMValueRef from = LLVMGetOperand(instruction, 1);
-            LLVMValueRef bytes = build_resize(LLVMGetOperand(instruction, 2), ir.i64, false);
-            if (ir_is_pointer(LLVMTypeOf(from)))
-                add_access(&accesses, instruction, from, bytes, WEFT_VIOLATION_READ);
-            add_access(&accesses, instruction, LLVMGetOperand(instruction, 0), bytes,
-                       WEFT_VIOLATION_WRITE);
-        }
-    }
-    return accesses;
-}
-
-static struct origins *trace(const struct kernel *kernel, const struct list *accesses)
-{
-    struct list addresses = {0};
-    LIST_EACH (const struct access *, access, *accesses)
-        list_add(&addresses, access->address);
-    return origins_find(kernel, &addresses);
-}
-
-static struct bounds_values build_values(struct origins *origins, const struct access *access)
-{
-    const struct kernel *kernel = origins->kernel;
     const struct origin *origin = origins_build(origins, access->address);
-    struct bounds_values values = {origin->index, NULL, origin->number, origin->size,
+    struct bounds_values values = {origin->index, NULL, origin->description, origin->size,
                                    access->bytes};
     build_before(access->instruction);
     if (origin->object) {
-        values.object = build_i64(origin->object->number);
-        values.size = bounds_build_size(kernel, origin->object,
-                                        kernel_parameter(kernel, PARAMETER_ARGUMENT_BLOCK));
+        values.object = bounds_describe_object(origin->object);
+        values.size =
+            bounds_build_size(origins->kernel, origin->object, argument_block(origins->kernel));
     }
     // A look-up may have named the wrong one of two objects that touch or overlap.
     LLVMValueRef is_excused = build_compare_constant(LLVMIntEQ, access->bytes, 0);
@@ -76,108 +44,206 @@ static struct bounds_values build_values(struct origins *origins, const struct a
         is_excused =
             build_binary(LLVMOr, is_excused,
                          origins_build_is_inside_any(origins, access->address, access->bytes));
-    if (!LLVMIsNull(is_excused))
+    if (!LLVMIsNull(is_excused)) {
+        values.index = build_select(is_excused, build_i64(0), values.index);
         values.size =
             build_select(is_excused, build_i64((int64_t)BOUNDS_UNKNOWN_SIZE), values.size);
+    }
     values.limit = bounds_build_limit(values.size, access->bytes, origin->shift);
     return values;
 }
 
-// Returns the test that `drop` mode needs, or NULL.
-static LLVMValueRef check_access(struct origins *origins, struct access *access)
+static void add_check(const struct inserter *inserter, struct memory_access *access,
+                      const struct bounds_object *object, unsigned shift,
+                      const struct bounds_values *values)
 {
-    const struct origin *origin = origins_of(origins, access->address);
-    if (origin->object == origins->unchecked)
-        return NULL;
-    struct bounds_values values = build_values(origins, access);
-    LLVMValueRef is_inside = build_compare(LLVMIntULT, values.index, values.limit);
-    if (is_inside == LLVMConstAllOnes(ir.i1))
-        return NULL;
-    if (origins->kernel->variant->bounds == WEFT_BOUNDS_DROP)
-        return build_binary(LLVMOr, is_inside,
-                            LLVMBuildNot(ir.builder, bounds_build_is_known(values.size), ""));
     struct bounds_check *check = SCRATCH_NEW(struct bounds_check, 1);
-    check->object = access->site.bytes ? origin->object : NULL;
-    check->shift = origin->shift;
+    check->object = access->site.bytes ? object : NULL;
+    check->shift = shift;
     list_add(&check->sites, &access->site);
-    bounds_build_check(origins->kernel, check, &values);
-    return NULL;
+    bounds_build_check(inserter->kernel, check, values);
 }
 
-// What a dropped access gives. A compare-and-swap acts as if it had read zero, so its loop ends.
-static LLVMValueRef dropped_result(LLVMValueRef instruction)
+// An `int` index is compared as one, which takes half the vectors and keeps its stride exact.
+static LLVMValueRef build_is_inside(const struct kernel *kernel, const struct bounds_values *values)
 {
-    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(instruction));
-    if (ir_opcode(instruction) != LLVMAtomicCmpXchg)
-        return zero;
-    return LLVMBuildInsertValue(
-        ir.builder, zero, LLVMBuildIsNull(ir.builder, LLVMGetOperand(instruction, 1), ""), 1, "");
+    struct affine form;
+    bool has_one_term = kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
+                        affine_of(values->index, &(struct affine_rules){0}, &form) &&
+                        form.count == 1 && form.terms[0].scale > 0 &&
+                        form.terms[0].scale <= BOUNDS_MAX_FACTOR &&
+                        form.constant >= -BOUNDS_MAX_FACTOR && form.constant <= BOUNDS_MAX_FACTOR;
+    LLVMOpcode opcode = has_one_term ? ir_opcode(form.terms[0].value) : 0;
+    if ((opcode != LLVMSExt && opcode != LLVMZExt) || LLVMTypeOf(form.terms[0].value) != ir.i64 ||
+        ir_bits(LLVMTypeOf(LLVMGetOperand(form.terms[0].value, 0))) > 32)
+        return build_compare(LLVMIntULT, values->index, values->limit);
+    LLVMValueRef term =
+        build_resize(LLVMGetOperand(form.terms[0].value, 0), ir.i32, opcode == LLVMSExt);
+    struct bounds_window window = bounds_build_window(build_i64(form.constant), values->limit,
+                                                      form.terms[0].scale, opcode == LLVMSExt);
+    return build_compare(LLVMIntULT, build_binary(LLVMSub, term, window.first), window.count);
 }
 
-// Leaves the instruction alone in a block. Returns the block that runs in its place.
-static LLVMBasicBlockRef skip_unless(LLVMValueRef condition, LLVMValueRef instruction)
+// A buffer may have any size. An array's is known, and a local argument's is a whole number of
+// elements.
+static bool may_straddle(const struct kernel *kernel, const struct origin *origin, uint64_t bytes)
 {
-    LLVMValueRef next = LLVMGetNextInstruction(instruction);
-    LLVMBasicBlockRef after = LLVMGetInstructionParent(instruction);
-    edit_split_before(next);
-    LLVMBuildBr(ir.builder, after);
-    edit_split_before(instruction);
-    LLVMBasicBlockRef skipped = build_block("dropped");
-    build_branch(condition, LLVMGetInstructionParent(instruction), skipped, BUILD_LIKELY);
-    build_enter(skipped);
-    build_before(LLVMBuildBr(ir.builder, after));
-    return skipped;
+    const struct bounds_object *object = origin->object;
+    if (!object || !bytes || bytes > UINT64_C(1) << origin->shift)
+        return true;
+    if (object->kind == WEFT_OBJECT_ARGUMENT)
+        return kernel->arguments[object->argument].kind != WEFT_ARGUMENT_LOCAL;
+    uint64_t last = object->size % (UINT64_C(1) << origin->shift);
+    return last && last < bytes;
 }
 
-static void drop_outside(const struct access *access)
+static void add_test(struct inserter *inserter, const struct memory_access *access,
+                     const struct origin *origin, const struct bounds_values *values)
 {
-    LLVMValueRef instruction = access->instruction, next = LLVMGetNextInstruction(instruction);
-    LLVMBasicBlockRef blocks[] = {skip_unless(access->is_inside, instruction),
-                                  LLVMGetInstructionParent(instruction)};
-    if (!ir_address(instruction) && access->site.kind == WEFT_VIOLATION_READ)
-        LLVMBuildMemSet(ir.builder, LLVMGetOperand(instruction, 0), LLVMConstNull(ir.i8),
-                        access->bytes, 1);
-    if (LLVMTypeOf(instruction) == ir.none)
+    struct tested_access *test = SCRATCH_NEW(struct tested_access, 1);
+    *test = (struct tested_access){
+        .access = access,
+        .object = origin->object,
+        .is_inside = build_is_inside(inserter->kernel, values),
+        .description = values->object,
+        .size = values->size,
+        .offset =
+            build_binary_constant(LLVMShl, values->index, origin->shift), // as the address wraps
+        .may_straddle = may_straddle(inserter->kernel, origin, access->site.bytes)};
+    list_add(&inserter->tests, test);
+}
+
+static const struct bounds_object *
+footprint_of(struct inserter *inserter, const struct bounds_object *argument, unsigned kinds)
+{
+    struct bounds_object *both = map_get(&inserter->footprints, argument);
+    if (!both) {
+        both = SCRATCH_NEW(struct bounds_object, 2);
+        both[0] = both[1] = *argument;
+        both[0].footprint = WEFT_ACCESS_READ;
+        both[1].footprint = WEFT_ACCESS_WRITE;
+        map_put(&inserter->footprints, argument, both);
+    }
+    return &both[kinds != WEFT_ACCESS_READ];
+}
+
+// Tests a claimed access against its buffer's footprint, or else against its object.
+static void verify_claim(struct inserter *inserter, struct memory_access *access,
+                         const struct origin *origin, struct bounds_values values)
+{
+    const struct kernel *kernel = inserter->kernel;
+    const struct bounds_object *object = origin->object;
+    access->site.kind = WEFT_VIOLATION_FOOTPRINT;
+    if (!object || object->kind != WEFT_OBJECT_ARGUMENT || !access->site.bytes ||
+        kernel->arguments[object->argument].kind == WEFT_ARGUMENT_LOCAL) {
+        add_check(inserter, access, object, origin->shift, &values);
         return;
-    LLVMValueRef results[] = {dropped_result(instruction), instruction};
-    LLVMPositionBuilderBeforeInstrAndDbgRecords(ir.builder, next);
-    LLVMValueRef result = LLVMBuildPhi(ir.builder, LLVMTypeOf(instruction), "");
-    LLVMReplaceAllUsesWith(instruction, result);
-    LLVMAddIncoming(result, results, blocks, 2);
+    }
+    const struct bounds_object *footprint = footprint_of(inserter, object, access->kinds);
+    LLVMValueRef moved =
+        build_binary(LLVMSub, bounds_build_before(kernel, footprint, argument_block(kernel)),
+                     bounds_build_before(kernel, object, argument_block(kernel)));
+    values.index =
+        build_advance(build_binary_constant(LLVMShl, values.index, origin->shift), moved);
+    add_check(inserter, access, footprint, 0, &values);
 }
 
-// Puts a call in the place of the access's check, to be traced again later.
-static struct access *postpone(struct access *access)
+static void protect(struct inserter *inserter, struct memory_access *access)
 {
-    LLVMTypeRef types[] = {LLVMTypeOf(access->address), ir.i64};
-    const char *name = scratch_format("weft.access.%u", LLVMGetPointerAddressSpace(types[0]));
-    LLVMValueRef function = LLVMGetNamedFunction(ir.module, name);
-    if (!function)
-        function = LLVMAddFunction(ir.module, name, LLVMFunctionType(ir.i1, types, 2, false));
-    build_before(access->instruction);
-    struct access *later = SCRATCH_NEW(struct access, 1);
-    *later = *access;
-    later->instruction = build_call(function, (LLVMValueRef[]){access->address, access->bytes});
-    return later;
+    const struct origin *origin = origins_of(inserter->origins, access->address);
+    enum weft_bounds_mode mode = inserter->kernel->variant->bounds;
+    if (origin->object == inserter->origins->objects->unchecked)
+        return;
+    struct bounds_values values = build_values(inserter->origins, access);
+    inserter->kernel->facts.has_checks = true;
+    if (access->is_claimed)
+        verify_claim(inserter, access, origin, values);
+    else if (mode == WEFT_BOUNDS_FAIL ||
+             (mode == WEFT_BOUNDS_GUARD && access->kinds & WEFT_ACCESS_WRITE))
+        add_check(inserter, access, origin->object, origin->shift, &values);
+    else
+        add_test(inserter, access, origin, &values);
 }
 
-// Most pointers in memory are members of private structs, and have a root once those are taken
-// apart. That has to wait for the other checks, since it deletes accesses that are plainly outside.
-static void check_postponed(struct kernel *kernel, const struct list *accesses)
+// A pointer that a call passes, and the operand from which its bounds follow.
+struct passed_pointer {
+    LLVMValueRef call, pointer;
+    unsigned first;
+};
+
+static struct list find_passed_pointers(LLVMValueRef function)
 {
-    if (!kernel->facts.debug)
-        run_llvm(kernel, kernel->function, "sroa<preserve-cfg>");
-    LIST_EACH (struct access *, access, *accesses) {
-        access->address = LLVMGetOperand(access->instruction, 0);
-        access->bytes = LLVMGetOperand(access->instruction, 1);
+    struct list passed = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (call, block)
+            for (unsigned i = 0; ir_callee(call) && i < LLVMGetNumArgOperands(call); i++) {
+                unsigned first = callees_bounds_parameter(ir_callee(call), i);
+                if (!first)
+                    continue;
+                struct passed_pointer *entry = SCRATCH_NEW(struct passed_pointer, 1);
+                *entry = (struct passed_pointer){call, LLVMGetOperand(call, i), first};
+                list_add(&passed, entry);
+            }
+    return passed;
+}
+
+static void pass_bounds(struct origins *origins, const struct passed_pointer *passed)
+{
+    struct origin origin = origins_build_chosen(origins, passed->pointer, passed->call);
+    LLVMSetOperand(passed->call, passed->first + CALLEE_OFFSET, origin.index);
+    LLVMSetOperand(passed->call, passed->first + CALLEE_SIZE, origin.size);
+    LLVMSetOperand(passed->call, passed->first + CALLEE_OBJECT, origin.description);
+}
+
+static void protect_all(struct kernel *kernel, struct objects *objects, const struct list *accesses,
+                        const struct list *passed)
+{
+    struct list wanted = {0}, pointers = {0};
+    LIST_EACH (struct memory_access *, access, *accesses)
+        if (!access->is_claimed || kernel->variant->verify & WEFT_VERIFY_FOOTPRINTS) {
+            list_add(&wanted, access);
+            list_add(&pointers, access->address);
+        }
+    LIST_EACH (const struct passed_pointer *, entry, *passed)
+        list_add(&pointers, entry->pointer);
+    struct inserter inserter = {.kernel = kernel, .origins = origins_find(objects, &pointers)};
+    LIST_EACH (struct memory_access *, access, wanted)
+        protect(&inserter, access);
+    LIST_EACH (const struct passed_pointer *, entry, *passed)
+        pass_bounds(inserter.origins, entry);
+    branches_build(kernel, &inserter.tests);
+}
+
+// The accesses that are plainly outside their objects, or else those that are not plainly inside.
+static struct list find_accesses(struct objects *objects, LLVMValueRef function,
+                                 bool plainly_outside)
+{
+    struct list all = accesses_find(function), found = {0};
+    LIST_EACH (struct memory_access *, access, all) {
+        bool is_inside = false;
+        bool is_plain =
+            objects_is_fixed_access(objects, access->address, access->site.bytes, &is_inside);
+        if (!is_inside && (is_plain || !plainly_outside))
+            list_add(&found, access);
     }
-    struct origins *origins = trace(kernel, accesses);
-    LIST_EACH (struct access *, access, *accesses) {
-        LLVMValueRef is_inside = check_access(origins, access);
-        access->is_inside = is_inside ? is_inside : LLVMConstAllOnes(ir.i1);
-    }
-    LIST_EACH (const struct access *, access, *accesses)
-        edit_replace(access->instruction, access->is_inside);
+    return found;
+}
+
+// Indices and pointers in private structs become values. LLVM deletes the accesses that are plainly
+// outside on the way, so those get their checks first. Where a stray write is survived, what it
+// stored must not be passed on to a load.
+static void expose_values(struct kernel *kernel, LLVMValueRef function)
+{
+    run_llvm(kernel, function, "unreachableblockelim");
+    if (kernel->facts.debug)
+        return;
+    struct objects *objects = objects_start(kernel);
+    struct list outside = find_accesses(objects, function, true);
+    protect_all(kernel, objects, &outside, &(struct list){0});
+    run_llvm(kernel, function,
+             kernel->variant->bounds == WEFT_BOUNDS_DROP
+                 ? "sroa,instsimplify,simplifycfg,loop-simplify"
+                 : "sroa,early-cse,simplifycfg,loop-simplify");
 }
 
 void pass_check_bounds(struct kernel *kernel)
@@ -185,22 +251,17 @@ void pass_check_bounds(struct kernel *kernel)
     if (kernel->variant->bounds == WEFT_BOUNDS_OFF)
         return;
     kernel->bounds = SCRATCH_NEW(struct bounds, 1);
-    run_llvm(kernel, kernel->function, "unreachableblockelim");
-    struct list accesses = find_accesses(kernel->function), postponed = {0};
-    struct origins *origins = trace(kernel, &accesses);
-    LIST_EACH (struct access *, access, accesses) {
-        if (origins_of(origins, access->address)->is_looked_up) {
-            struct access *later = postpone(access);
-            list_add(&postponed, later);
-            access->is_inside = later->instruction;
-        } else {
-            access->is_inside = check_access(origins, access);
-        }
+    struct list functions = callees_extend(kernel);
+    list_add(&functions, kernel->function);
+    LIST_EACH (LLVMValueRef, function, functions) {
+        expose_values(kernel, function);
+        struct objects *objects = objects_start(kernel);
+        struct list accesses = find_accesses(objects, function, false);
+        struct list passed = find_passed_pointers(function);
+        if (function == kernel->function && !kernel->facts.debug)
+            claims_make(objects, &accesses);
+        protect_all(kernel, objects, &accesses, &passed);
     }
-    // Backwards, so that the test of a copy's destination also covers filling it with zeros.
-    for (unsigned i = accesses.count; kernel->variant->bounds == WEFT_BOUNDS_DROP && i-- > 0;)
-        if (((const struct access *)accesses.items[i])->is_inside)
-            drop_outside(accesses.items[i]);
-    if (postponed.count)
-        check_postponed(kernel, &postponed);
+    if (!kernel->bounds->checks.count && kernel->variant->bounds != WEFT_BOUNDS_FAIL)
+        kernel->bounds = NULL;
 }

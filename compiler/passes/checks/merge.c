@@ -132,7 +132,7 @@ static void place(const struct kernel *kernel, const struct cfg *cfg, struct clu
 
 void pass_merge_checks(struct kernel *kernel)
 {
-    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL)
+    if (!kernel->bounds)
         return;
     run_llvm_canonicalise(kernel, kernel->function);
     const struct cfg *cfg = cfg_build(kernel->function);

@@ -4,4 +4,5 @@
 #include "compiler/kernel/kernel.h"
 
 void pass_check_bounds(struct kernel *kernel);
+void pass_track_accesses(struct kernel *kernel);
 void pass_merge_checks(struct kernel *kernel);

@@ -2,139 +2,13 @@
 // pointer it builds the same computation on integers.
 #include "compiler/passes/checks/pointer_origins.h"
 
-#include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/passes/checks/callees.h"
 
 #include <string.h>
 
-enum { MAX_SHIFT = 12, NULL_PAGE = 4096, MAX_DEPTH = 6 };
-
-// ---- Objects
-
-static const struct bounds_object *add_object(const struct origins *origins,
-                                              struct bounds_object description)
-{
-    struct bounds_object *object = SCRATCH_NEW(struct bounds_object, 1);
-    *object = description;
-    object->number = origins->kernel->bounds->objects.count;
-    list_add(&origins->kernel->bounds->objects, object);
-    return object;
-}
-
-// Clang puts the function's name before that of a static or local variable.
-static const char *source_name(const char *name, bool is_static)
-{
-    if (!strncmp(name, "__const.", strlen("__const.")))
-        name += strlen("__const.");
-    const char *dot = strchr(name, '.');
-    if (is_static && dot && (dot[1] < '0' || dot[1] > '9'))
-        name = dot + 1;
-    int length = (int)strcspn(name, ".");
-    return length ? scratch_format("%.*s", length, name) : NULL;
-}
-
-// The fields of PRIMITIVE_VARIABLE_NOTE, or false when the root is no program-scope variable.
-static bool read_variable(LLVMValueRef root, LLVMValueRef fields[3])
-{
-    LLVMValueRef note = ir_calls(root, PRIMITIVE_VARIABLES)
-                            ? LLVMGetMetadata(root, ir_metadata_kind(PRIMITIVE_VARIABLE_NOTE))
-                            : NULL;
-    if (note)
-        LLVMGetMDNodeOperands(note, fields);
-    return note;
-}
-
-// How far the object's start is from its root.
-static int64_t start_of(LLVMValueRef root)
-{
-    LLVMValueRef fields[3];
-    return read_variable(root, fields) ? LLVMConstIntGetSExtValue(fields[0]) : 0;
-}
-
-static bool is_buffer(const struct kernel *kernel, unsigned parameter)
-{
-    unsigned index = parameter - PARAMETER_FIRST_ARGUMENT;
-    if (index >= kernel->facts.argument_count)
-        return false;
-    unsigned kind = kernel->arguments[index].kind;
-    return kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT ||
-           kind == WEFT_ARGUMENT_LOCAL;
-}
-
-static bool is_in_image(const struct kernel *kernel, LLVMValueRef address)
-{
-    int64_t offset = 0;
-    for (; ir_opcode(address) == LLVMGetElementPtr || ir_opcode(address) == LLVMAddrSpaceCast;
-         address = LLVMGetOperand(address, 0))
-        offset += ir_opcode(address) == LLVMGetElementPtr ? ir_gep_offsets(address).offset : 0;
-    if (address != LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK))
-        return false;
-    for (unsigned i = 0; i < kernel->facts.argument_count; i++) {
-        const struct kernel_argument *argument = &kernel->arguments[i];
-        if ((uint64_t)offset - argument->offset < argument->size)
-            return argument->kind == WEFT_ARGUMENT_IMAGE;
-    }
-    return false;
-}
-
-// Whether the driver, and not the user, made this address: an image's, or the worker's.
-static bool is_from_driver(const struct kernel *kernel, LLVMValueRef value, unsigned depth)
-{
-    LLVMOpcode opcode = depth < MAX_DEPTH ? ir_opcode(value) : 0;
-    if (opcode == LLVMLoad)
-        return is_in_image(kernel, ir_address(value));
-    if (ir_calls(value, PRIMITIVE_ITEM))
-        return LLVMConstIntGetZExtValue(LLVMGetOperand(value, 0)) == ITEM_WORKER;
-    bool passes_on = opcode == LLVMIntToPtr || opcode == LLVMPtrToInt || opcode == LLVMAdd;
-    return passes_on && is_from_driver(kernel, LLVMGetOperand(value, 0), depth + 1);
-}
-
-static bool describe_root(const struct kernel *kernel, LLVMValueRef root,
-                          struct bounds_object *object)
-{
-    LLVMValueRef fields[3];
-    if (LLVMIsAArgument(root) && is_buffer(kernel, kernel_parameter_index(root))) {
-        object->kind = WEFT_OBJECT_ARGUMENT;
-        object->argument = kernel_parameter_index(root) - PARAMETER_FIRST_ARGUMENT;
-    } else if (LLVMIsAAllocaInst(root) && LLVMIsAConstantInt(LLVMGetOperand(root, 0))) {
-        object->kind = WEFT_OBJECT_PRIVATE;
-        object->name = source_name(ir_name(root), false);
-        object->size =
-            ir_size(LLVMGetAllocatedType(root)) * LLVMConstIntGetZExtValue(LLVMGetOperand(root, 0));
-    } else if (LLVMIsAGlobalVariable(root)) {
-        bool is_local = LLVMGetPointerAddressSpace(LLVMTypeOf(root)) == IR_LOCAL;
-        object->kind = is_local ? WEFT_OBJECT_LOCAL : WEFT_OBJECT_PROGRAM_SCOPE;
-        object->size = ir_size(LLVMGlobalGetValueType(root));
-        object->name = source_name(ir_name(root), true);
-    } else if (read_variable(root, fields)) {
-        unsigned length;
-        const char *name = LLVMGetMDString(fields[2], &length);
-        object->kind = WEFT_OBJECT_PROGRAM_SCOPE;
-        object->size = LLVMConstIntGetZExtValue(fields[1]);
-        object->name = source_name(scratch_format("%.*s", (int)length, name), true);
-    } else {
-        return false;
-    }
-    return true;
-}
-
-// NULL when only a look-up can tell.
-static const struct bounds_object *object_of(struct origins *origins, LLVMValueRef root)
-{
-    const struct bounds_object *object = map_get(&origins->objects, root);
-    struct bounds_object description = {0};
-    if (object)
-        return object;
-    if (describe_root(origins->kernel, root, &description))
-        object = add_object(origins, description);
-    else if (LLVMIsNull(root) || LLVMIsUndef(root))
-        object = origins->null;
-    else if (!LLVMIsAInstruction(root) || is_from_driver(origins->kernel, root, 0))
-        object = origins->unchecked;
-    map_put(&origins->objects, root, (void *)object);
-    return object;
-}
+enum { MAX_SHIFT = 12, NULL_PAGE = 4096 };
 
 // ---- The analysis
 
@@ -155,9 +29,12 @@ static void discover(struct origins *origins, LLVMValueRef pointer)
         discover(origins, source);
     list_add(&origins->pointers, pointer);
     if (!sources.count) {
-        origin->object = object_of(origins, pointer);
-        origin->is_chosen = origin->is_looked_up = !origin->object;
-        origin->shift = origin->object ? lower_shift(MAX_SHIFT, start_of(pointer)) : 0;
+        origin->object = objects_of(origins->objects, pointer);
+        origin->is_chosen = !origin->object;
+        origin->is_looked_up = !origin->object && !LLVMIsAArgument(pointer);
+        origin->shift = origin->object && !bounds_may_start_earlier(origins->kernel, origin->object)
+                            ? lower_shift(MAX_SHIFT, objects_start_of(pointer))
+                            : 0;
     } else if (ir_operation(pointer) == LLVMGetElementPtr) {
         struct ir_offsets step = ir_gep_offsets(pointer);
         origin->shift = lower_shift(origin->shift, step.offset);
@@ -179,13 +56,10 @@ static bool inherit(struct origin *origin, const struct origin *source)
            before.is_looked_up != origin->is_looked_up || before.shift != origin->shift;
 }
 
-struct origins *origins_find(const struct kernel *kernel, const struct list *addresses)
+struct origins *origins_find(struct objects *objects, const struct list *addresses)
 {
     struct origins *origins = SCRATCH_NEW(struct origins, 1);
-    origins->kernel = kernel;
-    origins->null = add_object(origins, (struct bounds_object){.kind = WEFT_OBJECT_UNKNOWN});
-    origins->unchecked = add_object(
-        origins, (struct bounds_object){.kind = WEFT_OBJECT_UNKNOWN, .size = BOUNDS_UNKNOWN_SIZE});
+    *origins = (struct origins){.kernel = objects->kernel, .objects = objects};
     LIST_EACH (LLVMValueRef, address, *addresses)
         discover(origins, address);
     for (bool changed = true; changed;) {
@@ -213,13 +87,13 @@ static void find_candidates(struct origins *origins)
     const struct kernel *kernel = origins->kernel;
     origins->has_candidates = true;
     for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
-        if (is_buffer(kernel, i))
+        if (objects_is_argument(kernel, i))
             list_add(&origins->candidates, LLVMGetParam(kernel->function, i));
     LIST_EACH (const struct local_variable *, local, kernel->locals)
         if (pointers_uses(local->variable).is_captured)
             list_add(&origins->candidates, local->variable);
     EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(kernel->function))
-        if (LLVMIsAAllocaInst(variable) && object_of(origins, variable) &&
+        if (LLVMIsAAllocaInst(variable) && objects_of(origins->objects, variable) &&
             pointers_uses(variable).is_captured)
             list_add(&origins->candidates, variable);
 }
@@ -237,10 +111,16 @@ static bool may_share_space(LLVMValueRef pointer, LLVMValueRef root)
     return space == own || space == IR_GENERIC;
 }
 
-static LLVMValueRef distance_from(LLVMValueRef root, LLVMValueRef pointer)
+// From the start of a root's object.
+static LLVMValueRef offset_in(const struct origins *origins, LLVMValueRef root,
+                              LLVMValueRef pointer)
 {
-    return build_binary(LLVMSub, build_cast(LLVMPtrToInt, pointer, ir.i64),
-                        build_cast(LLVMPtrToInt, root, ir.i64));
+    const struct kernel *kernel = origins->kernel;
+    LLVMValueRef distance = build_binary(LLVMSub, build_cast(LLVMPtrToInt, pointer, ir.i64),
+                                         build_cast(LLVMPtrToInt, root, ir.i64));
+    return build_advance(
+        distance, bounds_build_before(kernel, objects_of(origins->objects, root),
+                                      LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK)));
 }
 
 // A pointer into nothing that is known may be shared virtual memory, and goes unchecked.
@@ -249,18 +129,19 @@ static void look_up(struct origins *origins, LLVMValueRef pointer, struct origin
     if (!origins->has_candidates)
         find_candidates(origins);
     origin->index = build_cast(LLVMPtrToInt, pointer, ir.i64);
-    origin->number = build_i64(origins->null->number);
+    origin->description = bounds_describe_object(origins->objects->null);
     origin->size = build_select(build_compare_constant(LLVMIntULT, origin->index, NULL_PAGE),
-                                build_i64(0), size_of(origins, origins->unchecked));
+                                build_i64(0), size_of(origins, origins->objects->unchecked));
     LIST_EACH (LLVMValueRef, root, origins->candidates) {
         if (!may_share_space(pointer, root))
             continue;
-        const struct bounds_object *object = object_of(origins, root);
-        LLVMValueRef offset = distance_from(root, pointer), size = size_of(origins, object);
+        const struct bounds_object *object = objects_of(origins->objects, root);
+        LLVMValueRef offset = offset_in(origins, root, pointer), size = size_of(origins, object);
         LLVMValueRef holds = build_binary(LLVMAnd, build_compare(LLVMIntULT, offset, size),
                                           bounds_build_is_known(size));
         origin->index = build_select(holds, offset, origin->index);
-        origin->number = build_select(holds, build_i64(object->number), origin->number);
+        origin->description =
+            build_select(holds, bounds_describe_object(object), origin->description);
         origin->size = build_select(holds, size, origin->size);
     }
 }
@@ -272,8 +153,8 @@ LLVMValueRef origins_build_is_inside_any(struct origins *origins, LLVMValueRef p
     LIST_EACH (LLVMValueRef, root, origins->candidates) {
         if (!may_share_space(pointer, root))
             continue;
-        LLVMValueRef size = size_of(origins, object_of(origins, root));
-        LLVMValueRef holds = build_compare(LLVMIntULT, distance_from(root, pointer),
+        LLVMValueRef size = size_of(origins, objects_of(origins->objects, root));
+        LLVMValueRef holds = build_compare(LLVMIntULT, offset_in(origins, root, pointer),
                                            bounds_build_limit(size, bytes, 0));
         is_inside = build_binary(LLVMOr, is_inside,
                                  build_binary(LLVMAnd, holds, bounds_build_is_known(size)));
@@ -295,8 +176,9 @@ static struct origin converted(const struct origins *origins, const struct origi
     struct origin values = *source;
     values.index = scaled(source->index, (int64_t)1 << (source->shift - origin->shift));
     if (origin->is_chosen && !source->is_chosen) {
-        const struct bounds_object *object = source->object ? source->object : origins->null;
-        values.number = build_i64(object->number);
+        const struct bounds_object *object =
+            source->object ? source->object : origins->objects->null;
+        values.description = bounds_describe_object(object);
         values.size = size_of(origins, object);
     }
     return values;
@@ -307,7 +189,7 @@ static void build_phis(LLVMValueRef phi, struct origin *origin)
     build_before(phi);
     origin->index = LLVMBuildPhi(ir.builder, ir.i64, "");
     if (origin->is_chosen) {
-        origin->number = LLVMBuildPhi(ir.builder, ir.i64, "");
+        origin->description = LLVMBuildPhi(ir.builder, ir.pointer, "");
         origin->size = LLVMBuildPhi(ir.builder, ir.i64, "");
     }
 }
@@ -327,7 +209,7 @@ static void connect_phis(struct origins *origins, LLVMValueRef phi, const struct
         }
         LLVMAddIncoming(origin->index, &values->index, &from, 1);
         if (origin->is_chosen) {
-            LLVMAddIncoming(origin->number, &values->number, &from, 1);
+            LLVMAddIncoming(origin->description, &values->description, &from, 1);
             LLVMAddIncoming(origin->size, &values->size, &from, 1);
         }
     }
@@ -353,15 +235,38 @@ static void derive(struct origins *origins, LLVMValueRef pointer, const struct l
         LLVMValueRef condition = LLVMGetOperand(pointer, 0);
         values.index = build_select(condition, values.index, other.index);
         if (origin->is_chosen) {
-            values.number = build_select(condition, values.number, other.number);
+            values.description = build_select(condition, values.description, other.description);
             values.size = build_select(condition, values.size, other.size);
         }
     }
     origin->index = values.index;
-    origin->number = values.number;
+    origin->description = values.description;
     origin->size = values.size;
     if (ir_operation(pointer) == LLVMGetElementPtr)
         add_steps(pointer, origin);
+}
+
+static void take_from_caller(LLVMValueRef parameter, struct origin *origin)
+{
+    LLVMValueRef function = LLVMGetParamParent(parameter);
+    unsigned first = callees_bounds_parameter(function, kernel_parameter_index(parameter));
+    origin->index = LLVMGetParam(function, first + CALLEE_OFFSET);
+    origin->size = LLVMGetParam(function, first + CALLEE_SIZE);
+    origin->description = LLVMGetParam(function, first + CALLEE_OBJECT);
+}
+
+static LLVMValueRef build_root_index(const struct origins *origins, LLVMValueRef root,
+                                     const struct origin *origin)
+{
+    const struct kernel *kernel = origins->kernel;
+    if (origin->object->kind != WEFT_OBJECT_ARGUMENT &&
+        origin->object != origins->objects->unchecked)
+        return build_i64(-objects_start_of(root) >> origin->shift);
+    if (origin->object->kind == WEFT_OBJECT_ARGUMENT)
+        build_at_entry(kernel->function);
+    LLVMValueRef before = bounds_build_before(
+        kernel, origin->object, LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK));
+    return origin->shift ? build_binary_constant(LLVMAShr, before, origin->shift) : before;
 }
 
 const struct origin *origins_build(struct origins *origins, LLVMValueRef pointer)
@@ -385,7 +290,16 @@ const struct origin *origins_build(struct origins *origins, LLVMValueRef pointer
         derive(origins, pointer, &sources, origin);
     else if (origin->is_looked_up)
         look_up(origins, pointer, origin);
+    else if (origin->is_chosen)
+        take_from_caller(pointer, origin);
     else
-        origin->index = build_i64(-start_of(pointer) >> origin->shift);
+        origin->index = build_root_index(origins, pointer, origin);
     return origin;
+}
+
+struct origin origins_build_chosen(struct origins *origins, LLVMValueRef pointer, LLVMValueRef user)
+{
+    const struct origin *origin = origins_build(origins, pointer);
+    build_before(user);
+    return converted(origins, origin, &(struct origin){.is_chosen = true});
 }

@@ -1,4 +1,5 @@
-// Needs the group function. Leaves no check in the regions that it calls as scalar code.
+// Needs the group function. Leaves no check in scalar code: in regions, and in functions that stay
+// calls.
 //
 //     check(i);
 //     // becomes
@@ -16,8 +17,8 @@ static void lower_check(const struct kernel *kernel, LLVMValueRef call,
     for (unsigned i = 0; i < ir_operand_count(call); i++)
         operands[i] = LLVMGetOperand(call, i);
     edit_split_before(call);
-    struct bounds_values values =
-        bounds_build_values(kernel, check, operands, parameters[PARAMETER_ARGUMENT_BLOCK]);
+    struct bounds_values values = bounds_build_values(
+        kernel, check, operands, parameters ? parameters[PARAMETER_ARGUMENT_BLOCK] : NULL);
     struct build_choice choice =
         build_if(build_compare(LLVMIntUGE, values.index, values.limit), BUILD_HARDLY);
     bounds_build_report(kernel, check, &values, parameters, BOUNDS_ONE_ITEM);
@@ -34,9 +35,11 @@ void pass_lower_checks(struct kernel *kernel)
             continue;
         LLVMValueRef *parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function) + 1);
         LLVMGetParams(function, parameters);
+        bool is_region =
+            LLVMGlobalGetValueType(function) == LLVMGlobalGetValueType(kernel->function);
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, call, instructions)
             if (bounds_is_check(call))
-                lower_check(kernel, call, parameters);
+                lower_check(kernel, call, is_region ? parameters : NULL);
     }
 }

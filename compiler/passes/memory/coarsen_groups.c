@@ -21,12 +21,13 @@
 // Fewer groups than this could not keep every core busy once they are coarsened.
 enum { MIN_GROUPS = 64 };
 
+// In `fail` mode each group's work-items must be seen to reach the same barriers.
 static bool may_form(const struct kernel *kernel)
 {
     const struct weft_variant *variant = kernel->variant;
     return !kernel->facts.may_wait && !kernel->facts.merged[0] && !kernel->keeps_vectors &&
            !variant->width && !kernel->facts.uses_sub_groups &&
-           variant->bounds == WEFT_BOUNDS_OFF && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
+           variant->bounds != WEFT_BOUNDS_FAIL && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
            variant->local_size[0] == 1 && variant->local_size[1] > 1 &&
            (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);
 }

@@ -162,8 +162,8 @@ static bool find_records(const struct kernel *kernel, LLVMValueRef pointer, stru
 
 void pass_make_struct_of_arrays(struct kernel *kernel)
 {
-    // Checks and debuggers expect the layout of the source.
-    if (kernel->bounds || kernel->coarsening > 1 || kernel->variant->width == 1)
+
+    if (kernel->coarsening > 1 || kernel->variant->width == 1)
         return;
     const struct shapes *shapes = NULL;
     struct list chosen = {0};

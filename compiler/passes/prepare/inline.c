@@ -71,8 +71,8 @@ static bool is_whole_builtin(const struct kernel *kernel, LLVMValueRef function)
 static uint64_t choose(const struct kernel *kernel, struct call_graph *graph, uint64_t largest)
 {
     uint64_t size = 0;
-    // Bounds checks and debug information are made for the item function alone.
-    bool inlines_all = kernel->variant->bounds != WEFT_BOUNDS_OFF || kernel->facts.debug;
+    // Debug information is made for the item function alone.
+    bool inlines_all = kernel->facts.debug;
     LIST_EACH (struct callee *, node, graph->bottom_up) {
         size = node->own_size;
         LIST_EACH (struct callee *, callee, node->calls)

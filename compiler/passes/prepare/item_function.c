@@ -1,9 +1,9 @@
-// Needs a normalised module. Leaves the item function, which calls the kernel with arguments that
-// are parameters or constants, and nothing that it cannot reach.
+// Needs a normalised module. Leaves the item function, which calls the kernel, and nothing that it
+// cannot reach. The samplers and image formats that the variant knows are constants.
 //
 //     kernel void k(global int *out, int n)
-//     // is called, where the variant knows that n is 8, by
-//     void item(position, sizes, ..., global int *out, int n) { k(out, 8); }
+//     // is called by
+//     void item(position, sizes, ..., global int *out, int n) { k(out, n); }
 #include "compiler/abi/launch.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
@@ -126,12 +126,9 @@ static LLVMValueRef build_argument(const struct kernel *kernel, LLVMValueRef sou
     }
     for (unsigned i = 0; i < kernel->variant->known_count; i++) {
         const struct weft_known_value *known = &kernel->variant->known[i];
-        if (known->offset != argument->offset || known->size != argument->size)
-            continue;
-        if (ir_is_pointer(type))
+        if (known->offset == argument->offset && known->size == argument->size &&
+            ir_is_pointer(type))
             return build_cast(LLVMIntToPtr, known_bits(known), type);
-        if (ir_bits(type) == 8 * known->size)
-            return build_cast(LLVMBitCast, known_bits(known), type);
     }
     return parameter;
 }

@@ -141,8 +141,26 @@ static void state_ranges(const struct kernel *kernel)
     }
 }
 
+// This waits until the checks are in, since LLVM deletes an access that a constant puts outside.
+static void use_known_arguments(const struct kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->facts.argument_count; i++)
+        for (unsigned j = 0; j < kernel->variant->known_count; j++) {
+            const struct weft_known_value *known = &kernel->variant->known[j];
+            LLVMValueRef parameter = LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i);
+            LLVMTypeRef type = LLVMTypeOf(parameter);
+            if (known->offset != kernel->arguments[i].offset || ir_is_pointer(type) ||
+                ir_bits(type) != 8 * known->size)
+                continue;
+            LLVMValueRef bits = build_integer(LLVMIntTypeInContext(ir.context, ir_bits(type)),
+                                              (int64_t)known->bits);
+            LLVMReplaceAllUsesWith(parameter, LLVMConstBitCast(bits, type));
+        }
+}
+
 void pass_lower_primitives(struct kernel *kernel)
 {
+    use_known_arguments(kernel);
     // Folds the choice of dimension, so that only the queries that matter are left.
     if (kernel->facts.optimise)
         run_llvm(kernel, NULL, "function(sroa,early-cse,simplifycfg,adce)");

@@ -110,7 +110,7 @@ static void carry_in_loop(const struct kernel *kernel, const struct cfg *cfg,
 
 void pass_carry_recurrences(struct kernel *kernel)
 {
-    if (kernel->bounds || !kernel_assumes(kernel, WEFT_ASSUME_SMALL))
+    if (!kernel_assumes(kernel, WEFT_ASSUME_SMALL))
         return;
     run_llvm_canonicalise(kernel, kernel->function);
     const struct cfg *cfg = cfg_build(kernel->function);

@@ -19,7 +19,7 @@ void pass_simplify(struct kernel *kernel)
     LLVMParseCommandLineOptions(2, (const char *[]){"weftc", threshold}, "");
     // Bounds checks make loops look larger, and get twice the threshold for unrolling. Copies of a
     // barrier would multiply the regions.
-    const char *unroll = kernel->bounds && !kernel->facts.has_barriers
+    const char *unroll = kernel->facts.has_checks && !kernel->facts.has_barriers
                              ? ",loop-unroll<O3;no-partial;no-peeling;no-runtime;no-"
                                "upperbound>,instsimplify,loop(loop-unroll-full)"
                              : "";

@@ -1,0 +1,169 @@
+#include "compiler/passes/checks/footprint_accesses.h"
+
+#include "compiler/builtins/primitives.h"
+#include "compiler/passes/checks/footprint_loops.h"
+
+// A guard on what bounds a guard on an address still counts, but no further one.
+enum { RELEVANCE_ROUNDS = 3, MAX_DEPTH = 6 };
+
+struct walk {
+    struct describer *describer;
+    struct objects *objects;
+    const struct list *accesses;
+    struct access_steps *steps;
+    struct list *own;      // by block: its entries of `steps`
+    struct list *children; // by block: those that it dominates, if an access lies below them
+};
+
+bool describe_can_reach(struct objects *objects, const struct memory_access *access)
+{
+    struct list roots = pointers_roots(access->address);
+    LIST_EACH (LLVMValueRef, root, roots) {
+        const struct bounds_object *object = objects_of(objects, root);
+        if (!object || object->kind == WEFT_OBJECT_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
+// ---- What is worth describing
+
+static void add_relevant(struct describer *describer, LLVMValueRef start)
+{
+    struct list work = {0};
+    list_add(&work, start);
+    LIST_EACH (LLVMValueRef, value, work) {
+        if (LLVMIsAConstant(value) || ir_is_floating(LLVMTypeOf(value)) ||
+            !map_mark(&describer->relevant, value))
+            continue;
+        for (unsigned i = 0;
+             (ir_is_arithmetic(value) || LLVMIsAPHINode(value)) && i < ir_operand_count(value); i++)
+            list_add(&work, LLVMGetOperand(value, i));
+    }
+}
+
+static bool touches_relevant(const struct describer *describer, LLVMValueRef value, unsigned depth)
+{
+    if (map_get(&describer->relevant, value) || ir_calls(value, PRIMITIVE_ITEM))
+        return true;
+    for (unsigned i = 0; depth && ir_is_arithmetic(value) && i < ir_operand_count(value); i++)
+        if (touches_relevant(describer, LLVMGetOperand(value, i), depth - 1))
+            return true;
+    return false;
+}
+
+static bool ends_relevant_loop(const struct describer *describer, const struct cfg_block *block)
+{
+    if (!cfg_leaves_loop(block))
+        return false;
+    EACH_PHI (phi, block->loop->header->block)
+        if (map_get(&describer->relevant, phi))
+            return true;
+    return false;
+}
+
+static void find_relevant(struct describer *describer, const struct list *accesses)
+{
+    LIST_EACH (const struct memory_access *, access, *accesses) {
+        add_relevant(describer, access->address);
+        add_relevant(describer, access->bytes);
+    }
+    for (unsigned round = 0; round < RELEVANCE_ROUNDS; round++)
+        LIST_EACH (const struct cfg_block *, block, describer->cfg->blocks) {
+            LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
+            if (ir_opcode(branch) != LLVMBr || !LLVMIsConditional(branch))
+                continue;
+            LLVMValueRef condition = LLVMGetCondition(branch);
+            if (LLVMIsAPHINode(condition) || touches_relevant(describer, condition, MAX_DEPTH) ||
+                ends_relevant_loop(describer, block))
+                add_relevant(describer, condition);
+        }
+}
+
+// ---- The walk down the dominator tree
+
+static struct weft_step access_step(const struct kernel *kernel, const struct bounds_object *object)
+{
+    if (object->kind != WEFT_OBJECT_ARGUMENT)
+        return (struct weft_step){WEFT_STEP_ARRAY_ACCESS, .number = (int64_t)object->size};
+    const struct kernel_argument *argument = &kernel->arguments[object->argument];
+    return (struct weft_step){argument->kind == WEFT_ARGUMENT_LOCAL ? WEFT_STEP_LOCAL_ACCESS
+                                                                    : WEFT_STEP_BUFFER_ACCESS,
+                              .detail = object->argument, .number = argument->offset};
+}
+
+static void describe_access(const struct walk *walk, struct access_steps *steps)
+{
+    struct describer *describer = walk->describer;
+    const struct memory_access *access = walk->accesses->items[steps - walk->steps];
+    uint16_t offset = describe_value(describer, access->address);
+    uint16_t bytes = access->site.bytes ? describe_value(describer, access->bytes)
+                                        : describe_true_value(describer, access->bytes, false);
+    struct list roots = pointers_roots(access->address);
+    unsigned first = describer->program->count;
+    LIST_EACH (LLVMValueRef, root, roots) {
+        struct weft_step step = access_step(describer->kernel, objects_of(walk->objects, root));
+        step.bits = access->kinds;
+        step.left = offset;
+        step.right = bytes;
+        describe_step(describer, step);
+    }
+    if (!describer->is_full)
+        *steps = (struct access_steps){first, describer->program->count};
+}
+
+static void describe_tree(const struct walk *walk, const struct cfg_block *block)
+{
+    struct describer *describer = walk->describer;
+    const struct list *children = &walk->children[block->index];
+    if (cfg_is_header(block))
+        describe_loop(describer, block->loop);
+    LIST_EACH (struct access_steps *, steps, walk->own[block->index])
+        describe_access(walk, steps);
+    for (unsigned i = 0; i < children->count && !describer->is_full; i++) {
+        const struct cfg_block *child = children->items[i];
+        struct list assumptions = {0};
+        if (child->predecessors.count == 1 ||
+            (cfg_is_header(child) && child->predecessors.count == 2))
+            describe_edge(describer, block, child, &assumptions);
+        // What the last child learns lasts only as long as what its parent did.
+        bool is_last = i + 1 == children->count;
+        struct describer_scope scope =
+            is_last ? (struct describer_scope){0} : describe_scope(describer);
+        describe_assumptions(describer, &assumptions);
+        describe_tree(walk, child);
+        if (!is_last)
+            describe_end_scope(describer, scope,
+                               (struct weft_step){WEFT_STEP_FORGET, .left = scope.mark});
+    }
+}
+
+struct describer *describe_accesses(struct objects *objects, const struct cfg *cfg,
+                                    const struct list *accesses, struct access_steps *steps)
+{
+    struct describer *describer = SCRATCH_NEW(struct describer, 1);
+    *describer = (struct describer){.kernel = objects->kernel, .cfg = cfg};
+    describe_constant(describer, 0); // what a step's unused operands name
+    if (!accesses->count)
+        return describer;
+    find_relevant(describer, accesses);
+    struct walk walk = {describer,
+                        objects,
+                        accesses,
+                        steps,
+                        SCRATCH_NEW(struct list, cfg->blocks.count),
+                        SCRATCH_NEW(struct list, cfg->blocks.count)};
+    bool *is_needed = SCRATCH_NEW(bool, cfg->blocks.count);
+    for (unsigned i = 0; i < accesses->count; i++) {
+        const struct cfg_block *block =
+            cfg_block_of(cfg, ((const struct memory_access *)accesses->items[i])->instruction);
+        list_add(&walk.own[block->index], &steps[i]);
+        for (; block && !is_needed[block->index]; block = block->dominator)
+            is_needed[block->index] = true;
+    }
+    LIST_EACH (struct cfg_block *, block, cfg->blocks)
+        if (block->dominator && is_needed[block->index])
+            list_add(&walk.children[block->dominator->index], block);
+    describe_tree(&walk, cfg->blocks.items[0]);
+    return describer;
+}

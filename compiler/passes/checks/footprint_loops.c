@@ -1,0 +1,197 @@
+#include "compiler/passes/checks/footprint_loops.h"
+
+#include "compiler/analysis/affine.h"
+
+enum { MAX_DEPTH = 6, MAX_ALTERNATIVES = 8 };
+
+struct scope {
+    struct describer *describer;
+    const struct cfg_loop *loop;
+};
+
+// Nothing has been hoisted yet, so `get_local_size(0)` is still asked for in every iteration.
+static bool is_fixed_within(const struct scope *scope, LLVMValueRef value, unsigned depth)
+{
+    if (cfg_is_invariant(scope->describer->cfg, scope->loop, value) ||
+        describe_is_input(scope->describer->kernel, value))
+        return true;
+    if (!depth || !ir_is_arithmetic(value))
+        return false;
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        if (!is_fixed_within(scope, LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+static bool is_fixed(const void *scope, LLVMValueRef value)
+{
+    return is_fixed_within(scope, value, MAX_DEPTH);
+}
+
+static LLVMValueRef next_value(const struct scope *scope, LLVMValueRef phi)
+{
+    return ir_incoming(phi, scope->loop->latch->block);
+}
+
+// `int i; i += get_local_size(0)` widens the counter, adds, and narrows it again.
+static bool is_itself(LLVMValueRef term, LLVMValueRef phi)
+{
+    LLVMOpcode opcode = ir_opcode(term);
+    return term == phi ||
+           ((opcode == LLVMSExt || opcode == LLVMZExt) && LLVMGetOperand(term, 0) == phi);
+}
+
+// Whether each iteration adds the same to a phi. If so, leaves that as `increment`.
+static bool counts(const struct scope *scope, LLVMValueRef phi, struct affine *increment)
+{
+    if (!affine_of(next_value(scope, phi),
+                   &(struct affine_rules){AFFINE_EXACT, is_fixed, scope, false}, increment))
+        return false;
+    unsigned kept = 0, count = increment->count;
+    for (unsigned i = 0; i < count; i++) {
+        struct affine_term term = increment->terms[i];
+        if (is_fixed(scope, term.value) && !ir_is_pointer(LLVMTypeOf(term.value)))
+            increment->terms[kept++] = term;
+        else if (!is_itself(term.value, phi) || term.scale != 1)
+            return false;
+    }
+    increment->count = kept;
+    return kept + 1 == count;
+}
+
+static void describe_counter(const struct scope *scope, LLVMValueRef phi,
+                             const struct affine *increment, uint16_t trips)
+{
+    struct describer *describer = scope->describer;
+    unsigned bits = ir_bits(LLVMTypeOf(phi));
+    uint16_t sum = describe_constant(describer, increment->constant);
+    for (unsigned i = 0; i < increment->count; i++) {
+        uint16_t term = describe_true_value(describer, increment->terms[i].value, true);
+        term = describe_binary(describer, WEFT_STEP_MULTIPLY, term,
+                               describe_constant(describer, increment->terms[i].scale), bits);
+        sum = describe_binary(describer, WEFT_STEP_ADD, sum, term, bits);
+    }
+    uint16_t first = describe_value(describer, cfg_initial_value(scope->loop, phi));
+    uint16_t progress = describe_binary(describer, WEFT_STEP_MULTIPLY, sum, trips, bits);
+    describe_as(describer, phi, describe_binary(describer, WEFT_STEP_ADD, first, progress, bits));
+}
+
+// Assumes the tests that an iteration has passed if there is another after it.
+static void assume_repetition(const struct scope *scope)
+{
+    struct list tests = {0};
+    for (const struct cfg_block *block = scope->loop->latch; cfg_loop_has(scope->loop, block);
+         block = block->dominator)
+        if (block->successors.count == 2)
+            list_add(&tests, (void *)block);
+    for (unsigned i = tests.count; i-- > 0;) {
+        const struct cfg_block *block = tests.items[i], *const *sides =
+                                                            (const void *)block->successors.items;
+        struct list assumptions = {0};
+        if (cfg_loop_has(scope->loop, sides[0]) != cfg_loop_has(scope->loop, sides[1]))
+            describe_edge(scope->describer, block, sides[cfg_loop_has(scope->loop, sides[1])],
+                          &assumptions);
+        describe_assumptions(scope->describer, &assumptions);
+    }
+}
+
+// A variable that only trades places with others, as in double buffering, has one of their first
+// values.
+static bool describe_exchange(const struct scope *scope, LLVMValueRef phi)
+{
+    struct list values = {0};
+    list_add(&values, phi);
+    LIST_EACH (LLVMValueRef, value, values) {
+        if (is_fixed(scope, value))
+            continue;
+        if (!LLVMIsAPHINode(value) || values.count > MAX_ALTERNATIVES)
+            return false;
+        for (unsigned i = 0; i < LLVMCountIncoming(value); i++)
+            if (!list_has(&values, LLVMGetIncomingValue(value, i)))
+                list_add(&values, LLVMGetIncomingValue(value, i));
+    }
+    struct describer *describer = scope->describer;
+    int arm = -1;
+    LIST_EACH (LLVMValueRef, value, values)
+        if (is_fixed(scope, value)) {
+            uint16_t described = describe_value(describer, value);
+            arm = describe_binary(describer, WEFT_STEP_ARM,
+                                  arm < 0 ? (int)describer->program->count : arm, described, 0);
+        }
+    describe_as(describer, phi,
+                describe_binary(describer, WEFT_STEP_CHOICE, arm, 0, ir_bits(LLVMTypeOf(phi))));
+    return true;
+}
+
+// A wrong answer only fails the proof.
+static enum weft_motion motion_of(LLVMValueRef next, LLVMValueRef phi, unsigned depth)
+{
+    switch (depth ? ir_opcode(next) : 0) {
+    case LLVMLShr:
+    case LLVMAShr:
+    case LLVMUDiv:
+    case LLVMSDiv:
+    case LLVMSub:
+        return WEFT_FALLS_TO_ZERO;
+    case LLVMAnd:
+    case LLVMURem:
+    case LLVMSRem:
+        return WEFT_WANDERS;
+    case LLVMTrunc:
+    case LLVMSelect:
+    case LLVMPHI: {
+        LLVMValueRef last = LLVMGetOperand(next, ir_operand_count(next) - 1);
+        bool has_other = last == phi && ir_operand_count(next) > 1;
+        return motion_of(has_other ? LLVMGetOperand(next, ir_operand_count(next) - 2) : last, phi,
+                         depth - 1);
+    }
+    default:
+        return WEFT_RISES;
+    }
+}
+
+static void describe_variable(const struct scope *scope, LLVMValueRef phi)
+{
+    struct describer *describer = scope->describer;
+    unsigned bits = ir_bits(LLVMTypeOf(phi));
+    LLVMValueRef next = next_value(scope, phi);
+    uint16_t first = describe_true_value(describer, cfg_initial_value(scope->loop, phi), true);
+    uint16_t variable =
+        describe_step(describer, (struct weft_step){WEFT_STEP_VARIABLE, bits, first,
+                                                    .detail = motion_of(next, phi, MAX_DEPTH)});
+    describe_as(describer, phi, variable);
+    struct describer_scope trial = describe_scope(describer);
+    assume_repetition(scope);
+    describe_binary(describer, WEFT_STEP_END_VARIABLE, variable, describe_value(describer, next),
+                    bits);
+    describe_end_scope(describer, trial, (struct weft_step){WEFT_STEP_FORGET, .left = trial.mark});
+}
+
+void describe_loop(struct describer *describer, const struct cfg_loop *loop)
+{
+    struct scope scope = {describer, loop};
+    struct list others = {0};
+    int trips = -1;
+    EACH_PHI (phi, loop->header->block) {
+        LLVMTypeRef type = LLVMTypeOf(phi);
+        struct affine increment;
+        if (!map_get(&describer->relevant, phi) ||
+            !(ir_is_pointer(type) || (ir_is_integer(type) && ir_bits(type) <= 64)))
+            continue;
+        if (!counts(&scope, phi, &increment)) {
+            list_add(&others, phi);
+            continue;
+        }
+        trips = trips < 0 ? describe_binary(describer, WEFT_STEP_TRIPS, 0, 0, 64) : trips;
+        describe_counter(&scope, phi, &increment, trips);
+    }
+    if (trips >= 0) {
+        struct describer_scope trial = describe_scope(describer);
+        assume_repetition(&scope);
+        describe_end_scope(describer, trial,
+                           (struct weft_step){WEFT_STEP_END_TRIPS, 64, trips, trial.mark, 0, 0});
+    }
+    LIST_EACH (LLVMValueRef, phi, others)
+        if (!describe_exchange(&scope, phi))
+            describe_variable(&scope, phi);
+}
