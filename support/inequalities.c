@@ -70,26 +70,47 @@ struct interval system_box(const struct system *system, const struct form *form)
     return box;
 }
 
+static int64_t common_divisor(int64_t left, int64_t right)
+{
+    return right ? common_divisor(right, left % right) : left < 0 ? -left : left;
+}
+
+// form / divisor is at least as large as the form that is asked about.
 struct bound {
-    struct form form; // at least as large as the one that is asked about
+    struct form form;
+    int64_t divisor;
     wide_int highest;
 };
 
 // Taking a positive multiple of something that is at most zero from a form can only raise it. That
 // helps where it cancels a variable: under i - n + 1 <= 0, 4 * i is at most 4 * n - 4.
-static bool try_constraint(const struct system *system, const struct form *form,
+static bool cancel(const struct bound *bound, const struct constraint *constraint, uint32_t term,
+                   struct bound *next)
+{
+    int64_t own = form_scale_of(&bound->form, constraint->form.variables[term]);
+    int64_t other = constraint->form.scales[term];
+    if (!own || ((own < 0) != (other < 0) && !constraint->is_equality))
+        return false;
+    int64_t common =
+        other == 1 || other == -1 ? other : common_divisor(own, other) * (other < 0 ? -1 : 1);
+    int64_t factor = other / common;
+    next->form = bound->form;
+    return !__builtin_mul_overflow(bound->divisor, factor, &next->divisor) &&
+           (factor == 1 || form_combine(&next->form, &(struct form){0}, factor, &bound->form)) &&
+           form_combine(&next->form, &next->form, -own / common, &constraint->form);
+}
+
+static bool try_constraint(const struct system *system, const struct bound *current,
                            const struct constraint *constraint, struct bound *best)
 {
     bool is_better = false;
     for (uint32_t i = 0; i < constraint->form.count; i++) {
-        uint32_t variable = constraint->form.variables[i];
-        int64_t scale = form_scale_of(form, variable);
-        int64_t multiple = scale ? scale / constraint->form.scales[i] : 0;
         struct bound next;
-        if (!multiple || (multiple < 0 && !constraint->is_equality) ||
-            !form_combine(&next.form, form, -multiple, &constraint->form))
+        if (!cancel(current, constraint, i, &next))
             continue;
         next.highest = system_box(system, &next.form).high;
+        if (next.divisor > 1)
+            next.highest = wide_floor(next.highest, next.divisor);
         // A tie is progress if it leaves older variables, which other constraints may bound.
         bool is_older =
             next.form.count && best->form.count &&
@@ -104,10 +125,10 @@ static bool try_constraint(const struct system *system, const struct form *form,
 
 wide_int system_highest(const struct system *system, const struct form *form)
 {
-    struct bound best = {*form, system_box(system, form).high};
+    struct bound best = {*form, 1, system_box(system, form).high};
     bool is_better = system->constraint_count;
     for (unsigned round = 0; is_better && best.form.count && round < MAX_ROUNDS; round++) {
-        struct form current = best.form;
+        struct bound current = best;
         is_better = false;
         for (uint32_t i = 0; i < system->constraint_count; i++)
             is_better |= try_constraint(system, &current, &system->constraints[i], &best);
@@ -127,11 +148,6 @@ static wide_int lowest(const struct system *system, const struct form *form)
 struct interval system_range(const struct system *system, const struct form *form)
 {
     return (struct interval){lowest(system, form), system_highest(system, form)};
-}
-
-static int64_t common_divisor(int64_t left, int64_t right)
-{
-    return right ? common_divisor(right, left % right) : left < 0 ? -left : left;
 }
 
 // The variables are integers, so 4 * i < 10 means i <= 2.
