@@ -13,8 +13,8 @@
 #include <sys/mman.h>
 
 static enum weft_bounds_mode default_bounds;
-static uint32_t default_width, skipped;
-static bool verify;
+static uint32_t default_width, skipped, verify;
+static _Atomic uint32_t program_count;
 
 // Programs whose last reference went on a thread that may not unload code.
 static struct built_program *_Atomic dead;
@@ -28,12 +28,15 @@ void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel))
 
 static void read_settings(void)
 {
-    static const char *const modes[] = {"off", "drop", "fail", NULL};
+    static const char *const modes[] = {"off", "drop", "fail", "guard", NULL};
     static const char *const widths[] = {"1", "2", "4", "8", "16", "32", "64", NULL};
-    default_bounds = settings_choice("WEFT_BOUNDS", modes, WEFT_BOUNDS_OFF);
+    default_bounds = settings_choice("WEFT_BOUNDS", modes, WEFT_BOUNDS_GUARD);
     int power = settings_choice("WEFT_WIDTH", widths, -1);
     default_width = power < 0 ? 0 : 1U << power;
-    verify = settings_integer("WEFT_VERIFY", 0, 1, 0);
+    static const char *const levels[] = {"0", "contracts", "1", NULL};
+    static const uint32_t verified[] = {0, WEFT_VERIFY_CONTRACTS,
+                                        WEFT_VERIFY_CONTRACTS | WEFT_VERIFY_FOOTPRINTS};
+    verify = verified[settings_choice("WEFT_VERIFY", levels, 0)];
     const char *list = settings_text("WEFT_SKIP");
     if (list && weft_optimisations_parse(list, &skipped)) {
         log_failure("ignoring WEFT_SKIP=%s: expected names from `weftc --list-optimisations`",
@@ -46,7 +49,7 @@ static void get_modes(struct wire_reader *reader, struct built_program *program)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
-    uint64_t bounds = wire_get_bounded(reader, WEFT_BOUNDS_FAIL + 1);
+    uint64_t bounds = wire_get_bounded(reader, WEFT_BOUNDS_GUARD + 1);
     uint64_t width = wire_get_bounded(reader, WEFT_MAX_WIDTH);
     program->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
     program->width = width ? (uint32_t)width : default_width;
@@ -214,6 +217,10 @@ static void destroy(struct built_program *program)
         unload(&program->kernels[i]);
         free((void *)program->kernels[i].info.arguments);
     }
+    for (struct stray_line *line = program->stray_lines, *next; line; line = next) {
+        next = line->next;
+        free(line);
+    }
     if (program->variables)
         munmap(program->variables, program->variables_size);
     free(program->by_name);
@@ -240,6 +247,7 @@ struct built_program *built_program_create(struct wire_writer *record)
     if (!program)
         return NULL;
     atomic_init(&program->references, 1);
+    program->serial = program_count++ % UINT32_MAX + 1;
     program->record = *record;
     *record = (struct wire_writer){0};
     struct wire_reader reader = {.rest = wire_written(&program->record)};

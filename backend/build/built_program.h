@@ -26,7 +26,15 @@ struct built_kernel {
     _Atomic int precompile_state;
 };
 
-// Constant once it is made, but for its kernels' lists. All its text points into `record`.
+// A line of the source whose stray read has been reported.
+struct stray_line {
+    struct stray_line *_Atomic next;
+    const struct built_kernel *kernel; // stands in for a line that is unknown; otherwise NULL
+    uint32_t line;
+    char file[];
+};
+
+// Constant once it is made, but for its lists. All its text points into `record`.
 struct built_program {
     _Atomic uint64_t references;
     struct wire_writer record; // weftc's reply
@@ -39,8 +47,9 @@ struct built_program {
     enum weft_bounds_mode bounds;
     uint32_t width;
     uint32_t skipped; // as in struct weft_variant
-    bool verify;
-    bool is_fresh; // it came from the compiler, not from the cache
+    uint32_t verify;  // the same
+    uint32_t serial;  // never 0
+    bool is_fresh;    // it came from the compiler, not from the cache
     bool debug;
     bool flushes_denormals;
     bool argument_info; // the application asked for it
@@ -52,6 +61,7 @@ struct built_program {
     struct built_kernel *kernels; // in the order of the source
     struct built_kernel **by_name;
     size_t kernel_count;
+    struct stray_line *_Atomic stray_lines; // grows by compare-and-swap at its end
     struct built_program *next_dead;
 };
 

@@ -7,6 +7,7 @@
 // and code_account and code_release once it has run.
 #pragma once
 
+#include "compiler/abi/checks.h"
 #include "compiler/abi/kernel.h"
 #include "compiler/abi/launch.h"
 #include "compiler/abi/variant.h"
@@ -21,25 +22,38 @@ struct code {
     const uint32_t *tile; // WEFT_TILE_SYMBOL
     const struct weft_kernel_info *info;
     enum weft_bounds_mode bounds;
-    bool flushes_denormals; // it may run in a floating-point mode that takes them for zero
-    void *variables;        // for weft_launch, like the next
+    uint32_t program_serial; // never 0
+    bool tests_footprints;   // it runs on what code_with_footprints gives
+    bool flushes_denormals;  // it may run in a floating-point mode that takes them for zero
+    void *variables;         // for weft_launch, like the next
     uint64_t variables_size;
 };
 
 // Code that is right for `launch`, of which it reads the sizes, the offset and the arguments. A
-// global_size[0] of 0 means that the size is not known yet. With the code at hand this takes a few
-// compares and no lock. Otherwise it waits for the cache or the compiler, so a worker calls it only
-// as a last resort. On failure, returns NULL and sets `error` to a message to free(), or to
-// NULL when memory ran out.
+// global_size[0] of 0 means that the size is not known yet, and code_refit must follow. With the
+// code at hand this takes a few compares and no lock. Otherwise it waits for the cache or the
+// compiler, so a worker calls it only as a last resort. On failure, returns NULL and sets `error`
+// to a message to free(), or to NULL when memory ran out.
 const struct code *code_select(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error);
+
+// For a launch that has learnt its size: `selected` if the launch fits that code's footprint, or
+// else the same variant with more checks. It may wait and fail as code_select does. The reference
+// on `selected` covers the result.
+const struct code *code_refit(const struct code *selected, const struct weft_launch *launch,
+                              char **error);
 
 // Specialised code for `launch` if some is ready, or else `selected`. It never blocks, so any
 // thread may call it. The reference on `selected` covers the result.
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch);
 
-// Whether a launch must ask code_take_turn which code runs each of its chunks.
-bool code_has_rival(const struct code *code);
+// A copy of `launch` whose argument block is followed by this code's footprints. To free(), or NULL
+// when there is no memory.
+struct weft_launch *code_with_footprints(const struct code *code, const struct weft_launch *launch);
+
+// Other code that the launch fits, or NULL. With it, the launch must ask code_take_turn which of
+// the two runs each of its chunks.
+const struct code *code_rival(const struct code *code, const struct weft_launch *launch);
 
 struct code_turn {
     const struct code *code; // the reference on the launch's own code covers it
@@ -58,5 +72,11 @@ void code_retain(const struct code *code);
 // Any thread may call it: a worker never unloads code itself.
 void code_release(const struct code *code);
 
-// The text of a line that a weft_violation names, without its indentation, or NULL. To free().
+// From a constructor: what all checked code calls.
+void code_set_hooks(const struct weft_hooks *hooks);
+
+// Whether the caller is the first to report a stray read on this line of the code's program.
+bool code_claim_stray_line(const struct code *code, const char *file, uint32_t line);
+
+// The text of a line that a weft_site names, without its indentation, or NULL. To free().
 char *code_source_line(const struct code *code, const char *file, uint32_t line);

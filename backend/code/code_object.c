@@ -5,6 +5,7 @@
 #include "compiler/abi/optimisations.h"
 #include "support/clock.h"
 #include "support/file.h"
+#include "support/lock.h"
 #include "support/log.h"
 #include "support/trace.h"
 
@@ -17,7 +18,17 @@
 
 #define CODE_SUFFIX ".so"
 
+static const struct weft_hooks *hooks;
+static struct lock hooks_lock; // guards the copies of them in libraries
+
+void code_set_hooks(const struct weft_hooks *given)
+{
+    lock_guard_fork(&hooks_lock);
+    hooks = given;
+}
+
 struct object_file {
+    const struct weft_launch *launch; // that asks for it, or NULL
     struct digest key;
     struct wire_writer storage;
     struct bytes image;
@@ -48,6 +59,18 @@ static bool read_cached(struct object_file *file)
     return file->on_disk;
 }
 
+static void put_launch(struct wire_writer *request, const struct built_kernel *kernel,
+                       const struct weft_launch *launch)
+{
+    struct bytes sizes = {"", 0}, arguments = {"", 0};
+    if (launch && launch->global_size[0]) {
+        sizes = (struct bytes){(const char *)launch, sizeof *launch};
+        arguments = (struct bytes){launch->arguments, kernel->info.argument_block_size};
+    }
+    wire_put_bytes(request, sizes);
+    wire_put_bytes(request, arguments);
+}
+
 static bool compile(const struct built_kernel *kernel, const struct weft_variant *variant,
                     bool background, struct object_file *file, char **error)
 {
@@ -57,6 +80,7 @@ static bool compile(const struct built_kernel *kernel, const struct weft_variant
     wire_extend(&rest, 1); // ends the bitcode, which is sent from where it lies
     wire_put_text(&rest, kernel->info.name);
     wire_put_raw(&rest, variant, sizeof *variant);
+    put_launch(&rest, kernel, file->launch);
     struct bytes parts[] = {
         {(const char *)&bitcode_size, sizeof bitcode_size}, bitcode, wire_written(&rest)};
     uint64_t start = clock_now();
@@ -84,7 +108,7 @@ static bool obtain(const struct built_kernel *kernel, const struct weft_variant 
                    enum code_object_effort effort, struct object_file *file, char **error)
 {
     *error = NULL;
-    *file = (struct object_file){.key = code_object_key(kernel, variant)};
+    file->key = code_object_key(kernel, variant);
     if (read_cached(file) || effort == CODE_OBJECT_IF_CACHED)
         return file->on_disk;
     int claim = cache_claim(file->key);
@@ -104,7 +128,7 @@ bool code_object_is_worth_preparing(const struct built_kernel *kernel,
 
 void code_object_prepare(const struct built_kernel *kernel, const struct weft_variant *variant)
 {
-    struct object_file file;
+    struct object_file file = {0};
     char *error;
     obtain(kernel, variant, CODE_OBJECT_COMPILE, &file, &error);
     free(error); // the launch will meet it again
@@ -167,6 +191,7 @@ static bool find_entries(struct code_object *object, char **error)
         .tile = dlsym(object->library, WEFT_TILE_SYMBOL),
         .info = &object->kernel->info,
         .bounds = program->bounds,
+        .program_serial = program->serial,
         .flushes_denormals = program->flushes_denormals,
         .variables = program->variables,
         .variables_size = program->variables_size,
@@ -181,11 +206,32 @@ static bool find_entries(struct code_object *object, char **error)
     return false;
 }
 
+// Programs of the same source share a library, which may be running already.
+static void set_hooks(struct weft_hooks *own)
+{
+    lock_acquire(&hooks_lock);
+    if (!own->fail)
+        *own = *hooks;
+    lock_release(&hooks_lock);
+}
+
+static bool connect_checks(struct code_object *object)
+{
+    struct weft_hooks *own = dlsym(object->library, WEFT_HOOKS_SYMBOL);
+    if (own)
+        set_hooks(own);
+    const struct weft_footprint_program *footprint = dlsym(object->library, WEFT_FOOTPRINT_SYMBOL);
+    dlerror(); // the host must not find an error of ours there
+    object->code.tests_footprints = footprint && (object->variant.verify & WEFT_VERIFY_FOOTPRINTS);
+    return fit_init(&object->fit, footprint, object->kernel->info.name);
+}
+
 struct code_object *code_object_create(struct built_kernel *kernel,
                                        const struct weft_variant *variant,
+                                       const struct weft_launch *launch,
                                        enum code_object_effort effort, char **error)
 {
-    struct object_file file;
+    struct object_file file = {.launch = launch};
     struct code_object *object = NULL;
     if (obtain(kernel, variant, effort, &file, error))
         object = malloc(sizeof *object);
@@ -195,13 +241,21 @@ struct code_object *code_object_create(struct built_kernel *kernel,
                                        .size = file.image.size,
                                        .variant = *variant,
                                        .profile.closed = true};
-        if (!open_library(object, &file, error) || !find_entries(object, error)) {
+        if (!open_library(object, &file, error) || !find_entries(object, error) ||
+            !connect_checks(object)) {
             code_object_free_all(object);
             object = NULL;
         }
     }
     free(file.storage.data);
     return object;
+}
+
+struct code_object *code_object_find(struct code_object *list, const struct weft_variant *variant)
+{
+    while (list && memcmp(&list->variant, variant, sizeof *variant) != 0)
+        list = list->next;
+    return list;
 }
 
 struct code_object *code_object_publish(struct code_object *_Atomic *list,
@@ -224,6 +278,7 @@ void code_object_free_all(struct code_object *list)
     while (list) {
         struct code_object *next = list->next;
         code_object_free_all(list->trial.rival);
+        fit_destroy(&list->fit);
         if (list->library)
             dlclose(list->library);
         if (list->debug_descriptor >= 0)

@@ -3,6 +3,7 @@
 
 #include "backend/build/built_program.h"
 #include "backend/code/code.h"
+#include "backend/code/fit.h"
 #include "backend/code/trial_votes.h"
 #include "support/clock.h"
 
@@ -36,6 +37,7 @@ struct code_object {
     int debug_descriptor; // of a file in memory that a debugger may want, or -1
     size_t size;          // of the shared object
     struct weft_variant variant;
+    struct fit fit;
     struct profile profile;
     uint32_t rival_width; // WEFT_RIVAL_WIDTH_SYMBOL
     struct trial trial;
@@ -44,6 +46,13 @@ struct code_object {
 static inline struct code_object *code_object_of(const struct code *code)
 {
     return CONTAINER_OF(code, struct code_object, code);
+}
+
+// A launch whose size is not known yet is tested once it is.
+static inline enum fit_answer code_object_fit(struct code_object *object,
+                                              const struct weft_launch *launch)
+{
+    return launch->global_size[0] ? fit_test(&object->fit, launch) : FIT_YES;
 }
 
 // About what it takes to compile, in nanoseconds, going by the size of the code.
@@ -58,9 +67,11 @@ enum code_object_effort {
     CODE_OBJECT_COMPILE_IN_BACKGROUND, // still waits, but the compiler gives way to other work
 };
 
-// On failure, returns NULL and sets `error` to a message to free(), or to NULL.
+// New code is made to fit `launch`, which may be NULL, but code from the cache need not fit it. On
+// failure, returns NULL and sets `error` to a message to free(), or to NULL.
 struct code_object *code_object_create(struct built_kernel *kernel,
                                        const struct weft_variant *variant,
+                                       const struct weft_launch *launch,
                                        enum code_object_effort effort, char **error);
 
 // Whether there is a cache, and it lacks this variant.
@@ -69,6 +80,8 @@ bool code_object_is_worth_preparing(const struct built_kernel *kernel,
 
 // Sees that the cache has this variant, and loads nothing.
 void code_object_prepare(const struct built_kernel *kernel, const struct weft_variant *variant);
+
+struct code_object *code_object_find(struct code_object *list, const struct weft_variant *variant);
 
 // Appends it to a list. If the list has gained the same variant meanwhile, frees it and returns
 // that.

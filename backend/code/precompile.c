@@ -34,7 +34,8 @@ static bool predict(const struct built_kernel *kernel, struct weft_variant *vari
         if (info->arguments[i].kind == WEFT_ARGUMENT_IMAGE ||
             info->arguments[i].kind == WEFT_ARGUMENT_SAMPLER)
             return false;
-    uint32_t shape = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET | WEFT_ASSUME_UNIFORM_GROUPS;
+    uint32_t shape = WEFT_ASSUME_SMALL | WEFT_ASSUME_ZERO_OFFSET | WEFT_ASSUME_UNIFORM_GROUPS |
+                     WEFT_ASSUME_AT_START;
     variants_general(kernel, shape | (info->uses_stored_pointers ? 0 : WEFT_ASSUME_DISJOINT),
                      variant);
     for (uint32_t i = 0; i < 3; i++) {

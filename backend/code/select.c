@@ -5,6 +5,7 @@
 #include "support/lock.h"
 
 #include <assert.h>
+#include <string.h>
 
 // After this many, a kernel gets no more variants but general ones.
 #define MOST_TAILORED 4
@@ -12,14 +13,34 @@
 #define MOST_WITH_FORMATS 16
 #define TINY_ITEMS 1024
 
-static const struct code *add_variant(struct built_kernel *kernel,
-                                      const struct weft_variant *variant, char **error)
+static struct code_object *find_or_add(struct built_kernel *kernel,
+                                       const struct weft_variant *variant,
+                                       const struct weft_launch *launch, char **error)
 {
-    struct code_object *made = code_object_create(kernel, variant, CODE_OBJECT_COMPILE, error);
-    if (!made)
+    struct code_object *object = code_object_find(kernel->first_tier, variant);
+    if (object)
+        return object;
+    assert(!lock_held); // it may wait for the compiler
+    object = code_object_create(kernel, variant, launch, CODE_OBJECT_COMPILE, error);
+    if (!object)
         return NULL;
-    tiers_adopt(made);
-    return &code_object_publish(&kernel->first_tier, made)->code;
+    tiers_adopt(object);
+    return code_object_publish(&kernel->first_tier, object);
+}
+
+// Raises the variant's doubt until the launch fits. No limit on variants applies to that.
+static const struct code *first_that_fits(struct built_kernel *kernel, struct weft_variant *variant,
+                                          const struct weft_launch *launch, char **error)
+{
+    *error = NULL;
+    for (; variant->doubt <= WEFT_MAX_DOUBT; variant->doubt++) {
+        struct code_object *object = find_or_add(kernel, variant, launch, error);
+        enum fit_answer answer = object ? code_object_fit(object, launch) : FIT_NO_MEMORY;
+        if (answer != FIT_NO)
+            return answer == FIT_YES ? &object->code : NULL;
+    }
+    *error = strdup("the launch fits none of its footprints, which is a fault of Weft's");
+    return NULL;
 }
 
 __attribute__((cold, noinline)) static const struct code *
@@ -41,7 +62,7 @@ select_slowly(struct built_kernel *kernel, const struct weft_launch *launch, uns
             variants_add_formats(&kernel->info, launch, &variant);
     }
     assert(variants_hold(&variant, variants_shape(&kernel->info, launch), launch));
-    return add_variant(kernel, &variant, error);
+    return first_that_fits(kernel, &variant, launch, error);
 }
 
 // A launch so small runs on a variant whose lanes do not suit it, rather than wait for a compile.
@@ -51,22 +72,36 @@ static bool is_tiny(const struct weft_launch *launch)
     return items && items <= TINY_ITEMS;
 }
 
+static bool can_run(struct code_object *object, uint32_t shape, const struct weft_launch *launch)
+{
+    return variants_hold(&object->variant, shape, launch) &&
+           (variants_suit(&object->variant, launch) || is_tiny(launch)) &&
+           code_object_fit(object, launch) == FIT_YES;
+}
+
 const struct code *code_select(struct built_kernel *kernel, const struct weft_launch *launch,
                                char **error)
 {
     uint32_t shape = variants_shape(&kernel->info, launch);
-    const struct code_object *usable = NULL;
     unsigned count = 0;
-    for (const struct code_object *object = kernel->first_tier; object;
-         object = object->next, count++) {
-        if (!variants_hold(&object->variant, shape, launch) ||
-            !(variants_suit(&object->variant, launch) || is_tiny(launch)))
-            continue;
-        if (object->variant.assumptions == shape)
+    for (struct code_object *object = kernel->first_tier; object; object = object->next) {
+        if (object->variant.assumptions == shape && can_run(object, shape, launch))
             return &object->code;
-        usable = usable ? usable : object;
+        count += !object->variant.doubt;
     }
-    if (usable && count >= MOST_TAILORED)
-        return &usable->code;
+    if (count >= MOST_TAILORED)
+        for (struct code_object *object = kernel->first_tier; object; object = object->next)
+            if (object->variant.assumptions != shape && can_run(object, shape, launch))
+                return &object->code;
     return select_slowly(kernel, launch, count, error);
+}
+
+const struct code *code_refit(const struct code *selected, const struct weft_launch *launch,
+                              char **error)
+{
+    struct code_object *object = code_object_of(selected);
+    if (code_object_fit(object, launch) == FIT_YES)
+        return selected;
+    struct weft_variant variant = object->variant;
+    return first_that_fits(object->kernel, &variant, launch, error);
 }

@@ -2,6 +2,7 @@
 
 #include "backend/build/background.h"
 #include "backend/build/cache.h"
+#include "backend/code/launch_copy.h"
 #include "backend/code/trials.h"
 #include "backend/code/variants.h"
 #include "support/clock.h"
@@ -58,10 +59,11 @@ static bool is_full(const struct built_kernel *kernel)
 
 static struct code_object *add_variant(struct built_kernel *kernel,
                                        const struct weft_variant *variant,
+                                       const struct weft_launch *launch,
                                        enum code_object_effort effort, char **error)
 {
-    assert(variants_fit(variant, &kernel->info));
-    struct code_object *object = code_object_create(kernel, variant, effort, error);
+    assert(variants_is_valid(variant, &kernel->info));
+    struct code_object *object = code_object_create(kernel, variant, launch, effort, error);
     if (!object)
         return NULL;
     if (tiers_mode() == TIERS_BOTH)
@@ -73,46 +75,6 @@ static struct code_object *add_variant(struct built_kernel *kernel,
     return object;
 }
 
-// ---- Choosing
-
-static unsigned knowledge(const struct weft_variant *variant)
-{
-    return (unsigned)__builtin_popcount(variant->assumptions) + variant->known_count +
-           (variant->local_size[0] != 0) + (variant->global_size[0] != 0);
-}
-
-const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
-{
-    const struct code_object *best = code_object_of(selected);
-    assert(variants_hold(&best->variant, assumptions_of(best->kernel, launch), launch));
-    const struct code_object *object = best->kernel->second_tier;
-    if (!object)
-        return selected;
-    uint32_t assumptions = assumptions_of(best->kernel, launch);
-    for (; object; object = object->next)
-        if (variants_hold(&object->variant, assumptions, launch) &&
-            variants_suit(&object->variant, launch) &&
-            knowledge(&object->variant) > knowledge(&best->variant))
-            best = object;
-    return &best->code;
-}
-
-const struct code *tiers_force(struct built_kernel *kernel, const struct weft_launch *launch,
-                               char **error)
-{
-    struct weft_variant variant;
-    variants_second_tier(kernel, launch, &variant);
-    *error = NULL;
-    struct code_object *object = kernel->second_tier;
-    while (object && memcmp(&object->variant, &variant, sizeof variant) != 0)
-        object = object->next;
-    if (!object && !is_full(kernel))
-        object = add_variant(kernel, &variant, CODE_OBJECT_COMPILE, error);
-    return object ? &object->code : NULL;
-}
-
-// ---- Hints
-
 static size_t read_hints(const struct code_object *first, struct weft_variant hints[MOST_HINTS])
 {
     struct wire_writer entry = {0};
@@ -121,7 +83,7 @@ static size_t read_hints(const struct code_object *first, struct weft_variant hi
         struct wire_reader reader = {.rest = wire_written(&entry)};
         while (count < MOST_HINTS && reader.rest.size >= sizeof *hints) {
             wire_get_raw(&reader, &hints[count], sizeof *hints);
-            count += variants_fit(&hints[count], &first->kernel->info);
+            count += variants_is_valid(&hints[count], &first->kernel->info);
         }
     }
     free(entry.data);
@@ -140,6 +102,76 @@ static void write_hint(const struct code_object *first, const struct weft_varian
                 (struct bytes){(const char *)hints, count * sizeof *hints});
 }
 
+// Raises the variant's doubt until the launch fits. `first` gets a hint of each variant, unless it
+// is NULL.
+static struct code_object *first_that_fits(struct built_kernel *kernel,
+                                           struct weft_variant *variant,
+                                           const struct weft_launch *launch,
+                                           const struct code_object *first, char **error)
+{
+    *error = NULL;
+    for (; variant->doubt <= WEFT_MAX_DOUBT; variant->doubt++) {
+        struct code_object *object = code_object_find(kernel->second_tier, variant);
+        if (!object && is_full(kernel))
+            break;
+        if (first)
+            write_hint(first, variant);
+        if (!object)
+            object =
+                add_variant(kernel, variant, launch,
+                            first ? CODE_OBJECT_COMPILE_IN_BACKGROUND : CODE_OBJECT_COMPILE, error);
+        enum fit_answer answer = object ? code_object_fit(object, launch) : FIT_NO_MEMORY;
+        if (answer != FIT_NO)
+            return answer == FIT_YES ? object : NULL;
+    }
+    return NULL;
+}
+
+// ---- Choosing
+
+static unsigned knowledge(const struct weft_variant *variant)
+{
+    return (unsigned)__builtin_popcount(variant->assumptions) + variant->known_count +
+           (variant->local_size[0] != 0) + (variant->global_size[0] != 0);
+}
+
+// Code that was made for a launch that strays would slow down one that does not.
+static bool is_better(const struct code_object *object, const struct code_object *best)
+{
+    if (object->variant.doubt > best->variant.doubt &&
+        object->fit.claim_count < best->fit.claim_count)
+        return false;
+    unsigned own = knowledge(&object->variant), other = knowledge(&best->variant);
+    return own > other || (own == other && object->variant.doubt < best->variant.doubt);
+}
+
+const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
+{
+    const struct code_object *best = code_object_of(selected);
+    assert(variants_hold(&best->variant, assumptions_of(best->kernel, launch), launch));
+    struct code_object *object = best->kernel->second_tier;
+    if (!object)
+        return selected;
+    uint32_t assumptions = assumptions_of(best->kernel, launch);
+    for (; object; object = object->next)
+        if (variants_hold(&object->variant, assumptions, launch) &&
+            variants_suit(&object->variant, launch) && is_better(object, best) &&
+            code_object_fit(object, launch) == FIT_YES)
+            best = object;
+    return &best->code;
+}
+
+const struct code *tiers_force(struct built_kernel *kernel, const struct weft_launch *launch,
+                               char **error)
+{
+    struct weft_variant variant;
+    variants_second_tier(kernel, launch, &variant);
+    struct code_object *object = first_that_fits(kernel, &variant, launch, NULL, error);
+    return object ? &object->code : NULL;
+}
+
+// ---- What earlier processes made
+
 void tiers_adopt(struct code_object *first)
 {
     if (tiers_mode() != TIERS_BOTH || first->kernel->program->debug)
@@ -149,7 +181,7 @@ void tiers_adopt(struct code_object *first)
     uint32_t backoff = 0;
     for (size_t i = 0; i < count && !is_full(first->kernel); i++) {
         char *error;
-        bool found = add_variant(first->kernel, &hints[i], CODE_OBJECT_IF_CACHED, &error);
+        bool found = add_variant(first->kernel, &hints[i], NULL, CODE_OBJECT_IF_CACHED, &error);
         backoff += found ? 1 : UNFINISHED_BACKOFF;
         free(error);
     }
@@ -163,6 +195,7 @@ struct request {
     struct background_job job;
     struct code_object *first;
     struct weft_variant variant;
+    struct weft_launch *launch; // a copy of the one that asked
 };
 
 static void fulfil(struct background_job *job)
@@ -170,11 +203,8 @@ static void fulfil(struct background_job *job)
     struct request *request = CONTAINER_OF(job, struct request, job);
     struct built_kernel *kernel = request->first->kernel;
     char *error = NULL;
-    bool wanted = kernel->program->references > 1;
-    if (wanted)
-        write_hint(request->first, &request->variant);
-    if (wanted &&
-        add_variant(kernel, &request->variant, CODE_OBJECT_COMPILE_IN_BACKGROUND, &error)) {
+    if (kernel->program->references > 1 &&
+        first_that_fits(kernel, &request->variant, request->launch, request->first, &error)) {
         request->first->profile.nanoseconds = 0;
         request->first->profile.closed = false;
     } else if (error) {
@@ -182,11 +212,12 @@ static void fulfil(struct background_job *job)
     }
     free(error);
     built_program_release(kernel->program);
+    free(request->launch);
     free(request);
 }
 
 // Leaves the profile closed unless a variant comes of it.
-static void request_variant(struct code_object *first)
+static void request_variant(struct code_object *first, const struct weft_launch *launch)
 {
     struct profile *profile = &first->profile;
     assert(!profile->closed && profile->launches > 0);
@@ -199,14 +230,17 @@ static void request_variant(struct code_object *first)
         knowledge(variant) <= knowledge(&first->variant))
         return;
     struct request *request = malloc(sizeof *request);
-    if (!request)
-        return;
-    *request = (struct request){{.run = fulfil}, first, *variant};
-    code_retain(&first->code);
-    if (!background_submit(&request->job)) {
+    struct weft_launch *copy = launch_copy_create(&first->kernel->info, launch, 0);
+    if (request && copy) {
+        *request = (struct request){{.run = fulfil}, first, *variant, copy};
+        request->variant.doubt = first->variant.doubt;
+        code_retain(&first->code);
+        if (background_submit(&request->job))
+            return;
         code_release(&first->code);
-        free(request);
     }
+    free(copy);
+    free(request);
 }
 
 static void observe(struct code_object *first, const struct weft_launch *launch)
@@ -230,7 +264,7 @@ void code_account(const struct code *code, const struct weft_launch *launch, uin
     struct code_object *first = code_object_of(code);
     struct profile *profile = &first->profile;
     if (atomic_load_explicit(&profile->closed, memory_order_relaxed)) {
-        trials_account(first, nanoseconds);
+        trials_account(first, launch, nanoseconds);
         return;
     }
     // A launch that races with another may go uncounted.
@@ -244,7 +278,7 @@ void code_account(const struct code *code, const struct weft_launch *launch, uin
         observe(first, launch);
         // One launch says nothing of what changes, so it must be much longer to justify a compile.
         if (total >= (profile->launches > 1 ? cost : 8 * cost) << profile->backoff)
-            request_variant(first);
+            request_variant(first, launch);
     }
     atomic_flag_clear_explicit(&profile->busy, memory_order_release);
 }

@@ -1,6 +1,7 @@
 #include "backend/code/trials.h"
 
 #include "backend/build/background.h"
+#include "backend/code/launch_copy.h"
 #include "support/log.h"
 
 #include <assert.h>
@@ -19,13 +20,15 @@ static void start_round(struct trial *trial)
     trial->due = trial->nanoseconds * ROUND_GROWTH + CLOCK_SECOND / 10;
 }
 
-static void load_rival(struct code_object *incumbent, enum code_object_effort effort)
+static void load_rival(struct code_object *incumbent, const struct weft_launch *launch,
+                       enum code_object_effort effort)
 {
     assert(incumbent->rival_width && !incumbent->trial.rival);
     struct weft_variant variant = incumbent->variant;
     variant.width = incumbent->rival_width;
     char *error;
-    struct code_object *rival = code_object_create(incumbent->kernel, &variant, effort, &error);
+    struct code_object *rival =
+        code_object_create(incumbent->kernel, &variant, launch, effort, &error);
     if (rival) {
         incumbent->trial.rival = rival;
         start_round(&incumbent->trial);
@@ -43,12 +46,13 @@ void trials_adopt(struct code_object *incumbent, bool is_inherited)
     incumbent->trial.due =
         code_object_compile_cost(incumbent) * (is_inherited ? INHERITED_DELAY : 1);
     if (is_inherited)
-        load_rival(incumbent, CODE_OBJECT_IF_CACHED);
+        load_rival(incumbent, NULL, CODE_OBJECT_IF_CACHED);
 }
 
 struct request {
     struct background_job job;
     struct code_object *incumbent;
+    struct weft_launch *launch; // a copy of the one that asked
 };
 
 static void fulfil(struct background_job *job)
@@ -56,25 +60,29 @@ static void fulfil(struct background_job *job)
     struct request *request = CONTAINER_OF(job, struct request, job);
     struct built_program *program = request->incumbent->kernel->program;
     if (program->references > 1)
-        load_rival(request->incumbent, CODE_OBJECT_COMPILE_IN_BACKGROUND);
+        load_rival(request->incumbent, request->launch, CODE_OBJECT_COMPILE_IN_BACKGROUND);
     built_program_release(program);
+    free(request->launch);
     free(request);
 }
 
-static void request_rival(struct code_object *incumbent)
+static void request_rival(struct code_object *incumbent, const struct weft_launch *launch)
 {
     struct request *request = malloc(sizeof *request);
-    if (!request)
-        return;
-    *request = (struct request){{.run = fulfil}, incumbent};
-    code_retain(&incumbent->code);
-    if (!background_submit(&request->job)) {
+    struct weft_launch *copy = launch_copy_create(incumbent->code.info, launch, 0);
+    if (request && copy) {
+        *request = (struct request){{.run = fulfil}, incumbent, copy};
+        code_retain(&incumbent->code);
+        if (background_submit(&request->job))
+            return;
         code_release(&incumbent->code);
-        free(request);
     }
+    free(copy);
+    free(request);
 }
 
-void trials_account(struct code_object *incumbent, uint64_t nanoseconds)
+void trials_account(struct code_object *incumbent, const struct weft_launch *launch,
+                    uint64_t nanoseconds)
 {
     struct trial *trial = &incumbent->trial;
     uint64_t due = atomic_load_explicit(&trial->due, memory_order_relaxed);
@@ -88,12 +96,13 @@ void trials_account(struct code_object *incumbent, uint64_t nanoseconds)
     if (trial->rival)
         start_round(trial);
     else
-        request_rival(incumbent);
+        request_rival(incumbent, launch);
 }
 
-bool code_has_rival(const struct code *code)
+const struct code *code_rival(const struct code *code, const struct weft_launch *launch)
 {
-    return code_object_of(code)->trial.rival;
+    struct code_object *rival = code_object_of(code)->trial.rival;
+    return rival && code_object_fit(rival, launch) == FIT_YES ? &rival->code : NULL;
 }
 
 // One thread at a time runs timed chunks, which also limits what a slow rival can cost.

@@ -10,4 +10,5 @@
 void trials_adopt(struct code_object *incumbent, bool is_inherited);
 
 // Tells how long a launch ran. Never blocks.
-void trials_account(struct code_object *incumbent, uint64_t nanoseconds);
+void trials_account(struct code_object *incumbent, const struct weft_launch *launch,
+                    uint64_t nanoseconds);

@@ -68,17 +68,21 @@ uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft
         uniform &= !sized || divide_down(size, local) * local == size;
     }
     bool disjoint = !kernel->uses_stored_pointers;
+    bool at_start = true;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->arguments[i];
         uint64_t size = extent_of(argument, launch).size;
+        const struct weft_buffer_argument *buffer = buffer_of(argument, launch);
         small &= size < WEFT_SMALL_BYTES;
+        at_start &= !buffer || (!buffer->before && buffer->size != UINT64_MAX);
         // A pointer into no allocation may be to a variable, whose address a kernel gave away.
         disjoint &= size != UINT64_MAX || !kernel->uses_variables;
         if (disjoint && (argument->access & WEFT_ACCESS_WRITE))
             disjoint = !overlaps_another(kernel, i, launch);
     }
     return (small ? WEFT_ASSUME_SMALL : 0) | (zero_offset ? WEFT_ASSUME_ZERO_OFFSET : 0) |
-           (uniform ? WEFT_ASSUME_UNIFORM_GROUPS : 0) | (disjoint ? WEFT_ASSUME_DISJOINT : 0);
+           (uniform ? WEFT_ASSUME_UNIFORM_GROUPS : 0) | (disjoint ? WEFT_ASSUME_DISJOINT : 0) |
+           (at_start ? WEFT_ASSUME_AT_START : 0);
 }
 
 uint32_t variants_placement(const struct weft_kernel_info *kernel, const struct weft_launch *launch)
@@ -229,9 +233,10 @@ void variants_narrow(struct weft_variant *variant, uint32_t assumptions,
         variant->known[--variant->known_count] = (struct weft_known_value){0};
 }
 
-bool variants_fit(const struct weft_variant *variant, const struct weft_kernel_info *kernel)
+bool variants_is_valid(const struct weft_variant *variant, const struct weft_kernel_info *kernel)
 {
-    if (variant->known_count > WEFT_MAX_KNOWN_VALUES)
+    if (variant->known_count > WEFT_MAX_KNOWN_VALUES || variant->doubt > WEFT_MAX_DOUBT ||
+        variant->tracks)
         return false;
     for (uint32_t i = 0; i < variant->known_count; i++)
         if (variant->known[i].size > sizeof(uint64_t) ||

@@ -3,7 +3,7 @@
 
 #include "backend/build/built_program.h"
 
-// SMALL, ZERO_OFFSET, UNIFORM_GROUPS and DISJOINT, where they hold.
+// SMALL, ZERO_OFFSET, UNIFORM_GROUPS, DISJOINT and AT_START, where they hold.
 uint32_t variants_shape(const struct weft_kernel_info *kernel, const struct weft_launch *launch);
 
 // ALIGNED, where it holds.
@@ -38,4 +38,4 @@ void variants_narrow(struct weft_variant *variant, uint32_t assumptions,
                      const struct weft_launch *launch);
 
 // Whether a variant from the disk stays within the kernel's arguments.
-bool variants_fit(const struct weft_variant *variant, const struct weft_kernel_info *kernel);
+bool variants_is_valid(const struct weft_variant *variant, const struct weft_kernel_info *kernel);

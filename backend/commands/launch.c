@@ -6,6 +6,7 @@
 #include "backend/queue/stream_state.h"
 #include "backend/system/address_space.h"
 #include "memory/ranges.h"
+#include "support/clock.h"
 #include "support/divide.h"
 
 #include <assert.h>
@@ -28,9 +29,11 @@ struct launch {
     const struct code *selected; // retained; NULL when there is none
     const struct code *code;
     struct runner_job job;
+    struct runner_job rival_job; // its `run` is NULL when there is no rival
+    // What those two run on if their code tests its footprints, or else NULL.
+    struct weft_launch *with_footprints[2];
     uint64_t unit_groups[3]; // a unit is a box of this many groups
     uint64_t unit_count[3];
-    bool has_rival;
     bool indirect; // its first use holds the group counts
     _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
 };
@@ -116,7 +119,8 @@ static bool apply_counts(struct weft_launch *shape, const uint32_t counts[3])
     return fits || !shape->global_size[0] || !shape->global_size[1] || !shape->global_size[2];
 }
 
-static void read_counts(struct command *command)
+// Returns whether the launch now has its size.
+static bool read_counts(struct command *command)
 {
     struct launch *launch = command->payload;
     const struct command_use *use = &command->uses[0];
@@ -125,17 +129,19 @@ static void read_counts(struct command *command)
     if (failure) {
         // The launch keeps its one unit, and the check of its inputs finds this again.
         failure_release(failure);
-        return;
+        return false;
     }
     uint32_t counts[3] = {0};
     memcpy(counts, use->span.address, use->span.size[0]);
-    if (apply_counts(&launch->shape, counts))
+    bool is_sized = apply_counts(&launch->shape, counts);
+    if (is_sized)
         count_groups(command);
     else
         command_fail(command, failure_create(FAILURE_BOUNDS, command->name, FAILURE_NO_SITE,
                                              "kernel %s failed: its group counts (%u, %u, %u) "
                                              "give more work-items than 64 bits can count",
                                              command->name, counts[0], counts[1], counts[2]));
+    return is_sized;
 }
 
 // Frees `error`, which is as code_select() left it.
@@ -150,6 +156,18 @@ static struct failure *no_code_failure(const char *name, char *error)
     return failure;
 }
 
+// Code that is chosen when the launch is due may take a compile, which is no part of its run time.
+static void replace_code(struct command *command, const struct code *code, char *error)
+{
+    struct launch *launch = command->payload;
+    if (!code) {
+        command_fail(command, no_code_failure(command->name, error));
+    } else if (code != launch->selected) {
+        launch->selected = code; // of the same program, so the reference covers it
+        command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
+    }
+}
+
 // A stored pointer may lead to memory that was allocated after the launch was enqueued or recorded.
 // Code for large objects is right for small ones too, so only a change one way needs other code.
 static void check_reach(struct command *command)
@@ -160,13 +178,15 @@ static void check_reach(struct command *command)
     launch->shape.reaches_large_object = true;
     char *error = NULL;
     const struct code *code = code_select(launch->source, &launch->shape, &error);
-    if (!code) {
-        command_fail(command, no_code_failure(command->name, error));
-        return;
-    }
-    code_retain(code);
-    code_release(launch->selected);
-    launch->selected = code;
+    replace_code(command, code, error);
+}
+
+static void check_fit(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    char *error = NULL;
+    const struct code *code = code_refit(launch->selected, &launch->shape, &error);
+    replace_code(command, code, error);
 }
 
 static void resize(struct command *command)
@@ -174,18 +194,27 @@ static void resize(struct command *command)
     const struct launch *launch = command->payload;
     if (launch->selected && launch->kernel->uses_stored_pointers)
         check_reach(command);
-    if (launch->indirect)
-        read_counts(command);
+    if (launch->indirect && read_counts(command) && command->units)
+        check_fit(command);
 }
 
-static struct runner_job job_for(struct command *command, const struct code *code)
+static struct runner_job job_for(struct command *command, const struct code *code,
+                                 struct weft_launch **with_footprints)
 {
     const struct launch *launch = command->payload;
     const struct weft_launch *shape = &launch->shape;
+    if (code->tests_footprints) {
+        *with_footprints = code_with_footprints(code, shape);
+        if (*with_footprints)
+            shape = *with_footprints;
+        else // a command that has failed enters no code
+            command_fail(command, no_code_failure(command->name, NULL));
+    }
     uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
     uint64_t arena_size =
         shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
-    return (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals};
+    return (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals,
+                               code};
 }
 
 static void start(struct command *command)
@@ -195,8 +224,11 @@ static void start(struct command *command)
     const struct code *code = launch->code = code_fastest(launch->selected, shape);
     shape->variables = code->variables;
     shape->variables_size = code->variables_size;
-    launch->job = job_for(command, code);
-    launch->has_rival = code_has_rival(code);
+    launch->job = job_for(command, code, &launch->with_footprints[0]);
+    const struct code *rival = code_rival(code, shape);
+    launch->rival_job.run = NULL;
+    if (rival)
+        launch->rival_job = job_for(command, rival, &launch->with_footprints[1]);
     cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }
@@ -262,8 +294,8 @@ static const struct runner_error *run_turn(struct command *command, uint64_t fir
 {
     const struct launch *launch = command->payload;
     struct code_turn turn = code_take_turn(launch->code);
-    struct runner_job job = job_for(command, turn.code);
-    const struct runner_error *error = run_units(launch, &job, first, end);
+    const struct runner_job *job = turn.code == launch->code ? &launch->job : &launch->rival_job;
+    const struct runner_error *error = run_units(launch, job, first, end);
     uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
     code_end_turn(launch->code, turn, error ? 0 : items);
     return error;
@@ -272,7 +304,7 @@ static const struct runner_error *run_turn(struct command *command, uint64_t fir
 static void run(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
-    const struct runner_error *error = launch->has_rival
+    const struct runner_error *error = launch->rival_job.run
                                            ? run_turn(command, first, end)
                                            : run_units(launch, &launch->job, first, end);
     if (error && error->end != RUNNER_STOPPED &&
@@ -284,6 +316,8 @@ static void finish(struct command *command, uint64_t spent)
 {
     const struct launch *launch = command->payload;
     print_flush();
+    free(launch->with_footprints[0]);
+    free(launch->with_footprints[1]);
     if (atomic_load_explicit(&command->failure, memory_order_relaxed))
         return;
     atomic_store_explicit(item_cost(launch),
@@ -366,6 +400,7 @@ struct command *launch_create(struct built_kernel *kernel, const struct weft_ker
     launch->source = kernel;
     launch->kernel = info;
     launch->selected = NULL;
+    launch->with_footprints[0] = launch->with_footprints[1] = NULL;
     launch->indirect = counts != NULL;
     if (counts)
         command_add_use(command, counts);

@@ -1,6 +1,7 @@
 #include "backend/commands/report.h"
 
 #include "support/clock.h"
+#include "support/log.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -84,7 +85,7 @@ static struct failure *report_fault(const struct weft_kernel_info *kernel,
                           error->access, error->address, phrase);
 }
 
-static void describe_line(const struct code *code, const struct weft_violation *violation,
+static void describe_line(const struct code *code, const struct runner_violation *violation,
                           char phrase[PHRASE_SIZE])
 {
     *phrase = '\0';
@@ -99,41 +100,48 @@ static void describe_line(const struct code *code, const struct weft_violation *
 
 // What was missed and where, up to the work-item.
 static void describe_object(const struct weft_kernel_info *kernel,
-                            const struct weft_violation *violation, char phrase[PHRASE_SIZE])
+                            const struct runner_violation *violation, char phrase[PHRASE_SIZE])
 {
     static const char *const spaces[] = {[WEFT_OBJECT_LOCAL] = "local",
                                          [WEFT_OBJECT_PRIVATE] = "private",
                                          [WEFT_OBJECT_PROGRAM_SCOPE] = "program-scope"};
-    if (violation->object_kind >= WEFT_OBJECT_UNKNOWN) {
+    if (violation->object->kind >= WEFT_OBJECT_UNKNOWN) {
         snprintf(phrase, PHRASE_SIZE, "all that the kernel was given\n  at address 0x%" PRIx64,
                  (uint64_t)violation->offset);
         return;
     }
     char object[192];
-    bool is_argument = violation->object_kind == WEFT_OBJECT_ARGUMENT;
-    if (is_argument && violation->argument < kernel->argument_count)
-        snprintf(object, sizeof object, "argument %u (%.128s)", violation->argument,
-                 kernel->arguments[violation->argument].name);
+    bool is_argument = violation->object->kind == WEFT_OBJECT_ARGUMENT;
+    if (is_argument && violation->object->argument < kernel->argument_count)
+        snprintf(object, sizeof object, "argument %u (%.128s)", violation->object->argument,
+                 kernel->arguments[violation->object->argument].name);
     else if (is_argument)
         strcpy(object, "an argument");
-    else if (violation->object_name)
-        snprintf(object, sizeof object, "%s array %.128s", spaces[violation->object_kind],
-                 violation->object_name);
+    else if (*violation->object->name)
+        snprintf(object, sizeof object, "%s array %.128s", spaces[violation->object->kind],
+                 violation->object->name);
     else
-        snprintf(object, sizeof object, "a %s array", spaces[violation->object_kind]);
+        snprintf(object, sizeof object, "a %s array", spaces[violation->object->kind]);
     snprintf(phrase, PHRASE_SIZE, "%s\n  at offset %" PRId64 " of a %" PRIu64 "-byte %s", object,
              violation->offset, violation->object_size, is_argument ? "buffer" : "array");
 }
 
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static struct failure *report_violation(const struct code *code,
-                                        const struct weft_violation *violation)
+                                        const struct runner_violation *violation)
 {
     const char *name = code->info->name;
-    const uint64_t *id = violation->global_id;
-    struct failure_site site = {violation->line, -1, 0, true, {id[0], id[1], id[2]}};
-    char item[96];
-    snprintf(item, sizeof item, "work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", id[0], id[1],
-             id[2]);
+    const uint64_t *id = violation->work_item;
+    struct failure_site site = {
+        violation->line, -1, 0, violation->has_work_item, {id[0], id[1], id[2]}};
+    char item[96] = "a work-item";
+    if (violation->has_work_item)
+        snprintf(item, sizeof item, "work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", id[0],
+                 id[1], id[2]);
     char line[PHRASE_SIZE];
     describe_line(code, violation, line);
     if (violation->kind == WEFT_VIOLATION_BARRIER)
@@ -141,17 +149,36 @@ static struct failure *report_violation(const struct code *code,
                               "kernel %s failed: only some work-items reached a barrier\n"
                               "  in the group of %s%s",
                               name, item, line);
-    if (violation->object_kind == WEFT_OBJECT_ARGUMENT) {
-        site.argument = (int32_t)violation->argument;
+    if (violation->object->kind == WEFT_OBJECT_ARGUMENT) {
+        site.argument = (int32_t)violation->object->argument;
         site.offset = violation->offset;
     }
     char object[PHRASE_SIZE];
     describe_object(code->info, violation, object);
+    uint64_t bytes = violation->access_size;
+    if (violation->kind == WEFT_VIOLATION_FOOTPRINT)
+        return failure_create(FAILURE_CODE_GENERATION, name, site,
+                              "kernel %s failed: access of %" PRIu64
+                              " byte%s outside the footprint claimed for %s, by %s%s\n"
+                              "  this is a fault of Weft's: please report it",
+                              name, bytes, plural(bytes), object, item, line);
+    bool writes = violation->kind == WEFT_VIOLATION_WRITE;
     return failure_create(FAILURE_BOUNDS, name, site,
-                          "kernel %s failed: %s of %" PRIu64 " byte%s outside %s, by %s%s", name,
-                          violation->kind == WEFT_VIOLATION_WRITE ? "write" : "read",
-                          violation->access_size, violation->access_size == 1 ? "" : "s", object,
-                          item, line);
+                          "kernel %s failed: %s of %" PRIu64 " byte%s outside %s, by %s%s%s", name,
+                          writes ? "write" : "read", bytes, plural(bytes), object, item, line,
+                          writes && code->bounds == WEFT_BOUNDS_GUARD
+                              ? "\n  WEFT_BOUNDS=drop skips such writes and lets the program run on"
+                              : "");
+}
+
+void report_stray_read(const struct code *code, const struct runner_violation *violation)
+{
+    char object[PHRASE_SIZE], line[PHRASE_SIZE];
+    describe_object(code->info, violation, object);
+    describe_line(code, violation, line);
+    log_failure("kernel %s got zero from a read of %" PRIu64 " byte%s outside %s%s",
+                code->info->name, violation->access_size, plural(violation->access_size), object,
+                line);
 }
 
 struct failure *report_runner_error(const struct code *code, const struct weft_launch *launch,

@@ -32,6 +32,7 @@ struct runner {
     pthread_t thread;
     struct list in_all;
     struct sanitizers_state sanitizers;
+    const struct runner_job *job; // while it is in a kernel
 
     // Written by its own thread. Others read them to decide whom to interrupt.
     const struct command *_Atomic command;
@@ -115,11 +116,28 @@ static void on_interrupt(void *signal_context)
         context_escape_after_signal(signal_context, runner->way_out);
 }
 
-// A kernel calls these two, which can be interrupted as they begin and end.
-SANITIZERS_UNSEEN static void on_violation(struct weft_worker *worker,
-                                           const struct weft_violation *violation)
+// A kernel calls these, which can be interrupted as they begin and end.
+SANITIZERS_UNSEEN const struct runner_job *runner_enter_driver(void)
 {
-    struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
+    own->in_libc = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return own->job;
+}
+
+SANITIZERS_UNSEEN void runner_leave_driver(void)
+{
+    struct runner *runner = own;
+    // A loop around printf spends nearly all of its time where interrupts are dropped.
+    runner->error.end = reason_to_stop(runner);
+    if (runner->error.end != RUNNER_RETURNED)
+        context_escape(runner->way_out);
+    atomic_signal_fence(memory_order_seq_cst);
+    runner->in_libc = false;
+}
+
+SANITIZERS_UNSEEN void runner_fail(const struct runner_violation *violation)
+{
+    struct runner *runner = own;
     runner->error.end = RUNNER_VIOLATION;
     atomic_signal_fence(memory_order_seq_cst);
     runner->error.violation = *violation;
@@ -129,14 +147,10 @@ SANITIZERS_UNSEEN static void on_violation(struct weft_worker *worker,
 SANITIZERS_UNSEEN static int32_t on_print(struct weft_worker *worker, const char *format,
                                           const void *values, uint64_t size)
 {
-    struct runner *runner = CONTAINER_OF(worker, struct runner, worker);
-    runner->in_libc = true;
+    (void)worker;
+    runner_enter_driver();
     int32_t result = print_values(format, values, size);
-    // A loop around printf spends nearly all of its time where interrupts are dropped.
-    runner->error.end = reason_to_stop(runner);
-    if (runner->error.end != RUNNER_RETURNED)
-        context_escape(runner->way_out);
-    runner->in_libc = false;
+    runner_leave_driver();
     return result;
 }
 
@@ -252,7 +266,7 @@ static struct runner *create(void)
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
         return NULL;
-    runner->worker = (struct weft_worker){.print = on_print, .fail = on_violation};
+    runner->worker = (struct weft_worker){.print = on_print};
     runner->thread = pthread_self();
     list_init(&runner->in_all);
     if (!pages_map(&runner->stack, STACK_SIZE, PAGES_SPARSE) || !provide_signal_stack(runner) ||
@@ -315,6 +329,7 @@ const struct runner_error *runner_run(const struct runner_job *job,
     }
     // Either this thread sees the command's failure, or the failing thread sees this store.
     atomic_store(&runner->command, job->command);
+    runner->job = job;
     runner->in_libc = false;
     runner->error.end = reason_to_stop(runner);
     if (runner->error.end == RUNNER_RETURNED) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/queue/command.h"
+#include "compiler/abi/checks.h"
 #include "compiler/abi/launch.h"
 
 struct runner_job {
@@ -11,6 +12,20 @@ struct runner_job {
     const struct weft_launch *launch;
     uint64_t arena_size;
     bool flushes_denormals;
+    const void *context; // for the hooks that the code calls
+};
+
+// What a check found. Its pointers lead into the code's tables.
+struct runner_violation {
+    uint32_t kind;                    // enum weft_violation_kind
+    uint32_t line;                    // 0 when unknown
+    const char *file;                 // NULL for the program's own text
+    const struct weft_object *object; // NULL for a barrier
+    uint64_t object_size;
+    int64_t offset; // the address itself for WEFT_OBJECT_UNKNOWN
+    uint64_t access_size;
+    bool has_work_item;
+    uint64_t work_item[3];
 };
 
 enum runner_end {
@@ -29,12 +44,20 @@ struct runner_error {
     bool has_address;
     uintptr_t address;
     const char *access; // "read", "write" or "access"
-    struct weft_violation violation;
+    struct runner_violation violation;
 };
 
 // Returns NULL when the groups ran, or else why they did not, valid until this thread's next call.
 const struct runner_error *runner_run(const struct runner_job *job,
                                       const struct weft_group_box *box);
+
+// For a function that a kernel calls. Between these two, no time-out or stop interrupts it, so it
+// may use libc. Leaving ends the kernel if one of those is due.
+const struct runner_job *runner_enter_driver(void);
+void runner_leave_driver(void);
+
+// Ends the kernel that this thread is in.
+_Noreturn void runner_fail(const struct runner_violation *violation);
 
 // Returns when no other thread is in the code of `command`, which has failed.
 void runner_stop_others(const struct command *command);

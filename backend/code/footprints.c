@@ -1,0 +1,17 @@
+// Gives a launch the footprints of its arguments.
+#include "backend/code/code_object.h"
+#include "backend/code/launch_copy.h"
+
+#include <stdlib.h>
+
+struct weft_launch *code_with_footprints(const struct code *code, const struct weft_launch *launch)
+{
+    uint32_t count = code->info->argument_count;
+    struct weft_launch *copy =
+        launch_copy_create(code->info, launch, count * sizeof(struct weft_footprint));
+    if (copy && fit_evaluate(&code_object_of(code)->fit, launch,
+                             launch_copy_extra(code->info, copy), count) != FIT_NO_MEMORY)
+        return copy;
+    free(copy);
+    return NULL;
+}
