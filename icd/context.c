@@ -104,6 +104,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
             memcpy((void *)(context->devices + num_devices), properties, properties_size);
     context->properties_size = properties_size;
     stream_family_init(&context->streams);
+    context->allocation_owner = allocation_new_owner();
     context->notify = pfn_notify;
     context->notify_data = user_data;
     return icd_return(errcode_ret, CL_SUCCESS, context);

@@ -18,6 +18,7 @@ struct _cl_context {
     icd_destructor_list destructors;
     struct stream_family streams;
     _Atomic enum allocation_mode allocation_mode;
+    uint64_t allocation_owner;
 };
 
 // Whether `device` is a valid device of the context.

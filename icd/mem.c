@@ -111,7 +111,8 @@ cl_int mem_allocate(cl_mem mem, size_t size, void *host_pointer)
         mem->allocation = adopt_host_memory(mem);
         return mem->allocation ? CL_SUCCESS : icd_no_memory();
     }
-    mem->allocation = allocation_create(size, mem->context->allocation_mode);
+    mem->allocation =
+        allocation_create(size, mem->context->allocation_mode, mem->context->allocation_owner);
     if (!mem->allocation)
         return icd_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system refused %zu bytes", size);
     mem->address = mem->allocation->address;

@@ -85,7 +85,8 @@ void *svm_allocate(const struct svm_record *description, size_t alignment)
 {
     size_t slack = alignment > ALLOCATION_ALIGNMENT ? alignment - ALLOCATION_ALIGNMENT : 0;
     struct svm_record record = *description;
-    record.allocation = allocation_create(record.size + slack, record.context->allocation_mode);
+    record.allocation = allocation_create(record.size + slack, record.context->allocation_mode,
+                                          record.context->allocation_owner);
     if (!record.allocation)
         return NULL;
     record.address = record.allocation->address;

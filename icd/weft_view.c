@@ -98,7 +98,8 @@ static cl_int make_copy(cl_view_weft view)
     cl_int code = check_health(view);
     if (code != CL_SUCCESS)
         return code;
-    struct allocation *copy = allocation_create(view->span.size[0], ALLOCATION_POOLED);
+    struct allocation *copy = allocation_create(view->span.size[0], ALLOCATION_POOLED,
+                                                view->buffer->context->allocation_owner);
     if (!copy)
         return icd_no_memory();
     memcpy(copy->address, view->span.address, view->span.size[0]);

@@ -2,6 +2,7 @@
 //
 // allocation  the bytes behind one buffer, shared with its sub-buffers, images and views
 // slab        one mapping, cut into allocations of one size class, between unmapped gaps
+// owner       a number that stands for one context, and never for another
 // failure     one root cause, which ranges of allocations and events refer to
 #pragma once
 
@@ -12,8 +13,8 @@
 
 #define ALLOCATION_ALIGNMENT 128
 
-struct failed_ranges;
 struct failure;
+struct range_tree;
 struct slab;
 
 // Kept apart from the bytes that it describes, where no stray write of a kernel lands.
@@ -22,12 +23,14 @@ struct allocation {
     char *address;
     size_t size;
 
-    atomic_bool has_failures;     // a hint, read without a lock
-    struct failed_ranges *ranges; // guarded by the lock in ranges.c
-    struct failure *whole;        // the same; stands in when there is no memory for `ranges`
+    atomic_bool has_failures;  // a hint, read without a lock
+    struct range_tree *ranges; // guarded by the lock in ranges.c
+    struct failure *whole;     // the same; stands in when there is no memory for `ranges`
+    uint64_t whole_stamp;      // the same
 
     struct slab *slab;            // NULL when the bytes are the application's
     struct allocation *next_free; // guarded by the lock in pool.c
+    uint64_t owner; // whose data its slot may hold, or 0; the same lock guards it while it is free
 };
 
 enum allocation_mode {
@@ -35,9 +38,12 @@ enum allocation_mode {
     ALLOCATION_PERSISTENT, // of exact size, and kept for reuse until a trim
 };
 
+uint64_t allocation_new_owner(void);
+
 // Both return NULL when there is no memory. Release through `counted`. No allocation starts where
-// a created one ends, so a pointer to that end is not mistaken for another's start.
-struct allocation *allocation_create(size_t size, enum allocation_mode mode);
+// a created one ends, so a pointer to that end is not mistaken for another's start. Its bytes
+// are zeros, or what the same owner left there.
+struct allocation *allocation_create(size_t size, enum allocation_mode mode, uint64_t owner);
 struct allocation *allocation_wrap(void *address, size_t size);
 
 static inline bool allocation_contains(const struct allocation *allocation, const struct span *span)

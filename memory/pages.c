@@ -35,3 +35,8 @@ void pages_unmap(struct pages *pages)
         munmap(pages->reserved, pages->reserved_size);
     *pages = (struct pages){0};
 }
+
+bool pages_drop(const struct pages *pages)
+{
+    return madvise(pages->address, pages->size, MADV_DONTNEED) == 0;
+}

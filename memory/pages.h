@@ -22,6 +22,9 @@ struct pages {
 bool pages_map(struct pages *pages, size_t size, enum pages_kind kind);
 void pages_unmap(struct pages *pages);
 
+// Gives the pages back to the system, so that they next read as zeros. It refuses locked ones.
+bool pages_drop(const struct pages *pages);
+
 static inline size_t pages_round_up(size_t size, size_t multiple)
 {
     return (size + multiple - 1) / multiple * multiple;

@@ -1,6 +1,7 @@
 // Sizes are rounded up to classes, four to each doubling. A small class cuts a slab into many
 // allocations, and a large one has a slab for each. A slab with nothing in use is idle: it waits
-// for reuse with its pages in place, until a trim or until it has waited too long.
+// for reuse with its pages in place, until a trim or until it has waited too long. A slot is
+// cleared only when it passes to another owner.
 #include "memory/pool.h"
 
 #include "memory/allocation.h"
@@ -14,6 +15,7 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CLASS_COUNT 256
 #define SMALL_SLAB_SIZE ((size_t)256 << 10)
@@ -23,6 +25,7 @@
 #define IDLE_FLOOR ((uint64_t)4 << 20) // not worth a thread to return
 #define IDLE_PERIOD CLOCK_SECOND
 #define IDLE_PERIODS 3
+#define SLABS_COMPARED 8 // in search of a slot that needs no clearing
 
 struct slab {
     struct pages pages;
@@ -263,15 +266,35 @@ static struct allocation *take_from(struct slab *slab, size_t size)
     return allocation;
 }
 
-static struct allocation *take_free(struct list *home, size_t slot_size, size_t size)
+static bool needs_clearing(const struct allocation *allocation, uint64_t owner)
 {
-    struct allocation *allocation = NULL;
-    lock_acquire(&pool.lock);
-    for (struct list *link = home->next; link != home && !allocation; link = link->next) {
+    return allocation->owner && allocation->owner != owner;
+}
+
+// Contexts that work side by side should each get their own slabs back.
+static struct slab *choose_slab(struct list *home, size_t slot_size, uint64_t owner)
+{
+    struct slab *first = NULL;
+    unsigned compared = 0;
+    for (struct list *link = home->next; link != home && compared < SLABS_COMPARED;
+         link = link->next) {
         struct slab *slab = CONTAINER_OF(link, struct slab, in_class);
-        if (slab->slot_size == slot_size)
-            allocation = take_from(slab, size);
+        if (slab->slot_size != slot_size)
+            continue;
+        if (!needs_clearing(slab->free, owner))
+            return slab;
+        if (compared++ == 0)
+            first = slab;
     }
+    return first;
+}
+
+static struct allocation *take_free(struct list *home, size_t slot_size, size_t size,
+                                    uint64_t owner)
+{
+    lock_acquire(&pool.lock);
+    struct slab *slab = choose_slab(home, slot_size, owner);
+    struct allocation *allocation = slab ? take_from(slab, size) : NULL;
     lock_release(&pool.lock);
     return allocation;
 }
@@ -293,8 +316,23 @@ static struct allocation *take_new(struct list *home, size_t slot_size, size_t s
     return allocation;
 }
 
-struct allocation *allocation_create(size_t size, enum allocation_mode mode)
+// Clears the whole slot, since its new owner may get it again for a larger size.
+static void clear_slot(const struct allocation *allocation)
 {
+    const struct slab *slab = allocation->slab;
+    if (slab->slot_size <= LARGE_SIZE || !pages_drop(&slab->pages))
+        memset(allocation->address, 0, slab->slot_size);
+}
+
+uint64_t allocation_new_owner(void)
+{
+    static _Atomic uint64_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+struct allocation *allocation_create(size_t size, enum allocation_mode mode, uint64_t owner)
+{
+    assert(owner);
     if (size == 0 || size > SIZE_MAX / 4)
         return NULL;
     // Only the slots of small classes touch, and there a spare byte keeps allocations apart.
@@ -306,8 +344,15 @@ struct allocation *allocation_create(size_t size, enum allocation_mode mode)
     if (persistent)
         slot_size = pages_round_up(size, ALLOCATION_ALIGNMENT);
     struct list *home = persistent ? &pool.persistent_classes[class] : &pool.classes[class];
-    struct allocation *allocation = take_free(home, slot_size, size);
-    return allocation ? allocation : take_new(home, slot_size, size, persistent);
+    struct allocation *allocation = take_free(home, slot_size, size, owner);
+    if (!allocation)
+        allocation = take_new(home, slot_size, size, persistent);
+    if (!allocation)
+        return NULL;
+    if (needs_clearing(allocation, owner))
+        clear_slot(allocation);
+    allocation->owner = owner;
+    return allocation;
 }
 
 static void unwrap(struct counted *counted)

@@ -1,22 +1,13 @@
+// Each call costs the logarithm of the allocation's ranges, once for each row or range that it
+// visits. A range that it removes was paid for by the call that added it.
 #include "memory/ranges.h"
 
+#include "memory/range_tree.h"
 #include "support/lock.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
-struct failed_range {
-    const char *first;
-    const char *end;
-    struct failure *failure; // retained
-    uint64_t stamp;
-};
-
-// Sorted, and without overlap.
-struct failed_ranges {
-    size_t count;
-    struct failed_range items[];
-};
+#define ANY_STAMP UINT64_MAX
 
 static struct lock lock;
 static _Atomic uint64_t last_stamp;
@@ -31,136 +22,135 @@ uint64_t ranges_stamp(void)
     return atomic_load_explicit(&last_stamp, memory_order_acquire);
 }
 
-static void free_ranges(struct failed_ranges *ranges)
-{
-    for (size_t i = 0; ranges && i < ranges->count; i++)
-        failure_release(ranges->items[i].failure);
-    free(ranges);
-}
-
-static void append(struct failed_ranges *ranges, struct failed_range range)
-{
-    if (!range.failure || range.first >= range.end)
-        return;
-    struct failed_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
-    assert(!last || last->end <= range.first);
-    if (last && last->end == range.first && last->failure == range.failure &&
-        last->stamp == range.stamp) {
-        last->end = range.end;
-        return;
-    }
-    failure_retain(range.failure);
-    ranges->items[ranges->count++] = range;
-}
-
-// One pass over the old ranges, in rising order of address.
-struct rewrite {
-    const struct failed_ranges *old;
-    size_t index;
-    const char *position;
-    struct failed_ranges *fresh;
+// Bytes that are both in one range and in one row of a span.
+struct overlap {
+    struct failed_range *range; // NULL when there are none
+    const char *first;
+    const char *end;
 };
 
-// Moves on to `end`, and keeps the parts of ranges on the way whose stamp is above `newer_than`.
-static void carry_over(struct rewrite *rewrite, const char *end, uint64_t newer_than)
+// The first one from `address` on, with a range whose stamp is at most `stamp`. The rows and the
+// ranges take turns to leap ahead, so many of the one cost little where the other has few.
+static struct overlap next_overlap(struct range_tree *tree, const struct span *span,
+                                   const char *address, uint64_t stamp)
 {
-    for (; rewrite->old && rewrite->index < rewrite->old->count; rewrite->index++) {
-        struct failed_range part = rewrite->old->items[rewrite->index];
-        bool continues = part.end > end;
-        if (part.first < rewrite->position)
-            part.first = rewrite->position;
-        if (continues)
-            part.end = end;
-        if (part.stamp > newer_than)
-            append(rewrite->fresh, part);
-        if (continues)
+    for (const char *row; (row = span_next_row(span, address));) {
+        const char *first = row > address ? row : address;
+        const char *end = row + span->size[0];
+        struct failed_range *range = range_tree_next(tree, first, stamp);
+        if (!range)
             break;
+        if (range->first < end)
+            return (struct overlap){range, range->first > first ? range->first : first,
+                                    range->end < end ? range->end : end};
+        address = range->first;
     }
-    rewrite->position = end;
+    return (struct overlap){0};
 }
 
-// Gives the span to `failure`, or with NULL heals what failed up to `stamp`.
-static bool paint(struct allocation *allocation, const struct span *span, struct failure *failure,
-                  uint64_t stamp)
+// Only a hole in the middle of a range needs memory. Without it, the range stays as it was.
+static bool cut_out(struct range_tree **tree, struct overlap hole)
 {
-    assert(lock_held == &lock && allocation_contains(allocation, span));
-    struct failed_ranges *old = allocation->ranges;
-    size_t rows = span_row_count(span);
-    size_t limit = (old ? old->count : 0) + 2 * rows;
-    struct failed_ranges *fresh = malloc(sizeof *fresh + limit * sizeof *fresh->items);
-    if (!fresh)
-        return false;
-    fresh->count = 0;
-    struct rewrite rewrite = {old, 0, allocation->address, fresh};
-    for (size_t i = 0; i < rows; i++) {
-        const char *first = span_row(span, i);
-        const char *end = first + span->size[0];
-        carry_over(&rewrite, first, 0);
-        carry_over(&rewrite, end, failure ? UINT64_MAX : stamp);
-        append(fresh, (struct failed_range){first, end, failure, stamp});
+    struct failed_range *range = hole.range;
+    struct failed_range above = {hole.end, range->end, range->failure, range->stamp};
+    if (range->first < hole.first) {
+        range->end = hole.first;
+        if (above.first < above.end && !range_tree_add(tree, above)) {
+            range->end = above.end;
+            return false;
+        }
+    } else if (above.first < above.end) {
+        range->first = above.first;
+    } else {
+        range_tree_remove(tree, range);
     }
-    carry_over(&rewrite, allocation->address + allocation->size, 0);
-    assert(fresh->count <= limit);
-    free_ranges(old);
-    if (fresh->count == 0) {
-        free(fresh);
-        fresh = NULL;
-    }
-    allocation->ranges = fresh;
     return true;
 }
 
-// Turns a failure of the whole allocation back into a range, now that there may be memory.
-static void recover_precision(struct allocation *allocation)
+// Removes what failed up to `stamp`. Returns whether there was memory to remove all of it.
+static bool erase(struct range_tree **tree, const struct span *span, uint64_t stamp)
 {
-    struct span all = span_linear(allocation->address, allocation->size);
-    if (allocation->whole && paint(allocation, &all, allocation->whole, 1)) {
-        failure_release(allocation->whole);
-        allocation->whole = NULL;
+    bool is_complete = true;
+    for (struct overlap hole = {.end = span->address};
+         (hole = next_overlap(*tree, span, hole.end, stamp)).range;)
+        is_complete &= cut_out(tree, hole);
+    return is_complete;
+}
+
+static bool record(struct range_tree **tree, const struct span *span, struct failure *failure,
+                   uint64_t stamp)
+{
+    bool has_memory = erase(tree, span, ANY_STAMP);
+    for (size_t i = 0; has_memory && i < span_row_count(span); i++) {
+        const char *row = span_row(span, i);
+        has_memory =
+            range_tree_add(tree, (struct failed_range){row, row + span->size[0], failure, stamp});
     }
+    return has_memory;
+}
+
+static void fail_whole(struct allocation *allocation, struct failure *failure, uint64_t stamp)
+{
+    range_tree_clear(&allocation->ranges);
+    if (!allocation->whole)
+        allocation->whole = failure_retain(failure);
+    allocation->whole_stamp = stamp;
+}
+
+static void forget_whole(struct allocation *allocation)
+{
+    failure_release(allocation->whole);
+    allocation->whole = NULL;
+}
+
+// Turns a failure of the whole allocation back into a range, now that there may be memory. Returns
+// whether the ranges then tell all.
+static bool recover_precision(struct allocation *allocation)
+{
+    assert(lock_held == &lock && !(allocation->whole && allocation->ranges));
+    struct failed_range all = {allocation->address, allocation->address + allocation->size,
+                               allocation->whole, allocation->whole_stamp};
+    if (all.failure && range_tree_add(&allocation->ranges, all))
+        forget_whole(allocation);
+    return !allocation->whole;
 }
 
 void ranges_fail(struct allocation *allocation, const struct span *span, struct failure *failure)
 {
+    assert(allocation_contains(allocation, span));
+    struct span rows = span_join_rows(span);
     lock_acquire(&lock);
-    recover_precision(allocation);
     uint64_t stamp = atomic_fetch_add(&last_stamp, 1) + 1;
-    if (!paint(allocation, span, failure, stamp) && !allocation->whole)
-        allocation->whole = failure_retain(failure);
+    if (span_row_count(&rows) &&
+        !(recover_precision(allocation) && record(&allocation->ranges, &rows, failure, stamp)))
+        fail_whole(allocation, failure, stamp);
     atomic_store(&allocation->has_failures, allocation->ranges || allocation->whole);
     lock_release(&lock);
 }
 
 void ranges_heal(struct allocation *allocation, const struct span *span, uint64_t stamp)
 {
+    assert(allocation_contains(allocation, span));
+    struct span rows = span_join_rows(span);
     lock_acquire(&lock);
-    recover_precision(allocation);
-    paint(allocation, span, NULL, stamp);
+    if (recover_precision(allocation))
+        erase(&allocation->ranges, &rows, stamp);
+    else if (rows.size[0] == allocation->size && allocation->whole_stamp <= stamp)
+        forget_whole(allocation);
     atomic_store(&allocation->has_failures, allocation->ranges || allocation->whole);
     lock_release(&lock);
-}
-
-static struct failure *search(const struct failed_ranges *ranges, const struct span *span)
-{
-    size_t index = 0;
-    for (size_t i = 0; ranges && span->size[0] && i < span_row_count(span); i++) {
-        const char *first = span_row(span, i);
-        while (index < ranges->count && ranges->items[index].end <= first)
-            index++;
-        if (index == ranges->count)
-            break;
-        if (ranges->items[index].first < first + span->size[0])
-            return ranges->items[index].failure;
-    }
-    return NULL;
 }
 
 struct failure *ranges_find(struct allocation *allocation, const struct span *span)
 {
     assert(allocation_contains(allocation, span));
+    struct span rows = span_join_rows(span);
+    if (!span_row_count(&rows))
+        return NULL;
     lock_acquire(&lock);
-    struct failure *failure =
-        failure_retain(allocation->whole ? allocation->whole : search(allocation->ranges, span));
+    const struct failed_range *range =
+        next_overlap(allocation->ranges, &rows, rows.address, ANY_STAMP).range;
+    struct failure *failure = failure_retain(range ? range->failure : allocation->whole);
     lock_release(&lock);
     return failure;
 }
@@ -171,9 +161,7 @@ void ranges_clear(struct allocation *allocation)
     assert(ranges_any(allocation) == (allocation->ranges || allocation->whole));
     if (!ranges_any(allocation))
         return;
-    free_ranges(allocation->ranges);
-    failure_release(allocation->whole);
-    allocation->ranges = NULL;
-    allocation->whole = NULL;
+    range_tree_clear(&allocation->ranges);
+    forget_whole(allocation);
     atomic_store(&allocation->has_failures, false);
 }

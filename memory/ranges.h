@@ -19,7 +19,8 @@ void ranges_fail(struct allocation *allocation, const struct span *span, struct 
 // Rises with each ranges_fail().
 uint64_t ranges_stamp(void);
 
-// Heals the bytes of `span` that had already failed when `stamp` was taken.
+// Heals the bytes of `span` that had already failed when `stamp` was taken. Without memory to
+// split a range, some of them stay failed.
 void ranges_heal(struct allocation *allocation, const struct span *span, uint64_t stamp);
 
 // For an allocation that nothing refers to any more.

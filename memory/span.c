@@ -20,3 +20,28 @@ bool span_overlaps(const struct span *left, const struct span *right)
     }
     return false;
 }
+
+struct span span_join_rows(const struct span *span)
+{
+    if (!span->size[0] || !span_row_count(span))
+        return (struct span){.address = span->address};
+    if (span->size[1] > 1 && span->row_pitch != span->size[0])
+        return *span;
+    size_t slice = span->size[0] * span->size[1];
+    if (span->size[2] == 1 || span->slice_pitch == slice)
+        return span_linear(span->address, slice * span->size[2]);
+    return (struct span){span->address, {slice, 1, span->size[2]}, slice, span->slice_pitch};
+}
+
+const char *span_next_row(const struct span *span, const char *address)
+{
+    size_t low = 0;
+    for (size_t high = span_row_count(span); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (span_row(span, middle) + span->size[0] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < span_row_count(span) ? span_row(span, low) : NULL;
+}

@@ -30,3 +30,9 @@ static inline char *span_row(const struct span *span, size_t row)
 
 // Whether any byte is in both.
 bool span_overlaps(const struct span *left, const struct span *right);
+
+// The same bytes, with evenly spaced rows that touch made into one. An empty span gets no rows.
+struct span span_join_rows(const struct span *span);
+
+// The start of the first row that ends above `address`, or NULL.
+const char *span_next_row(const struct span *span, const char *address);
