@@ -32,8 +32,10 @@ struct slab {
     struct list *home;    // its class's list
     struct list in_class; // while it has a free allocation
     struct list in_idle;
+    struct list in_all;
     struct allocation *free;
     size_t slot_size;
+    uint32_t count;
     uint32_t used;
     uint32_t idle_since; // in periods
     bool persistent;
@@ -46,6 +48,7 @@ static struct {
     struct list persistent_classes[CLASS_COUNT]; // slabs of many exact sizes, by their class
     struct list idle;                            // oldest first
     struct list persistent_idle;
+    struct list all;
     struct pool_usage usage;
     uint64_t expiring; // bytes in `idle`
     uint64_t idle_limit;
@@ -64,6 +67,7 @@ __attribute__((constructor)) static void initialise(void)
         list_init(&pool.classes[i]);
         list_init(&pool.persistent_classes[i]);
     }
+    list_init(&pool.all);
     list_init(&pool.idle);
     list_init(&pool.persistent_idle);
     lock_guard_fork(&pool.lock);
@@ -126,6 +130,7 @@ static struct slab *map_slab(struct list *home, size_t slot_size, bool persisten
         return NULL;
     }
     slab->home = home;
+    slab->count = (uint32_t)layout.count;
     slab->slot_size = slot_size;
     slab->persistent = persistent;
     list_init(&slab->in_idle);
@@ -143,6 +148,7 @@ static void adopt_slab(struct slab *slab)
 {
     assert(lock_held == &pool.lock);
     list_prepend(slab->home, &slab->in_class);
+    list_append(&pool.all, &slab->in_all);
     pool.usage.mapped += slab->pages.size;
     if (slab->persistent)
         pool.usage.persistent += slab->pages.size;
@@ -169,6 +175,7 @@ static void unmap_oldest(struct list *idle)
     assert(slab->used == 0);
     leave_idle(slab);
     list_remove(&slab->in_class);
+    list_remove(&slab->in_all);
     pool.usage.mapped -= slab->pages.size;
     if (slab->persistent)
         pool.usage.persistent -= slab->pages.size;
@@ -370,6 +377,45 @@ struct allocation *allocation_wrap(void *address, size_t size)
     *allocation = (struct allocation){.address = address, .size = size};
     counted_init(&allocation->counted, unwrap);
     return allocation;
+}
+
+static struct slab *slab_around(uintptr_t address)
+{
+    for (struct list *link = pool.all.next; link != &pool.all; link = link->next) {
+        struct slab *slab = CONTAINER_OF(link, struct slab, in_all);
+        if (address - (uintptr_t)slab->pages.reserved < slab->pages.reserved_size)
+            return slab;
+    }
+    return NULL;
+}
+
+// The first allocation in use from `*index` on, retained, or NULL. One whose last reference has
+// gone is on its way back to the slab.
+static struct allocation *retain_next(uintptr_t address, uint32_t *index)
+{
+    struct allocation *found = NULL;
+    lock_acquire(&pool.lock);
+    struct slab *slab = slab_around(address);
+    while (slab && !found && *index < slab->count) {
+        struct allocation *allocation = &slab->allocations[(*index)++];
+        uint64_t references = allocation->counted.references;
+        while (references && !atomic_compare_exchange_weak(&allocation->counted.references,
+                                                           &references, references + 1))
+            continue;
+        found = references ? allocation : NULL;
+    }
+    lock_release(&pool.lock);
+    return found;
+}
+
+void pool_fail_mapping(uintptr_t address, struct failure *failure)
+{
+    uint32_t index = 0;
+    for (struct allocation *allocation; (allocation = retain_next(address, &index));) {
+        struct span all = span_linear(allocation->address, allocation->size);
+        ranges_fail(allocation, &all, failure);
+        counted_release(&allocation->counted);
+    }
 }
 
 struct pool_usage pool_usage(void)

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+struct failure;
+
 struct pool_usage {
     uint64_t allocations;
     uint64_t requested;  // bytes that those allocations asked for
@@ -16,6 +18,9 @@ struct pool_usage pool_usage(void);
 
 // Returns idle memory to the system, oldest first, until at most `keep` bytes of it are left.
 void pool_trim(uint64_t keep);
+
+// Fails every allocation of the slab, if any, that has `address` in a gap beside it.
+void pool_fail_mapping(uintptr_t address, struct failure *failure);
 
 // Bounds the memory that idle slabs may hold. Until it is set, they hold none.
 void pool_set_idle_limit(uint64_t bytes);

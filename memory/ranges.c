@@ -155,6 +155,22 @@ struct failure *ranges_find(struct allocation *allocation, const struct span *sp
     return failure;
 }
 
+struct span ranges_next_run(struct allocation *allocation, const char *first, const char *end)
+{
+    struct span run = span_linear(first, (size_t)(end - first));
+    assert(first <= end && allocation_contains(allocation, &run));
+    if (first == end)
+        return run;
+    lock_acquire(&lock);
+    if (!allocation->whole) {
+        struct overlap found = next_overlap(allocation->ranges, &run, first, ANY_STAMP);
+        run = found.range ? span_linear(found.first, (size_t)(found.end - found.first))
+                          : span_linear(end, 0);
+    }
+    lock_release(&lock);
+    return run;
+}
+
 void ranges_clear(struct allocation *allocation)
 {
     assert(!counted_is_alive(&allocation->counted));

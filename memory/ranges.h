@@ -13,6 +13,9 @@ static inline bool ranges_any(const struct allocation *allocation)
 // The failure of the first failed byte of `span`, retained, or NULL.
 struct failure *ranges_find(struct allocation *allocation, const struct span *span);
 
+// The first failed bytes from `first` up to `end`, or an empty span. The next run may touch it.
+struct span ranges_next_run(struct allocation *allocation, const char *first, const char *end);
+
 // Without memory to record the span, it fails the whole allocation.
 void ranges_fail(struct allocation *allocation, const struct span *span, struct failure *failure);
 
