@@ -34,14 +34,16 @@ static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *ker
 }
 
 static void add_pointer_use(struct command *command, const struct kernel_binding *kernel,
-                            const struct weft_argument_info *argument)
+                            uint32_t index)
 {
+    const struct weft_argument_info *argument = &kernel->info->arguments[index];
     struct weft_buffer_argument pointer;
     memcpy(&pointer, (const char *)kernel->arguments + argument->offset, sizeof pointer);
     struct command_use use = svm_argument_use(kernel->context, pointer.address);
     if (!use.owner)
         return;
     use.access = argument->access;
+    use.argument_number = index + 1;
     command_add_use(command, &use);
     counted_release(use.owner);
 }
@@ -54,10 +56,11 @@ static void add_uses(struct command *command, const struct kernel_binding *kerne
             struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
             if (argument->kind == WEFT_ARGUMENT_IMAGE)
                 use.span = image_span(kernel->memory[i]);
+            use.argument_number = i + 1;
             command_add_use(command, &use);
         } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
                    argument->kind == WEFT_ARGUMENT_CONSTANT) {
-            add_pointer_use(command, kernel, argument);
+            add_pointer_use(command, kernel, i);
         }
     }
 }

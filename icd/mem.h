@@ -77,7 +77,7 @@ void mem_forget_mappings(cl_mem mem);
 // Uses for backend/commands/copy.h, which sets their access.
 static inline struct command_use mem_use(cl_mem mem, struct span span)
 {
-    return (struct command_use){&mem->object.counted, mem->allocation, span, 0};
+    return (struct command_use){&mem->object.counted, mem->allocation, .span = span};
 }
 
 static inline struct command_use mem_host_use(struct span span)

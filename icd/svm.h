@@ -46,8 +46,8 @@ uint64_t svm_bytes_from(cl_context context, const void *pointer);
 // A pointer as a kernel's argument. It may be to the end of its record, as C allows.
 struct weft_buffer_argument svm_argument(cl_context context, const void *pointer);
 
-// The bytes that such an argument stands for: from there to the end of its record, or all of the
-// record if it is the end. The owner is retained, or NULL.
+// The bytes that such an argument stands for: all of its record, since an index may be negative.
+// The owner is retained, or NULL.
 struct command_use svm_argument_use(cl_context context, const void *pointer);
 
 // A use of `size` bytes, cut short at the end of the record. Its owner is retained, or NULL.

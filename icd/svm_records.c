@@ -137,8 +137,8 @@ struct command_use svm_use(cl_context context, const void *pointer, size_t size)
         return mem_host_use(span_linear(pointer, size));
     if (!svm_record_covers(record, pointer, size))
         size = (size_t)(record->address + record->size - (const char *)pointer);
-    return (struct command_use){&record->counted, record->allocation, span_linear(pointer, size),
-                                0};
+    return (struct command_use){&record->counted, record->allocation,
+                                .span = span_linear(pointer, size)};
 }
 
 uint64_t svm_bytes_from(cl_context context, const void *pointer)
@@ -189,8 +189,6 @@ struct command_use svm_argument_use(cl_context context, const void *pointer)
     struct svm_record *record = find_for_argument(context, pointer);
     if (!record)
         return (struct command_use){0};
-    const char *end = record->address + record->size;
-    const char *first = pointer == end ? record->address : pointer;
     return (struct command_use){&record->counted, record->allocation,
-                                span_linear(first, (size_t)(end - first)), 0};
+                                .span = span_linear(record->address, record->size)};
 }

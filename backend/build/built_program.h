@@ -23,6 +23,7 @@ struct built_kernel {
     // backend/code owns the rest. The lists only grow, by compare-and-swap at their ends.
     struct code_object *_Atomic first_tier;
     struct code_object *_Atomic second_tier;
+    struct code_object *_Atomic tracking;
     _Atomic int precompile_state;
 };
 

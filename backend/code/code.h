@@ -8,6 +8,7 @@
 #pragma once
 
 #include "compiler/abi/checks.h"
+#include "compiler/abi/footprint.h"
 #include "compiler/abi/kernel.h"
 #include "compiler/abi/launch.h"
 #include "compiler/abi/variant.h"
@@ -46,6 +47,15 @@ const struct code *code_refit(const struct code *selected, const struct weft_lau
 // Specialised code for `launch` if some is ready, or else `selected`. It never blocks, so any
 // thread may call it. The reference on `selected` covers the result.
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch);
+
+// Slow code for the same launch, which calls the `track` hook. It may wait and fail as code_select
+// does. The reference on `selected` covers the result.
+const struct code *code_tracking(const struct code *selected, const struct weft_launch *launch,
+                                 char **error);
+
+// The footprint of each argument, to free(). NULL when the code has none, when the launch has no
+// size yet, or when there is no memory.
+struct weft_footprint *code_footprints(const struct code *code, const struct weft_launch *launch);
 
 // A copy of `launch` whose argument block is followed by this code's footprints. To free(), or NULL
 // when there is no memory.

@@ -4,6 +4,19 @@
 
 #include <stdlib.h>
 
+struct weft_footprint *code_footprints(const struct code *code, const struct weft_launch *launch)
+{
+    const struct fit *fit = &code_object_of(code)->fit;
+    if (!fit->program || !launch->global_size[0])
+        return NULL;
+    uint32_t count = code->info->argument_count;
+    struct weft_footprint *footprints = malloc((count + 1) * sizeof *footprints);
+    if (footprints && fit_evaluate(fit, launch, footprints, count) != FIT_NO_MEMORY)
+        return footprints;
+    free(footprints);
+    return NULL;
+}
+
 struct weft_launch *code_with_footprints(const struct code *code, const struct weft_launch *launch)
 {
     uint32_t count = code->info->argument_count;

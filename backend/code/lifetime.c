@@ -7,6 +7,7 @@ static void unload(struct built_kernel *kernel)
     precompile_forget(kernel);
     code_object_free_all(kernel->first_tier);
     code_object_free_all(kernel->second_tier);
+    code_object_free_all(kernel->tracking);
 }
 
 __attribute__((constructor)) static void initialise(void)

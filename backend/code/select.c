@@ -105,3 +105,22 @@ const struct code *code_refit(const struct code *selected, const struct weft_lau
     struct weft_variant variant = object->variant;
     return first_that_fits(object->kernel, &variant, launch, error);
 }
+
+// It relies on nothing of the launch but the formats of its images, so one compile serves nearly
+// all.
+const struct code *code_tracking(const struct code *selected, const struct weft_launch *launch,
+                                 char **error)
+{
+    struct built_kernel *kernel = code_object_of(selected)->kernel;
+    struct weft_variant variant;
+    variants_general(kernel, 0, &variant);
+    variants_add_formats(&kernel->info, launch, &variant);
+    variant.width = 1;
+    variant.doubt = WEFT_MAX_DOUBT;
+    variant.tracks = true;
+    struct code_object *object = code_object_find(kernel->tracking, &variant);
+    if (object)
+        return &object->code;
+    object = code_object_create(kernel, &variant, NULL, CODE_OBJECT_COMPILE, error);
+    return object ? &code_object_publish(&kernel->tracking, object)->code : NULL;
+}

@@ -1,14 +1,10 @@
-// What checked code calls: compiler/abi/checks.h. All of it runs on the kernel's stack.
+#include "backend/commands/hooks.h"
+
 #include "backend/commands/report.h"
 #include "backend/system/sanitizers.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-static const struct code *running_code(const struct runner_job *job)
-{
-    return job->context;
-}
 
 static struct runner_violation describe(const struct weft_site *site,
                                         const struct weft_object *object, uint64_t size)
@@ -77,6 +73,28 @@ SANITIZERS_UNSEEN static void fail(const struct weft_check *check, const struct 
     runner_fail(&violation);
 }
 
+// ---- Tracking
+
+// Between runner_enter_driver() and runner_leave_driver().
+static void refuse_failed_bytes(const struct tracker *tracker, const void *address, uint64_t bytes)
+{
+    struct failure *root = tracker_find(tracker, address, bytes);
+    if (root)
+        runner_fail_for_input(root);
+}
+
+SANITIZERS_UNSEEN static void track(const void *address, uint64_t bytes, uint32_t access)
+{
+    const struct hooks_context *context = runner_current_job()->context;
+    if ((access & WEFT_ACCESS_READ) && tracker_has_failed(context->tracker, address, bytes)) {
+        runner_enter_driver();
+        refuse_failed_bytes(context->tracker, address, bytes);
+        runner_leave_driver();
+    }
+    if (access & WEFT_ACCESS_WRITE)
+        tracker_note_write(context->tracker, address, bytes);
+}
+
 // ---- Stray reads
 
 // The bytes first <= i < end of a read.
@@ -112,18 +130,36 @@ static void read_part(char *result, uint64_t pitch, const char *address, struct 
     }
 }
 
-// Programs of the same source share their loaded code, so the mark says whose report it was.
-static void report_once(const struct code *code, struct weft_site *site,
-                        const struct weft_object *object, uint64_t size, int64_t offset,
-                        uint64_t bytes)
+static bool is_null_argument(const struct runner_job *job, const struct weft_object *object)
 {
+    const struct hooks_context *context = job->context;
+    if (object->kind != WEFT_OBJECT_ARGUMENT)
+        return false;
+    const struct weft_argument_info *argument = &context->code->info->arguments[object->argument];
+    const struct weft_buffer_argument *buffer =
+        (const void *)((const char *)job->launch->arguments + argument->offset);
+    return (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT) &&
+           !buffer->address;
+}
+
+// A read that has no byte inside its object.
+static void note_stray(const struct runner_job *job, struct weft_site *site,
+                       const struct weft_object *object, uint64_t size, int64_t offset,
+                       uint64_t bytes)
+{
+    const struct code *code = ((const struct hooks_context *)job->context)->code;
+    // Programs of the same source share their loaded code, so the mark says whose report it was.
     _Atomic uint32_t *mark = (_Atomic uint32_t *)&site->is_reported;
-    if (atomic_load_explicit(mark, memory_order_relaxed) == code->program_serial)
+    bool has_no_buffer = !size && is_null_argument(job, object);
+    if (!has_no_buffer && atomic_load_explicit(mark, memory_order_relaxed) == code->program_serial)
         return;
-    atomic_store_explicit(mark, code->program_serial, memory_order_relaxed);
     struct runner_violation violation = describe(site, object, size);
     violation.offset = offset;
     violation.access_size = bytes;
+    // That is no harmless step past an edge: all that the kernel computes would come from zeros.
+    if (has_no_buffer)
+        runner_fail(&violation);
+    atomic_store_explicit(mark, code->program_serial, memory_order_relaxed);
     if (code_claim_stray_line(code, violation.file, violation.line))
         report_stray_read(code, &violation);
 }
@@ -133,20 +169,26 @@ SANITIZERS_UNSEEN static void read_strays(struct weft_site *site, const struct w
                                           const int64_t *offsets, void *results, uint64_t bytes,
                                           uint64_t element_size, uint32_t mask, uint32_t lanes)
 {
-    const struct runner_job *job = runner_enter_driver();
+    runner_enter_driver();
+    const struct runner_job *job = runner_current_job();
+    const struct tracker *tracker = ((const struct hooks_context *)job->context)->tracker;
     for (; mask && bytes; mask &= mask - 1) {
         unsigned lane = (unsigned)__builtin_ctz(mask);
         struct part part = addresses ? part_inside(offsets[lane], bytes, size) : (struct part){0};
+        if (tracker && part.first < part.end)
+            refuse_failed_bytes(tracker, addresses[lane] + part.first, part.end - part.first);
         read_part((char *)results + lane * element_size, lanes * element_size,
                   addresses ? addresses[lane] : NULL, part, bytes, element_size);
         if (site && part.first >= part.end)
-            report_once(running_code(job), site, object, size, offsets[lane], bytes);
+            note_stray(job, site, object, size, offsets[lane], bytes);
     }
+    if (tracker) // the results of a copy may be in a buffer
+        tracker_note_write(tracker, results, bytes * lanes);
     runner_leave_driver();
 }
 
 __attribute__((constructor)) static void initialise(void)
 {
-    static const struct weft_hooks hooks = {fail, read_strays, NULL};
+    static const struct weft_hooks hooks = {fail, read_strays, track};
     code_set_hooks(&hooks);
 }

@@ -1,13 +1,18 @@
 #include "backend/commands/launch.h"
 
+#include "backend/commands/hooks.h"
+#include "backend/commands/reach.h"
 #include "backend/commands/report.h"
+#include "backend/queue/failure_rules.h"
 #include "backend/queue/print.h"
 #include "backend/queue/runner.h"
 #include "backend/queue/stream_state.h"
 #include "backend/system/address_space.h"
+#include "memory/pool.h"
 #include "memory/ranges.h"
 #include "support/clock.h"
 #include "support/divide.h"
+#include "support/log.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -22,16 +27,20 @@
 #define HIGHEST_COST (UINT64_C(1) << 50)
 #define HISTORY_SIZE 1024
 
+// One code object, ready to run the launch.
+struct candidate {
+    struct hooks_context context; // its code is NULL until the launch starts
+    struct runner_job job;
+    struct weft_launch *with_footprints; // what code that tests its footprints runs on, or NULL
+};
+
 struct launch {
     struct weft_launch shape;
     struct built_kernel *source; // the reference on `selected` covers it
     const struct weft_kernel_info *kernel;
     const struct code *selected; // retained; NULL when there is none
-    const struct code *code;
-    struct runner_job job;
-    struct runner_job rival_job; // its `run` is NULL when there is no rival
-    // What those two run on if their code tests its footprints, or else NULL.
-    struct weft_launch *with_footprints[2];
+    struct candidate own;
+    struct candidate rival;  // its code stays NULL if there is none
     uint64_t unit_groups[3]; // a unit is a box of this many groups
     uint64_t unit_count[3];
     bool indirect; // its first use holds the group counts
@@ -127,8 +136,7 @@ static bool read_counts(struct command *command)
     struct failure *failure =
         ranges_any(use->allocation) ? ranges_find(use->allocation, &use->span) : NULL;
     if (failure) {
-        // The launch keeps its one unit, and the check of its inputs finds this again.
-        failure_release(failure);
+        failure_rules_inherit(command, failure);
         return false;
     }
     uint32_t counts[3] = {0};
@@ -157,6 +165,11 @@ static struct failure *no_code_failure(const char *name, char *error)
 }
 
 // Code that is chosen when the launch is due may take a compile, which is no part of its run time.
+static void restart_clock(struct command *command)
+{
+    command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
+}
+
 static void replace_code(struct command *command, const struct code *code, char *error)
 {
     struct launch *launch = command->payload;
@@ -164,7 +177,7 @@ static void replace_code(struct command *command, const struct code *code, char 
         command_fail(command, no_code_failure(command->name, error));
     } else if (code != launch->selected) {
         launch->selected = code; // of the same program, so the reference covers it
-        command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
+        restart_clock(command);
     }
 }
 
@@ -198,37 +211,63 @@ static void resize(struct command *command)
         check_fit(command);
 }
 
-static struct runner_job job_for(struct command *command, const struct code *code,
-                                 struct weft_launch **with_footprints)
+// From here on, a launch that cannot run only has to fail: a command that has failed enters no
+// code.
+static void prepare(struct command *command, struct candidate *candidate, const struct code *code)
 {
     const struct launch *launch = command->payload;
     const struct weft_launch *shape = &launch->shape;
     if (code->tests_footprints) {
-        *with_footprints = code_with_footprints(code, shape);
-        if (*with_footprints)
-            shape = *with_footprints;
-        else // a command that has failed enters no code
+        candidate->with_footprints = code_with_footprints(code, shape);
+        if (candidate->with_footprints)
+            shape = candidate->with_footprints;
+        else
             command_fail(command, no_code_failure(command->name, NULL));
     }
     uint64_t group_size = shape->local_size[0] * shape->local_size[1] * shape->local_size[2];
     uint64_t arena_size =
         shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
-    return (struct runner_job){command, code->run, shape, arena_size, code->flushes_denormals,
-                               code};
+    candidate->context.code = code;
+    candidate->job = (struct runner_job){
+        command, code->run, shape, arena_size, code->flushes_denormals, &candidate->context};
+}
+
+// Returns code that tracks bytes if the launch may reach failed ones, or else NULL.
+__attribute__((cold, noinline)) static const struct code *start_tracking(struct command *command)
+{
+    struct launch *launch = command->payload;
+    struct tracker **tracker = &launch->own.context.tracker;
+    if (!reach_track_failed_bytes(command, launch->selected, &launch->shape, tracker)) {
+        command_fail(command, failure_create(FAILURE_NO_MEMORY, command->name, FAILURE_NO_SITE,
+                                             "kernel %s failed: no memory to track the failed "
+                                             "bytes of its arguments",
+                                             command->name));
+        return NULL;
+    }
+    if (!*tracker)
+        return NULL;
+    log_note("kernel %s may reach failed bytes, so its accesses are tracked", command->name);
+    char *error = NULL;
+    const struct code *code = code_tracking(launch->selected, &launch->shape, &error);
+    if (!code)
+        command_fail(command, no_code_failure(command->name, error));
+    restart_clock(command);
+    return code;
 }
 
 static void start(struct command *command)
 {
     struct launch *launch = command->payload;
     struct weft_launch *shape = &launch->shape;
-    const struct code *code = launch->code = code_fastest(launch->selected, shape);
+    const struct code *code = command->meets_failures ? start_tracking(command) : NULL;
+    if (!code)
+        code = code_fastest(launch->selected, shape);
     shape->variables = code->variables;
     shape->variables_size = code->variables_size;
-    launch->job = job_for(command, code, &launch->with_footprints[0]);
+    prepare(command, &launch->own, code);
     const struct code *rival = code_rival(code, shape);
-    launch->rival_job.run = NULL;
     if (rival)
-        launch->rival_job = job_for(command, rival, &launch->with_footprints[1]);
+        prepare(command, &launch->rival, rival);
     cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }
@@ -293,43 +332,75 @@ run_units(const struct launch *launch, const struct runner_job *job, uint64_t fi
 static const struct runner_error *run_turn(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
-    struct code_turn turn = code_take_turn(launch->code);
-    const struct runner_job *job = turn.code == launch->code ? &launch->job : &launch->rival_job;
+    const struct code *code = launch->own.context.code;
+    struct code_turn turn = code_take_turn(code);
+    const struct runner_job *job = turn.code == code ? &launch->own.job : &launch->rival.job;
     const struct runner_error *error = run_units(launch, job, first, end);
     uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
-    code_end_turn(launch->code, turn, error ? 0 : items);
+    code_end_turn(code, turn, error ? 0 : items);
     return error;
+}
+
+// An unchecked write that faults beside a mapping may have run through all of it.
+static void fail_overrun_buffers(const struct command *command, const struct runner_error *error)
+{
+    if (error->end == RUNNER_FAULT && error->has_address && !strcmp(error->access, "write"))
+        pool_fail_mapping(error->address, command->failure);
+}
+
+static void fail(struct command *command, const struct runner_error *error)
+{
+    const struct launch *launch = command->payload;
+    bool is_first = error->end == RUNNER_FAILED_INPUT
+                        ? failure_rules_inherit(command, error->root)
+                        : command_fail(command, report_runner_error(launch->own.context.code,
+                                                                    &launch->shape, error));
+    fail_overrun_buffers(command, error);
+    if (is_first)
+        runner_stop_others(command);
 }
 
 static void run(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
-    const struct runner_error *error = launch->rival_job.run
+    const struct runner_error *error = launch->rival.context.code
                                            ? run_turn(command, first, end)
-                                           : run_units(launch, &launch->job, first, end);
-    if (error && error->end != RUNNER_STOPPED &&
-        command_fail(command, report_runner_error(launch->code, &launch->shape, error)))
-        runner_stop_others(command);
+                                           : run_units(launch, &launch->own.job, first, end);
+    if (error && error->end != RUNNER_STOPPED)
+        fail(command, error);
 }
 
 static void finish(struct command *command, uint64_t spent)
 {
     const struct launch *launch = command->payload;
     print_flush();
-    free(launch->with_footprints[0]);
-    free(launch->with_footprints[1]);
     if (atomic_load_explicit(&command->failure, memory_order_relaxed))
         return;
+    // The time of a tracked launch says nothing of the next one's.
+    if (launch->own.context.tracker) {
+        tracker_heal(launch->own.context.tracker, command->failure_stamp);
+        return;
+    }
     atomic_store_explicit(item_cost(launch),
                           divide_down(spent * COST_SCALE, item_count(&launch->shape)) + 1,
                           memory_order_relaxed);
-    code_account(launch->code, &launch->shape,
+    code_account(launch->own.context.code, &launch->shape,
                  command->times[COMMAND_TIME_ENDED] - command->times[COMMAND_TIME_STARTED]);
+}
+
+static void failed(struct command *command)
+{
+    const struct launch *launch = command->payload;
+    if (launch->selected && command->units)
+        reach_narrow_outputs(command, launch->selected, &launch->shape);
 }
 
 static void dispose(struct command *command)
 {
     const struct launch *launch = command->payload;
+    tracker_destroy(launch->own.context.tracker);
+    free(launch->own.with_footprints);
+    free(launch->rival.with_footprints);
     if (launch->selected)
         code_release(launch->selected);
 }
@@ -353,6 +424,7 @@ static const struct command_type launch_type = {
     .start = start,
     .run = run,
     .finish = finish,
+    .failed = failed,
     .dispose = dispose,
     .cloned = cloned,
     .unbounded = true,
@@ -400,7 +472,8 @@ struct command *launch_create(struct built_kernel *kernel, const struct weft_ker
     launch->source = kernel;
     launch->kernel = info;
     launch->selected = NULL;
-    launch->with_footprints[0] = launch->with_footprints[1] = NULL;
+    launch->own.context = launch->rival.context = (struct hooks_context){0};
+    launch->own.with_footprints = launch->rival.with_footprints = NULL;
     launch->indirect = counts != NULL;
     if (counts)
         command_add_use(command, counts);

@@ -6,7 +6,7 @@
 
 // Copies `shape` and the argument block that it points to, and selects the code. If there is none,
 // the launch fails when its turn comes. The caller then adds up to `use_limit` uses, one for each
-// bound buffer or image. Returns NULL when there is no memory.
+// bound buffer or image, with its `argument_number`. Returns NULL when there is no memory.
 //
 // With `counts`, the launch reads three 32-bit group counts from there when it starts, and the
 // shape's global size is 0 until then.

@@ -28,6 +28,9 @@ struct command_use {
     struct allocation *allocation; // which `owner` keeps alive; NULL for the host's own memory
     struct span span;
     uint32_t access; // enum weft_access bits; bytes that are only written are healed
+    // For a launch's argument, 1 + its index. The launch itself then finds which bytes it reads and
+    // writes, and heals those.
+    uint32_t argument_number;
 };
 
 struct command;
@@ -37,12 +40,14 @@ struct command_type {
     const char *name;
     // Runs when nothing blocks the command, before its inputs are checked. May set `units`.
     void (*resize)(struct command *command);
-    // Runs once the inputs are known to be healthy. May set `cost`, and cut the units anew.
+    // Runs once its inputs have let it. May set `cost`, and cut the units anew.
     void (*start)(struct command *command);
     // Runs the units first <= unit < end, beside other threads that run other units.
     void (*run)(struct command *command, uint64_t first, uint64_t end);
     // Runs after the last unit, with the nanoseconds that all threads spent on it.
     void (*finish)(struct command *command, uint64_t spent);
+    // Runs if it has failed, before its outputs do. May narrow its uses.
+    void (*failed)(struct command *command);
     // Releases what the payload holds, whether or not the command ran.
     void (*dispose)(struct command *command);
     // Repairs a payload that was copied byte for byte.
@@ -89,8 +94,9 @@ struct command {
     // The first failure wins. It is constant once the command has ended.
     struct failure *_Atomic failure;
     uint64_t times[COMMAND_TIME_COUNT];
-    int outcome;  // the status that it will end with, once that is known
-    bool skipped; // its failure began with another command
+    int outcome;         // the status that it will end with, once that is known
+    bool skipped;        // its failure began with another command
+    bool meets_failures; // an argument's allocation had failed bytes when it started
     bool holds_objects;
     uint64_t failure_stamp; // the failures that existed when it started, which it may heal
 

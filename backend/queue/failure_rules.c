@@ -4,11 +4,41 @@
 #include "memory/ranges.h"
 #include "support/log.h"
 
-static struct failure *failed_input(const struct command *command)
+static bool has_wholly_failed(const struct command_use *use)
+{
+    for (size_t i = 0; i < span_row_count(&use->span); i++) {
+        const char *next = span_row(&use->span, i), *end = next + use->span.size[0];
+        while (next < end) {
+            struct span run = ranges_next_run(use->allocation, next, end);
+            if (!run.size[0] || run.address != next)
+                return false;
+            next += run.size[0];
+        }
+    }
+    return true;
+}
+
+// Through this argument or another, a launch may write bytes before it reads them.
+static bool may_be_written(const struct command *command, const struct command_use *use)
+{
+    for (uint32_t i = 0; i < command->use_count; i++) {
+        const struct command_use *other = &command->uses[i];
+        if (other->allocation && (other->access & WEFT_ACCESS_WRITE) &&
+            span_overlaps(&use->span, &other->span))
+            return true;
+    }
+    return false;
+}
+
+static struct failure *failed_input(struct command *command)
 {
     for (uint32_t i = 0; i < command->use_count; i++) {
         const struct command_use *use = &command->uses[i];
-        if (!(use->access & WEFT_ACCESS_READ) || !ranges_any(use->allocation))
+        if (!ranges_any(use->allocation))
+            continue;
+        command->meets_failures |= use->argument_number != 0;
+        if (!(use->access & WEFT_ACCESS_READ) ||
+            (use->argument_number && (may_be_written(command, use) || !has_wholly_failed(use))))
             continue;
         struct failure *failure = ranges_find(use->allocation, &use->span);
         if (failure)
@@ -29,15 +59,28 @@ static void log_skipped(const struct command *command, struct failure *root)
              *names ? "\n  skipped since: " : "", names);
 }
 
-// Takes the reference. The root replaces any failure that the command was made with.
-static void skip(struct command *command, struct failure *root, int outcome)
+static void note_skipped(struct command *command, struct failure *root, int outcome)
 {
     if (log_enabled())
         log_skipped(command, root);
     failure_note_skipped(root, command->name);
-    failure_release(atomic_exchange(&command->failure, root));
     command->outcome = outcome;
     command->skipped = true;
+}
+
+// Takes the reference. The root replaces any failure that the command was made with.
+static void skip(struct command *command, struct failure *root, int outcome)
+{
+    failure_release(atomic_exchange(&command->failure, root));
+    note_skipped(command, root, outcome);
+}
+
+bool failure_rules_inherit(struct command *command, struct failure *root)
+{
+    if (!command_fail(command, root))
+        return false;
+    note_skipped(command, root, COMMAND_FAILED);
+    return true;
 }
 
 static void refuse_for_wait_list(struct command *command)
@@ -64,17 +107,19 @@ bool failure_rules_admit(struct command *command)
     command->failure_stamp = ranges_stamp();
     if (command->type->resize)
         command->type->resize(command);
-    struct failure *root = command->units ? failed_input(command) : NULL;
+    struct failure *root = command->units && !command->skipped ? failed_input(command) : NULL;
     if (root)
         skip(command, root, COMMAND_FAILED);
     return !atomic_load_explicit(&command->failure, memory_order_relaxed);
 }
 
-static void fail_outputs(const struct command *command, struct failure *failure)
+static void fail_outputs(struct command *command, struct failure *failure)
 {
+    if (command->type->failed)
+        command->type->failed(command);
     for (uint32_t i = 0; command->units && i < command->use_count; i++) {
         const struct command_use *use = &command->uses[i];
-        if (use->allocation && (use->access & WEFT_ACCESS_WRITE))
+        if (use->allocation && (use->access & WEFT_ACCESS_WRITE) && use->span.size[0])
             ranges_fail(use->allocation, &use->span, failure);
     }
 }
@@ -83,7 +128,8 @@ static void heal_outputs(const struct command *command)
 {
     for (uint32_t i = 0; command->units && i < command->use_count; i++) {
         const struct command_use *use = &command->uses[i];
-        if (use->access == WEFT_ACCESS_WRITE && ranges_any(use->allocation))
+        if (use->access == WEFT_ACCESS_WRITE && !use->argument_number &&
+            ranges_any(use->allocation))
             ranges_heal(use->allocation, &use->span, command->failure_stamp);
     }
 }

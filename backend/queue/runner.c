@@ -117,11 +117,15 @@ static void on_interrupt(void *signal_context)
 }
 
 // A kernel calls these, which can be interrupted as they begin and end.
-SANITIZERS_UNSEEN const struct runner_job *runner_enter_driver(void)
+SANITIZERS_UNSEEN const struct runner_job *runner_current_job(void)
+{
+    return own->job;
+}
+
+SANITIZERS_UNSEEN void runner_enter_driver(void)
 {
     own->in_libc = true;
     atomic_signal_fence(memory_order_seq_cst);
-    return own->job;
 }
 
 SANITIZERS_UNSEEN void runner_leave_driver(void)
@@ -141,6 +145,14 @@ SANITIZERS_UNSEEN void runner_fail(const struct runner_violation *violation)
     runner->error.end = RUNNER_VIOLATION;
     atomic_signal_fence(memory_order_seq_cst);
     runner->error.violation = *violation;
+    context_escape(runner->way_out);
+}
+
+SANITIZERS_UNSEEN void runner_fail_for_input(struct failure *root)
+{
+    struct runner *runner = own;
+    runner->error.end = RUNNER_FAILED_INPUT;
+    runner->error.root = root;
     context_escape(runner->way_out);
 }
 

@@ -34,6 +34,7 @@ enum runner_end {
     RUNNER_FAULT,
     RUNNER_STACK_OVERFLOW,
     RUNNER_VIOLATION,
+    RUNNER_FAILED_INPUT, // it was about to read a failed byte
     RUNNER_TIMEOUT,
     RUNNER_NO_MEMORY,
 };
@@ -45,19 +46,24 @@ struct runner_error {
     uintptr_t address;
     const char *access; // "read", "write" or "access"
     struct runner_violation violation;
+    struct failure *root; // for RUNNER_FAILED_INPUT; the caller takes the reference
 };
 
 // Returns NULL when the groups ran, or else why they did not, valid until this thread's next call.
 const struct runner_error *runner_run(const struct runner_job *job,
                                       const struct weft_group_box *box);
 
+// The job of the kernel that this thread is in.
+const struct runner_job *runner_current_job(void);
+
 // For a function that a kernel calls. Between these two, no time-out or stop interrupts it, so it
 // may use libc. Leaving ends the kernel if one of those is due.
-const struct runner_job *runner_enter_driver(void);
+void runner_enter_driver(void);
 void runner_leave_driver(void);
 
-// Ends the kernel that this thread is in.
+// These end the kernel that this thread is in. The second passes its reference to the error.
 _Noreturn void runner_fail(const struct runner_violation *violation);
+_Noreturn void runner_fail_for_input(struct failure *root);
 
 // Returns when no other thread is in the code of `command`, which has failed.
 void runner_stop_others(const struct command *command);
