@@ -352,6 +352,8 @@ static double branch_cycles(const struct cost_model *model, const struct cfg_blo
     const struct tuning *tuning = model->tuning;
     if (!model->shapes->blocks[block->index].is_divergent)
         return block->successors.count > 1 ? tuning->uniform_branch : 0;
+    if (ir_stated_odds(branch, 0) < tuning->rare_odds)
+        return model->is_scalar ? tuning->rare_branch : tuning->uniform_branch;
     if (!model->is_scalar)
         return tuning->mask_branch;
     bool is_patterned =

@@ -20,17 +20,18 @@
     .transposed_load = {1.4, 20}, .transposed_store = {2.4, 20}, .table_lookup = {1, 10},          \
     .call = 40, .vector_call = 120, .local_atomic = 2, .private_atomic = 4, .locked_atomic = 20,   \
     .lane_overhead = 1, .atomic_combining = 2, .uniform_branch = 0.5, .patterned_branch = 1,       \
-    .mispredicted_branch = 4, .mask_branch = 2, .scalar_check = 0.6, .vector_check = 1.5,          \
-    .stray_read_size = 12, .guard_odds = 0.9, .lane_spread = 0.4, .unknown_trips = 24,             \
-    .counting_spread = 0.12, .search_spread = 0.7, .retry_spread = 0.2, .widened_loop_bits = 96,   \
-    .spill = 3, .invariant_spill_share = 0.5, .temporary_registers = 3, .mask_registers = 7,       \
-    .masks_each_loop = 3, .mask_spill = 2, .look_ahead = 90, .unhidden_issue = 0.2,                \
-    .tile_overhead = 1, .speculation_test = 1.5, .combined_atomic_size = 2, .atomic_size = 80,     \
-    .lane_access_size = 3, .shuffle_size = 3, .irregular_address_size = 8, .tile_budget = 1400,    \
-    .two_versions_budget = 600, .typical_side = 512, .typical_group_row = 32,                      \
-    .typical_group_rows = 2, .rival_width = 16, .doubling_penalty = 1.06,                          \
-    .unavoidable_cycles = 0.15, .other_dimension_penalty = 1.25, .masked_tolerance = 1.02,         \
-    .cold_masked_tolerance = 1.3, .split_gain = 1.15, .sure_of_scalar = 2
+    .mispredicted_branch = 4, .mask_branch = 2, .rare_odds = 0.01, .rare_branch = 0.3,             \
+    .scalar_check = 0.6, .vector_check = 1.5, .stray_read_size = 12, .guard_odds = 0.9,            \
+    .lane_spread = 0.4, .unknown_trips = 24, .counting_spread = 0.12, .search_spread = 0.7,        \
+    .retry_spread = 0.2, .widened_loop_bits = 96, .spill = 3, .invariant_spill_share = 0.5,        \
+    .temporary_registers = 3, .mask_registers = 7, .masks_each_loop = 3, .mask_spill = 2,          \
+    .look_ahead = 90, .unhidden_issue = 0.2, .tile_overhead = 1, .speculation_test = 1.5,          \
+    .combined_atomic_size = 2, .atomic_size = 80, .lane_access_size = 3, .shuffle_size = 3,        \
+    .irregular_address_size = 8, .tile_budget = 1400, .two_versions_budget = 600,                  \
+    .typical_side = 512, .typical_group_row = 32, .typical_group_rows = 2, .rival_width = 16,      \
+    .doubling_penalty = 1.06, .unavoidable_cycles = 0.15, .other_dimension_penalty = 1.25,         \
+    .masked_tolerance = 1.02, .cold_masked_tolerance = 1.3, .split_gain = 1.15,                    \
+    .sure_of_scalar = 2
 
 // Fitted on Zen 3. CPUs issue more vector instructions in a cycle up to 256 bits than at 512.
 static const struct tuning short_vectors = {

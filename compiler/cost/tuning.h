@@ -82,6 +82,7 @@ struct tuning {
     double patterned_branch;
     double mispredicted_branch; // on average, for a branch on data
     double mask_branch;
+    double rare_odds, rare_branch;     // a branch that is taken less often is always predicted
     double scalar_check, vector_check; // of bounds
     double guard_odds;                 // that a work-item passes a test of its id
     double lane_spread; // how much likelier each doubling of the lanes makes both sides

@@ -155,9 +155,12 @@ LLVMValueRef bounds_describe_object(const struct bounds_object *object)
 
 LLVMValueRef bounds_build_limit(LLVMValueRef size, LLVMValueRef bytes, unsigned shift)
 {
-    LLVMValueRef last = build_binary_constant(LLVMLShr, build_binary(LLVMSub, size, bytes), shift);
-    return build_select(build_compare(LLVMIntULT, size, bytes), LLVMConstNull(LLVMTypeOf(size)),
-                        build_advance_constant(last, 1));
+    int64_t unit = (int64_t)1 << shift, known;
+    if (ir_constant(bytes, &known) && known >= 0 && known <= unit)
+        size = build_advance_constant(size, unit - known);
+    else
+        size = build_operation("llvm.usub.sat", build_advance_constant(size, unit), bytes);
+    return build_binary_constant(LLVMLShr, size, shift);
 }
 
 LLVMValueRef bounds_build_is_known(LLVMValueRef size)
