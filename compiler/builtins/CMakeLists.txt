@@ -8,7 +8,7 @@ endif()
 file(GLOB shared_sources CONFIGURE_DEPENDS expand/*.c)
 add_library(weft_builtins_shared OBJECT ${shared_sources} opaque.c signature.c)
 add_executable(weft-prepare pack/prepare.c pack/libclc.c pack/files.c
-                            $<TARGET_OBJECTS:weft_builtins_shared>)
+                            ../ir/types.c $<TARGET_OBJECTS:weft_builtins_shared>)
 add_executable(weft-pack pack/pack.c pack/files.c)
 
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cl)

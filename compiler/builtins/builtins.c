@@ -45,19 +45,6 @@ bool builtins_provides(const char *mangled_name)
            strcmp(mangled_name, "__translate_sampler_initializer") == 0;
 }
 
-bool builtins_uses_groups(const char *mangled_name)
-{
-    static const char *const words[] = {"get_local_", "local_size", "group", "barrier"};
-    struct signature signature;
-    if (!signature_parse(mangled_name, &signature))
-        return false;
-    for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
-        if (strstr(signature.name, words[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool refuse(char **error, const char *name, const char *reason)
 {
     if (asprintf(error, "the function %s %s", name, reason) < 0)
@@ -120,7 +107,7 @@ static void replace_fused(LLVMModuleRef module)
          function = LLVMGetNextFunction(function)) {
         if (!starts_with(name_of(function), "llvm.fma."))
             continue;
-        unsigned bits = site_bits(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+        unsigned bits = ir_element_bits(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
         if (bits == 16)
             spread_calls_as(function, "_Z12software_fmaDhDhDh");
         else if (!target_get()->has_fma)

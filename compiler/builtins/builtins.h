@@ -7,9 +7,6 @@
 // Whether a call to this undefined function can be resolved. Cheap: it loads no bitcode.
 bool builtins_provides(const char *mangled_name);
 
-// Whether that built-in needs the work-item's group: its ids, its size, a barrier or local memory.
-bool builtins_uses_groups(const char *mangled_name);
-
 // Takes a spir64 module from the front end, and defines every built-in that it calls. Leaves:
 // - no undefined function but LLVM intrinsics and those of primitives.h;
 // - no opaque type: images, samplers and events are pointers, in kernel signatures too;

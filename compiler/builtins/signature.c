@@ -160,3 +160,16 @@ unsigned signature_width(const struct signature *signature)
     }
     return width;
 }
+
+bool signature_uses_groups(const char *mangled_name)
+{
+    static const char *const words[] = {"get_local_", "local_size", "group", "barrier"};
+    struct signature signature;
+    if (!signature_parse(mangled_name, &signature))
+        return false;
+    for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
+        if (strstr(signature.name, words[i]))
+            return true;
+    }
+    return false;
+}

@@ -72,3 +72,6 @@ static inline unsigned signature_size(enum signature_element element)
 {
     return signature_is_integer(element) ? 1U << (element / 2) : 2U << (element - ELEMENT_HALF);
 }
+
+// Whether the built-in needs the work-item's group: its ids, its size, a barrier or local memory.
+bool signature_uses_groups(const char *mangled_name);

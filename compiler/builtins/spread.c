@@ -3,7 +3,6 @@
 // one, rounded. Under fast-math options, relaxed_NAME stands in for NAME where the library has it.
 #include "compiler/builtins/spread.h"
 
-#include "compiler/builtins/builtins.h"
 #include "compiler/builtins/expand/site.h"
 #include "compiler/builtins/pieces.h"
 
@@ -44,8 +43,9 @@ static bool find_relaxed_form(const struct signature *signature, struct scalar_f
 // The type that the scalar form has in place of this one.
 static LLVMTypeRef working_type(const struct scalar_form *form, LLVMTypeRef type)
 {
-    bool is_widened = form->widens_half && LLVMGetTypeKind(site_element(type)) == LLVMHalfTypeKind;
-    return is_widened ? LLVMFloatTypeInContext(LLVMGetTypeContext(type)) : site_element(type);
+    bool is_widened =
+        form->widens_half && LLVMGetTypeKind(ir_element_type(type)) == LLVMHalfTypeKind;
+    return is_widened ? LLVMFloatTypeInContext(LLVMGetTypeContext(type)) : ir_element_type(type);
 }
 
 static LLVMValueRef build_resized(const struct site *site, LLVMValueRef value, LLVMTypeRef type)
@@ -56,8 +56,8 @@ static LLVMValueRef build_resized(const struct site *site, LLVMValueRef value, L
 static LLVMValueRef build_insert(const struct site *site, LLVMValueRef whole, unsigned index,
                                  LLVMValueRef component)
 {
-    component = build_resized(site, component, site_element(LLVMTypeOf(whole)));
-    if (site_width(LLVMTypeOf(whole)) == 1)
+    component = build_resized(site, component, ir_element_type(LLVMTypeOf(whole)));
+    if (ir_element_count(LLVMTypeOf(whole)) == 1)
         return component;
     LLVMValueRef position = site_integer(LLVMInt32TypeInContext(site->context), index);
     return LLVMBuildInsertElement(site->builder, whole, component, position, "");
@@ -66,9 +66,9 @@ static LLVMValueRef build_insert(const struct site *site, LLVMValueRef whole, un
 // Functions of the group are not pure, so they cannot be.
 static bool is_worth_outlining(const struct site *site, const struct scalar_form *form)
 {
-    unsigned width = site_width(site->result);
+    unsigned width = ir_element_count(site->result);
     return width > 1 && width * pieces_find(form->name)->inline_cost > MAX_SPREAD_COST &&
-           !builtins_uses_groups(form->name);
+           !signature_uses_groups(form->name);
 }
 
 // Sends a call through a function that is not inlined, and so is vectorised only once.
@@ -121,7 +121,7 @@ static LLVMValueRef build_with_second_result(const struct site *site,
 {
     unsigned last = site->signature->count - 1;
     const struct signature_type *pointee = &site->signature->parameters[last];
-    LLVMTypeRef type = site_vector(site_number_type(site, pointee->element), pointee->width);
+    LLVMTypeRef type = ir_vector_type(site_number_type(site, pointee->element), pointee->width);
     LLVMValueRef variable = site_variable(site, working_type(form, type));
     LLVMValueRef first = LLVMGetPoison(site->result);
     LLVMValueRef second = LLVMGetPoison(type);
@@ -163,7 +163,7 @@ static LLVMValueRef build_power(const struct site *site, unsigned power)
 static LLVMValueRef build_spread(const struct site *site, const struct scalar_form *form)
 {
     unsigned width = signature_width(site->signature);
-    if (site_width(site->result) != width)
+    if (ir_element_count(site->result) != width)
         return NULL;
     unsigned count = site->signature->count;
     if (count > 0 && site->signature->parameters[count - 1].is_pointer)
@@ -214,7 +214,7 @@ void spread_calls_as(LLVMValueRef intrinsic, const char *scalar_name)
     if (!signature_parse(scalar_name, &signature) || !find_form(signature, &form))
         return;
     signature.parameters[0].width =
-        site_width(LLVMGetReturnType(LLVMGlobalGetValueType(intrinsic)));
+        ir_element_count(LLVMGetReturnType(LLVMGlobalGetValueType(intrinsic)));
     for (LLVMValueRef call; (call = site_next_call(intrinsic));) {
         struct site site;
         site_open(&site, call, &signature);

@@ -43,36 +43,8 @@ struct list ir_users(LLVMValueRef value)
     struct list users = {0};
     struct map seen = {0};
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
-        if (map_mark(&seen, LLVMGetUser(use)))
-            list_add(&users, LLVMGetUser(use));
+        list_add_once(&users, &seen, LLVMGetUser(use));
     return users;
-}
-
-bool ir_is_integer(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
-}
-
-bool ir_is_pointer(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-}
-
-bool ir_is_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
-
-bool ir_is_aggregate(LLVMTypeRef type)
-{
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
-}
-
-bool ir_is_floating(LLVMTypeRef type)
-{
-    LLVMTypeKind kind = LLVMGetTypeKind(ir_element_type(type));
-    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
 }
 
 unsigned ir_bits(LLVMTypeRef type)
@@ -83,11 +55,6 @@ unsigned ir_bits(LLVMTypeRef type)
 uint64_t ir_size(LLVMTypeRef type)
 {
     return LLVMABISizeOfType(ir.layout, type);
-}
-
-LLVMTypeRef ir_element_type(LLVMTypeRef type)
-{
-    return ir_is_vector(type) ? LLVMGetElementType(type) : type;
 }
 
 static bool is_struct(LLVMTypeRef type)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/scratch.h"
+#include "compiler/ir/types.h"
 
 #include <assert.h>
 #include <llvm-c/Core.h>
@@ -41,14 +42,8 @@ enum { IR_PRIVATE, IR_GLOBAL, IR_CONSTANT, IR_LOCAL, IR_GENERIC }; // address sp
 struct list ir_instructions(LLVMValueRef function);
 struct list ir_users(LLVMValueRef value); // each once
 
-bool ir_is_integer(LLVMTypeRef type);
-bool ir_is_pointer(LLVMTypeRef type);
-bool ir_is_vector(LLVMTypeRef type);
-bool ir_is_aggregate(LLVMTypeRef type);
-bool ir_is_floating(LLVMTypeRef type); // or a vector of such
 unsigned ir_bits(LLVMTypeRef type);
-uint64_t ir_size(LLVMTypeRef type);            // with padding
-LLVMTypeRef ir_element_type(LLVMTypeRef type); // of a vector, else the type itself
+uint64_t ir_size(LLVMTypeRef type); // with padding
 
 // The scalars in a value of this type, with vectors, arrays and structs taken apart.
 unsigned ir_component_count(LLVMTypeRef type);

@@ -1,5 +1,7 @@
 #include "compiler/ir/scratch.h"
 
+#include "compiler/ir/heap.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -31,23 +33,15 @@ struct map_entry {
 
 static struct chunk *newest;
 
-_Noreturn static void out_of_memory(void)
-{
-    fputs("weftc: out of memory\n", stderr);
-    _Exit(EXIT_FAILURE);
-}
-
 void *scratch_allocate(size_t count, size_t size)
 {
     size_t wanted;
     if (__builtin_mul_overflow(count, size, &wanted) || wanted > SIZE_MAX / 2)
-        out_of_memory();
+        heap_exhausted();
     size_t bytes = GAP_BYTES + ((wanted + 15) & ~(size_t)15);
     if (!newest || newest->used + bytes > newest->size) {
         size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-        struct chunk *chunk = calloc(1, sizeof *chunk + room);
-        if (!chunk)
-            out_of_memory();
+        struct chunk *chunk = heap_allocate(1, sizeof *chunk + room);
         ASAN_POISON_MEMORY_REGION(chunk->bytes, room);
         chunk->previous = newest;
         chunk->size = room;
@@ -72,13 +66,31 @@ char *scratch_format(const char *format, ...)
     return text;
 }
 
-void scratch_release(void)
+struct scratch_level scratch_level(void)
 {
-    while (newest) {
+    return (struct scratch_level){newest, newest ? newest->used : 0};
+}
+
+void scratch_release_to(struct scratch_level level)
+{
+    while (newest != level.chunk) {
         struct chunk *previous = newest->previous;
         free(newest);
         newest = previous;
     }
+    if (!newest)
+        return;
+    char *start = newest->bytes + level.used;
+    size_t size = newest->used - level.used;
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
+    memset(start, 0, size);
+    ASAN_POISON_MEMORY_REGION(start, size);
+    newest->used = level.used;
+}
+
+void scratch_release(void)
+{
+    scratch_release_to((struct scratch_level){0});
 }
 
 void list_add(struct list *list, void *item)
@@ -141,4 +153,10 @@ bool map_mark(struct map *map, const void *key)
         return false;
     map_put(map, key, map);
     return true;
+}
+
+void list_add_once(struct list *list, struct map *seen, void *item)
+{
+    if (map_mark(seen, item))
+        list_add(list, item);
 }

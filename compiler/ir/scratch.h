@@ -10,7 +10,17 @@ void *scratch_allocate(size_t count, size_t size);
 
 char *scratch_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+// The end of each kernel's passes and of each request calls this.
 void scratch_release(void);
+
+// For work that is repeated often: releases only what was allocated since the level was taken. No
+// older list or map may have grown in between.
+struct scratch_level {
+    struct chunk *chunk;
+    size_t used;
+};
+struct scratch_level scratch_level(void);
+void scratch_release_to(struct scratch_level level);
 
 // All zero is an empty list.
 struct list {
@@ -39,3 +49,6 @@ void map_put(struct map *map, const void *key, void *value);
 
 // Uses the map as a set. Returns whether the key is new.
 bool map_mark(struct map *map, const void *key);
+
+// Adds the item unless it is in the set `seen`, which it then joins.
+void list_add_once(struct list *list, struct map *seen, void *item);

@@ -4,16 +4,23 @@
 #include "compiler/program/flow.h"
 
 #include "compiler/abi/kernel.h"
+#include "compiler/ir/scratch.h"
+#include "compiler/ir/types.h"
 #include "compiler/program/names.h"
-#include "compiler/program/table.h"
 
-// A depth is kept in the low bits of its value's address.
+// A value at a depth is one pointer, with the depth in the low bits of the value's address.
 #define DEEPEST 7
 
+static void *at_depth(LLVMValueRef value, unsigned depth)
+{
+    return (char *)value + depth;
+}
+
 struct walk {
-    struct table reached;
-    struct table calls;    // through which the walk has entered a function
-    struct table returned; // functions, each with a bit for each depth that it may return
+    struct list reached; // values, each at a depth
+    struct list calls;   // through which the walk has entered a function
+    struct map is_reached, is_called;
+    struct map returned; // the set of functions, each at every depth that it may return
     struct flow flow;
     bool from_global;
 };
@@ -23,7 +30,7 @@ static void reach(struct walk *walk, LLVMValueRef value, unsigned depth)
     if (depth > DEEPEST)
         walk->flow.escapes = true;
     else
-        table_add(&walk->reached, (char *)value + depth, depth);
+        list_add_once(&walk->reached, &walk->is_reached, at_depth(value, depth));
 }
 
 static bool can_hold_address(LLVMTypeRef type)
@@ -97,7 +104,7 @@ static void follow_into_builtin(struct walk *walk, LLVMValueRef call, unsigned i
 {
     static const char *const copiers[] = {"llvm.memcpy", "llvm.memmove", NULL};
     LLVMValueRef function = LLVMGetCalledValue(call);
-    if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, index))) != LLVMPointerTypeKind) {
+    if (!ir_is_pointer(LLVMTypeOf(LLVMGetOperand(call, index)))) {
         // An address as a number: a function that also takes a pointer might store it.
         static const char *const storers[] = {"atom", "vstore", NULL};
         walk->flow.escapes |= names_start(function, storers);
@@ -106,7 +113,7 @@ static void follow_into_builtin(struct walk *walk, LLVMValueRef call, unsigned i
         return;
     }
     unsigned access = flow_builtin_access(function, index);
-    if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMPointerTypeKind)
+    if (ir_is_pointer(LLVMTypeOf(call)))
         reach(walk, call, depth);
     if (depth == 0)
         walk->flow.access |= access;
@@ -132,10 +139,9 @@ static void follow_into_call(struct walk *walk, LLVMValueRef call, unsigned inde
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", 5);
     if (depth == 0 && LLVMGetCallSiteEnumAttribute(call, index + 1, by_value))
         walk->flow.access |= WEFT_ACCESS_READ;
-    table_add(&walk->calls, call, 0);
-    const struct table_entry *returned = table_find(&walk->returned, function);
-    for (unsigned i = 0; returned && i <= DEEPEST; i++)
-        if (returned->value & (1U << i))
+    list_add_once(&walk->calls, &walk->is_called, call);
+    for (unsigned i = 0; i <= DEEPEST; i++)
+        if (map_get(&walk->returned, at_depth(function, i)))
             reach(walk, call, i);
 }
 
@@ -144,11 +150,10 @@ static void follow_into_call(struct walk *walk, LLVMValueRef call, unsigned inde
 static void follow_return(struct walk *walk, LLVMValueRef instruction, unsigned depth)
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-    table_add(&walk->returned, function, 0);
-    table_find(&walk->returned, function)->value |= 1U << depth;
-    for (size_t i = 0; i < walk->calls.count; i++)
-        if (LLVMGetCalledValue(walk->calls.entries[i].key) == function)
-            reach(walk, walk->calls.entries[i].key, depth);
+    map_mark(&walk->returned, at_depth(function, depth));
+    LIST_EACH (LLVMValueRef, call, walk->calls)
+        if (LLVMGetCalledValue(call) == function)
+            reach(walk, call, depth);
     for (LLVMUseRef use = LLVMGetFirstUse(function); use && walk->from_global;
          use = LLVMGetNextUse(use))
         reach(walk, LLVMGetUser(use), depth);
@@ -208,16 +213,15 @@ static void follow_use(struct walk *walk, LLVMValueRef user, LLVMValueRef value,
 
 struct flow flow_follow(LLVMValueRef root)
 {
+    struct scratch_level level = scratch_level();
     struct walk walk = {.from_global = LLVMIsAGlobalValue(root) != NULL};
     reach(&walk, root, 0);
-    for (size_t i = 0; i < walk.reached.count; i++) {
-        unsigned depth = (unsigned)walk.reached.entries[i].value;
-        LLVMValueRef value = (LLVMValueRef)((char *)walk.reached.entries[i].key - depth);
+    LIST_EACH (char *, reached, walk.reached) {
+        unsigned depth = (uintptr_t)reached & DEEPEST;
+        LLVMValueRef value = (LLVMValueRef)(reached - depth);
         for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
             follow_use(&walk, LLVMGetUser(use), value, depth);
     }
-    table_free(&walk.reached);
-    table_free(&walk.calls);
-    table_free(&walk.returned);
+    scratch_release_to(level);
     return walk.flow;
 }

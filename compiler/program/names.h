@@ -1,11 +1,10 @@
 // How the front end's modules name things.
 #pragma once
 
+#include "compiler/builtins/signature.h"
 #include "support/wire.h"
 
 #include <llvm-c/Core.h>
-
-enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL };
 
 const char *names_symbol(LLVMValueRef value);
 

@@ -2,7 +2,7 @@
 
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/protocol.h"
-#include "compiler/program/table.h"
+#include "compiler/ir/heap.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -200,8 +200,8 @@ bool options_parse(const char *text, bool linking, struct options *options, FILE
                 WEFT_MAX_OPTIONS_BYTES);
         return false;
     }
-    char *storage = options->words = table_allocate(length + 1, 1);
-    options->front_end = table_allocate(length + 1, sizeof(char *));
+    char *storage = options->words = heap_allocate(length + 1, 1);
+    options->front_end = heap_allocate(length + 1, sizeof(char *));
     bool unclosed = false;
     for (char *word; (word = next_word(&text, &storage, &unclosed));) {
         const char *problem = NULL;
@@ -262,7 +262,7 @@ struct modes options_get_modes(LLVMModuleRef module)
 {
     struct modes modes = {0};
     unsigned count = LLVMGetNamedMetadataNumOperands(module, MODES_METADATA);
-    LLVMValueRef *nodes = table_allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *nodes = heap_allocate(count, sizeof(LLVMValueRef));
     LLVMGetNamedMetadataOperands(module, MODES_METADATA, nodes);
     for (unsigned i = 0; i < count; i++) {
         unsigned length;

@@ -10,11 +10,11 @@
 
 #include "compiler/abi/kernel.h"
 #include "compiler/builtins/primitives.h"
+#include "compiler/ir/scratch.h"
+#include "compiler/ir/types.h"
 #include "compiler/program/flow.h"
 #include "compiler/program/names.h"
-#include "compiler/program/table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct location {
@@ -28,7 +28,7 @@ struct location {
 };
 
 struct points_to {
-    struct table locations; // of each pointer, and of what each function returns
+    struct map locations; // of each pointer, and of what each function returns
     struct location *all;
     struct location *outside;
 };
@@ -37,7 +37,7 @@ struct points_to {
 
 static struct location *create(struct points_to *analysis)
 {
-    struct location *location = table_allocate(1, sizeof *location);
+    struct location *location = SCRATCH_NEW(struct location, 1);
     location->same = location->object = location;
     location->next = analysis->all;
     return analysis->all = location;
@@ -57,15 +57,10 @@ static struct location *object_of(struct location *location)
     return location;
 }
 
-static bool is_pointer(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-}
-
 static unsigned part_count(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
-                                                       : is_pointer(type);
+                                                       : ir_is_pointer(type);
 }
 
 static void unify(struct location *kept, struct location *merged)
@@ -108,7 +103,7 @@ static bool use_as(struct location *location, LLVMTypeRef type)
     if (!location->type) {
         location->type = type;
         if (part_count(type))
-            location->parts = table_allocate(part_count(type), sizeof *location->parts);
+            location->parts = SCRATCH_NEW(struct location *, part_count(type));
     }
     object_of(location)->is_opaque |= location->type != type;
     return location->type == type;
@@ -119,11 +114,11 @@ static struct location *part_of(struct points_to *analysis, struct location *loc
                                 LLVMTypeRef type, unsigned index)
 {
     if (!use_as(location, type))
-        return is_pointer(type) ? analysis->outside : location;
+        return ir_is_pointer(type) ? analysis->outside : location;
     struct location **part = &representative(location)->parts[index];
     if (!*part) {
         *part = create(analysis);
-        if (!is_pointer(type))
+        if (!ir_is_pointer(type))
             (*part)->object = location;
     }
     return *part;
@@ -134,12 +129,12 @@ static struct location *location_of(struct points_to *analysis, LLVMValueRef val
 {
     if (LLVMIsAConstantPointerNull(value) || LLVMIsUndef(value))
         return create(analysis);
-    const struct table_entry *known = table_find(&analysis->locations, value);
-    if (known)
-        return (struct location *)(uintptr_t)known->value;
-    struct location *location = create(analysis);
+    struct location *location = map_get(&analysis->locations, value);
+    if (location)
+        return location;
+    location = create(analysis);
     location->is_opaque = LLVMIsAConstant(value) && !LLVMIsAFunction(value);
-    table_add(&analysis->locations, value, (uintptr_t)location);
+    map_put(&analysis->locations, value, location);
     return location;
 }
 
@@ -172,7 +167,7 @@ static void unify_values(struct points_to *analysis, LLVMValueRef left, LLVMValu
 
 static void lose_track(struct points_to *analysis, LLVMValueRef value)
 {
-    if (is_pointer(LLVMTypeOf(value)))
+    if (ir_is_pointer(LLVMTypeOf(value)))
         unify(analysis->outside, location_of(analysis, value));
 }
 
@@ -189,7 +184,7 @@ static void note_access(struct points_to *analysis, LLVMValueRef address, LLVMVa
     struct location *location = location_of(analysis, address);
     LLVMTypeRef type = LLVMTypeOf(value);
     object_of(location)->is_written |= writes;
-    if (is_pointer(type))
+    if (ir_is_pointer(type))
         unify(part_of(analysis, location, type, 0), location_of(analysis, value));
     else if (use_as(location, type) && has_pointer(type, false))
         object_of(location)->is_opaque = true;
@@ -233,7 +228,7 @@ static bool keeps_pointers_whole(LLVMValueRef call)
 {
     LLVMValueRef source = LLVMGetOperand(call, 1);
     LLVMValueRef size = LLVMGetOperand(call, 2);
-    return (is_pointer(LLVMTypeOf(source)) || (LLVMIsAConstant(source) && LLVMIsNull(source))) &&
+    return (ir_is_pointer(LLVMTypeOf(source)) || (LLVMIsAConstant(source) && LLVMIsNull(source))) &&
            LLVMIsAConstantInt(size) && LLVMConstIntGetZExtValue(size) % sizeof(uint64_t) == 0;
 }
 
@@ -245,10 +240,10 @@ static void note_builtin(struct points_to *analysis, LLVMValueRef call, LLVMValu
         return;
     }
     bool is_traced = names_start(builtin, movers) && keeps_pointers_whole(call);
-    if (is_traced && is_pointer(LLVMTypeOf(LLVMGetOperand(call, 1))))
+    if (is_traced && ir_is_pointer(LLVMTypeOf(LLVMGetOperand(call, 1))))
         unify_values(analysis, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1));
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        if (!is_pointer(LLVMTypeOf(LLVMGetOperand(call, i))))
+        if (!ir_is_pointer(LLVMTypeOf(LLVMGetOperand(call, i))))
             continue;
         unsigned access = flow_builtin_access(builtin, i);
         struct location *object = object_of(location_of(analysis, LLVMGetOperand(call, i)));
@@ -273,9 +268,9 @@ static void note_call(struct points_to *analysis, LLVMValueRef call)
         return;
     }
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        if (is_pointer(LLVMTypeOf(LLVMGetParam(function, i))))
+        if (ir_is_pointer(LLVMTypeOf(LLVMGetParam(function, i))))
             unify_values(analysis, LLVMGetParam(function, i), LLVMGetOperand(call, i));
-    if (is_pointer(LLVMTypeOf(call)))
+    if (ir_is_pointer(LLVMTypeOf(call)))
         unify_values(analysis, function, call);
 }
 
@@ -283,7 +278,7 @@ static void note_call(struct points_to *analysis, LLVMValueRef call)
 static void note_choice(struct points_to *analysis, LLVMValueRef instruction, LLVMValueRef result)
 {
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-        if (is_pointer(LLVMTypeOf(LLVMGetOperand(instruction, i))))
+        if (ir_is_pointer(LLVMTypeOf(LLVMGetOperand(instruction, i))))
             unify_values(analysis, result, LLVMGetOperand(instruction, i));
 }
 
@@ -291,7 +286,7 @@ static void note_choice(struct points_to *analysis, LLVMValueRef instruction, LL
 static bool passes_pointer_on(LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    return is_pointer(LLVMTypeOf(instruction)) &&
+    return ir_is_pointer(LLVMTypeOf(instruction)) &&
            (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMBitCast ||
             opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze);
 }
@@ -353,7 +348,7 @@ static void note_function(struct points_to *analysis, LLVMValueRef function)
          parameter = LLVMGetNextParam(parameter)) {
         if (is_open)
             lose_track(analysis, parameter);
-        else if (names_is_kernel(function) && is_pointer(LLVMTypeOf(parameter)))
+        else if (names_is_kernel(function) && ir_is_pointer(LLVMTypeOf(parameter)))
             object_of(location_of(analysis, parameter))->is_opaque = true;
     }
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
@@ -368,7 +363,7 @@ static bool send_opaque_pointers_outside(struct points_to *analysis)
 {
     bool changed = false;
     for (struct location *location = analysis->all; location; location = location->next) {
-        if (!location->type || !is_pointer(location->type) || !location->parts[0] ||
+        if (!location->type || !ir_is_pointer(location->type) || !location->parts[0] ||
             !object_of(location)->is_opaque)
             continue;
         changed |= representative(location->parts[0]) != representative(analysis->outside);
@@ -379,7 +374,7 @@ static bool send_opaque_pointers_outside(struct points_to *analysis)
 
 struct points_to *points_to_analyse(LLVMModuleRef module)
 {
-    struct points_to *analysis = table_allocate(1, sizeof *analysis);
+    struct points_to *analysis = SCRATCH_NEW(struct points_to, 1);
     analysis->outside = create(analysis);
     analysis->outside->is_opaque = true;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
@@ -389,18 +384,6 @@ struct points_to *points_to_analyse(LLVMModuleRef module)
     while (send_opaque_pointers_outside(analysis))
         continue;
     return analysis;
-}
-
-void points_to_free(struct points_to *analysis)
-{
-    while (analysis->all) {
-        struct location *location = analysis->all;
-        analysis->all = location->next;
-        free(location->parts);
-        free(location);
-    }
-    table_free(&analysis->locations);
-    free(analysis);
 }
 
 // ---- Questions

@@ -7,9 +7,8 @@
 
 struct points_to;
 
-// The result is for points_to_free().
+// The result is in scratch memory.
 struct points_to *points_to_analyse(LLVMModuleRef module);
-void points_to_free(struct points_to *analysis);
 
 // Whether the instruction may bring in a stored pointer to global or constant memory.
 bool points_to_fetches_pointer(struct points_to *analysis, LLVMValueRef instruction);

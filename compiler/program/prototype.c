@@ -2,8 +2,9 @@
 
 #include "compiler/abi/image.h"
 #include "compiler/abi/launch.h"
+#include "compiler/ir/heap.h"
+#include "compiler/ir/types.h"
 #include "compiler/program/names.h"
-#include "compiler/program/table.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -69,11 +70,10 @@ static void print_type_hint(FILE *text, LLVMValueRef kernel)
     if (!hint)
         return;
     LLVMTypeRef type = LLVMTypeOf(hint);
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
     bool is_signed = note_number(kernel, "vec_type_hint", 1);
     fprintf(text, "%svec_type_hint(%s%.0u)", ftell(text) ? " " : "",
-            scalar_name(is_vector ? LLVMGetElementType(type) : type, is_signed),
-            is_vector ? LLVMGetVectorSize(type) : 0);
+            scalar_name(ir_element_type(type), is_signed),
+            ir_is_vector(type) ? LLVMGetVectorSize(type) : 0);
 }
 
 static char *describe_attributes(LLVMValueRef kernel, uint32_t sub_group_size)
@@ -142,7 +142,7 @@ static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
     LLVMAttributeRef aligned = by_value ? parameter_attribute(kernel, index, "align") : NULL;
     if (by_value) {
         type = LLVMGetTypeAttributeValue(by_value);
-    } else if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) {
+    } else if (ir_is_pointer(type)) {
         describe_pointer(LLVMGetParam(kernel, index), argument);
         return sizeof(uint64_t);
     } else if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind) {
@@ -151,7 +151,7 @@ static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
     uint64_t size = LLVMABISizeOfType(layout, type);
     argument->kind = WEFT_ARGUMENT_VALUE;
     argument->size = size < WEFT_MAX_ARGUMENT_BYTES ? (uint32_t)size : WEFT_MAX_ARGUMENT_BYTES;
-    argument->is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && size <= 8;
+    argument->is_integer = ir_is_integer(type) && size <= 8;
     return aligned ? (uint32_t)LLVMGetEnumAttributeValue(aligned)
                    : LLVMABIAlignmentOfType(layout, type);
 }
@@ -159,7 +159,7 @@ static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
 static bool describe_arguments(LLVMValueRef kernel, struct weft_kernel_info *info, FILE *log)
 {
     info->argument_count = LLVMCountParams(kernel);
-    struct weft_argument_info *arguments = table_allocate(info->argument_count, sizeof *arguments);
+    struct weft_argument_info *arguments = heap_allocate(info->argument_count, sizeof *arguments);
     info->arguments = arguments;
     for (unsigned i = 0; i < info->argument_count; i++) {
         struct weft_argument_info *argument = &arguments[i];

@@ -2,19 +2,21 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/builtins/primitives.h"
+#include "compiler/builtins/signature.h"
+#include "compiler/ir/types.h"
 #include "compiler/program/flow.h"
 #include "compiler/program/names.h"
 #include "compiler/program/points_to.h"
 #include "compiler/program/prototype.h"
 
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 // One function, without what it calls.
 struct summary {
-    struct table globals; // the functions and variables that it names
+    struct list globals; // the functions and variables that it names
+    struct map is_named;
     uint64_t private_bytes;
     uint32_t dimensions;
     bool uses_stored_pointers;
@@ -46,8 +48,10 @@ static void note_globals(struct reflection *reflection, struct summary *summary,
                          LLVMValueRef instruction, LLVMValueRef value)
 {
     if (LLVMIsAGlobalValue(value)) {
-        if (!table_add(&summary->globals, value, 0) || !LLVMIsDeclaration(value) ||
-            is_provided(value))
+        if (!map_mark(&summary->is_named, value))
+            return;
+        list_add(&summary->globals, value);
+        if (!LLVMIsDeclaration(value) || is_provided(value))
             return;
         static const char stub[] = "__clang_ocl_kern_imp_";
         struct bytes name = names_plain(value);
@@ -78,11 +82,11 @@ static uint32_t dimensions_asked(LLVMValueRef instruction)
 
 static const struct summary *summarise(struct reflection *reflection, LLVMValueRef function)
 {
-    struct table_entry *known = table_find(&reflection->summaries, function);
-    if (known)
-        return (const struct summary *)(uintptr_t)known->value;
-    struct summary *summary = table_allocate(1, sizeof *summary);
-    table_add(&reflection->summaries, function, (uintptr_t)summary);
+    struct summary *summary = map_get(&reflection->summaries, function);
+    if (summary)
+        return summary;
+    summary = SCRATCH_NEW(struct summary, 1);
+    map_put(&reflection->summaries, function, summary);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block)) {
         for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;
@@ -95,8 +99,7 @@ static const struct summary *summarise(struct reflection *reflection, LLVMValueR
             // Scalars and vectors end up in registers.
             LLVMTypeRef type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
                                                               : LLVMTypeOf(function);
-            if (LLVMGetTypeKind(type) == LLVMArrayTypeKind ||
-                LLVMGetTypeKind(type) == LLVMStructTypeKind)
+            if (ir_is_aggregate(type))
                 summary->private_bytes += size_of(reflection, type);
         }
     }
@@ -112,7 +115,7 @@ static void note_builtin(struct weft_kernel_info *info, LLVMValueRef function)
     else if (!strcmp(symbol, PRIMITIVE_BARRIER) || !strcmp(symbol, PRIMITIVE_ITEM))
         info->uses_groups = true;
     else if (!LLVMGetIntrinsicID(function))
-        info->uses_groups |= builtins_uses_groups(symbol);
+        info->uses_groups |= signature_uses_groups(symbol);
     info->uses_printf |= !strcmp(symbol, "printf");
     info->uses_sub_groups |= memmem(name.data, name.size, "sub_group", 9) != NULL;
 }
@@ -154,10 +157,10 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
     for (uint32_t i = 0; i < info.argument_count; i++)
         info.uses_groups |= info.arguments[i].kind == WEFT_ARGUMENT_LOCAL;
 
-    struct table reached = {0};
-    table_add(&reached, kernel, 0);
-    for (size_t i = 0; i < reached.count; i++) {
-        LLVMValueRef global = reached.entries[i].key;
+    struct list reached = {0};
+    struct map is_reached = {0};
+    list_add_once(&reached, &is_reached, kernel);
+    LIST_EACH (LLVMValueRef, global, reached) {
         if (!LLVMIsAFunction(global)) {
             if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_LOCAL) {
                 info.local_bytes += size_of(reflection, LLVMGlobalGetValueType(global));
@@ -170,11 +173,10 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
             info.uses_stored_pointers |= summary->uses_stored_pointers;
             info.dimensions = MAX(info.dimensions, summary->dimensions);
             info.private_bytes += summary->private_bytes;
-            for (size_t j = 0; j < summary->globals.count; j++)
-                table_add(&reached, summary->globals.entries[j].key, 0);
+            LIST_EACH (LLVMValueRef, named, summary->globals)
+                list_add_once(&reached, &is_reached, named);
         }
     }
-    table_free(&reached);
     info.uses_groups |= info.uses_sub_groups;
     describe_accesses(reflection->points_to, kernel, &info);
     return info;
@@ -183,17 +185,4 @@ struct weft_kernel_info reflect_kernel(struct reflection *reflection, LLVMValueR
 void reflect_free_kernel(struct weft_kernel_info *info)
 {
     prototype_free(info);
-}
-
-void reflect_free(struct reflection *reflection)
-{
-    for (size_t i = 0; i < reflection->summaries.count; i++) {
-        struct summary *summary =
-            (struct summary *)(uintptr_t)reflection->summaries.entries[i].value;
-        table_free(&summary->globals);
-        free(summary);
-    }
-    table_free(&reflection->summaries);
-    if (reflection->points_to)
-        points_to_free(reflection->points_to);
 }

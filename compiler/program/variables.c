@@ -2,9 +2,10 @@
 
 #include "compiler/abi/extensions.h"
 #include "compiler/builtins/primitives.h"
+#include "compiler/ir/scratch.h"
+#include "compiler/ir/types.h"
 #include "compiler/program/flow.h"
 #include "compiler/program/names.h"
-#include "compiler/program/table.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -15,15 +16,16 @@ struct mover {
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     struct variables *variables;
-    struct table offsets; // of each moved variable
-    bool unsupported;     // an initial value could not be worked out
+    struct list moved;
+    struct map offsets; // from each moved variable to a uint64_t
+    bool unsupported;   // an initial value could not be worked out
 };
 
 // Whether a constant names a global: any, or with `among`, one of those.
-static bool names_global(LLVMValueRef value, const struct table *among)
+static bool names_global(LLVMValueRef value, const struct map *among)
 {
     if (LLVMIsAGlobalValue(value))
-        return !among || table_find(among, value);
+        return !among || map_get(among, value);
     if (!LLVMIsAConstant(value))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
@@ -58,7 +60,10 @@ static bool place(struct mover *mover, LLVMValueRef global, FILE *log)
                 names_symbol(global), WEFT_MAX_VARIABLE_BLOCK_BYTES);
         return false;
     }
-    table_add(&mover->offsets, global, offset);
+    uint64_t *kept = SCRATCH_NEW(uint64_t, 1);
+    *kept = offset;
+    map_put(&mover->offsets, global, kept);
+    list_add(&mover->moved, global);
     mover->variables->size = offset + size;
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_GLOBAL)
         mover->variables->global_bytes += size;
@@ -102,9 +107,9 @@ static uint64_t element_offset(const struct mover *mover, LLVMValueRef expressio
 
 static struct address evaluate(struct mover *mover, LLVMValueRef value)
 {
-    const struct table_entry *moved = table_find(&mover->offsets, value);
-    if (moved)
-        return (struct address){moved->value, 1};
+    const uint64_t *offset = map_get(&mover->offsets, value);
+    if (offset)
+        return (struct address){*offset, 1};
     if (LLVMIsAConstantInt(value))
         return (struct address){LLVMConstIntGetZExtValue(value), 0};
     // A block literal holds its function's address, but the front end calls that directly.
@@ -180,9 +185,9 @@ static void write_value(struct mover *mover, LLVMValueRef value, uint64_t offset
 
 static bool write_initial_values(struct mover *mover, FILE *log)
 {
-    for (size_t i = 0; i < mover->offsets.count; i++) {
-        LLVMValueRef global = mover->offsets.entries[i].key;
-        write_value(mover, LLVMGetInitializer(global), mover->offsets.entries[i].value);
+    LIST_EACH (LLVMValueRef, global, mover->moved) {
+        const uint64_t *offset = map_get(&mover->offsets, global);
+        write_value(mover, LLVMGetInitializer(global), *offset);
         if (mover->unsupported) {
             fprintf(log,
                     "error: the initial value of '%s' names an undefined variable, or is "
@@ -248,10 +253,9 @@ static LLVMValueRef build_like(struct mover *mover, LLVMValueRef constant, LLVMV
     LLVMTypeRef index_type = LLVMInt32TypeInContext(LLVMGetTypeContext(type));
     LLVMValueRef whole = LLVMGetPoison(type);
     for (unsigned i = 0; i < count; i++)
-        whole = LLVMGetTypeKind(type) == LLVMVectorTypeKind
-                    ? LLVMBuildInsertElement(builder, whole, operands[i],
-                                             LLVMConstInt(index_type, i, false), "")
-                    : LLVMBuildInsertValue(builder, whole, operands[i], i, "");
+        whole = ir_is_vector(type) ? LLVMBuildInsertElement(builder, whole, operands[i],
+                                                            LLVMConstInt(index_type, i, false), "")
+                                   : LLVMBuildInsertValue(builder, whole, operands[i], i, "");
     return whole;
 }
 
@@ -260,16 +264,14 @@ static LLVMValueRef expand(struct mover *mover, LLVMValueRef value)
 {
     if (!names_global(value, &mover->offsets))
         return value;
-    const struct table_entry *moved = table_find(&mover->offsets, value);
-    if (moved)
-        return build_address(mover, value, moved->value);
+    const uint64_t *offset = map_get(&mover->offsets, value);
+    if (offset)
+        return build_address(mover, value, *offset);
     unsigned count = (unsigned)LLVMGetNumOperands(value);
-    LLVMValueRef *operands = table_allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *operands = SCRATCH_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         operands[i] = expand(mover, LLVMGetOperand(value, i));
-    LLVMValueRef expanded = build_like(mover, value, operands, count);
-    free(operands);
-    return expanded;
+    return build_like(mover, value, operands, count);
 }
 
 static void rewrite_function(struct mover *mover, LLVMValueRef function)
@@ -279,7 +281,7 @@ static void rewrite_function(struct mover *mover, LLVMValueRef function)
         start = LLVMGetNextInstruction(start);
     LLVMPositionBuilderBefore(mover->builder, start);
     // A phi needs the same value each time that it names a block.
-    struct table expanded = {0};
+    struct map expanded = {0};
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block)) {
         for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;
@@ -288,14 +290,12 @@ static void rewrite_function(struct mover *mover, LLVMValueRef function)
                 LLVMValueRef operand = LLVMGetOperand(instruction, i);
                 if (!names_global(operand, &mover->offsets))
                     continue;
-                if (!table_find(&expanded, operand))
-                    table_add(&expanded, operand, (uintptr_t)expand(mover, operand));
-                LLVMSetOperand(instruction, i,
-                               (LLVMValueRef)(uintptr_t)table_find(&expanded, operand)->value);
+                if (!map_get(&expanded, operand))
+                    map_put(&expanded, operand, expand(mover, operand));
+                LLVMSetOperand(instruction, i, map_get(&expanded, operand));
             }
         }
     }
-    table_free(&expanded);
 }
 
 static void rewrite_module(struct mover *mover)
@@ -306,8 +306,7 @@ static void rewrite_module(struct mover *mover)
         if (!LLVMIsDeclaration(function))
             rewrite_function(mover, function);
     LLVMDisposeBuilder(mover->builder);
-    for (size_t i = 0; i < mover->offsets.count; i++) {
-        LLVMValueRef global = mover->offsets.entries[i].key;
+    LIST_EACH (LLVMValueRef, global, mover->moved) {
         LLVMReplaceAllUsesWith(global, LLVMGetPoison(LLVMTypeOf(global)));
         LLVMDeleteGlobal(global);
     }
@@ -321,10 +320,9 @@ bool variables_move(LLVMModuleRef module, struct variables *variables, FILE *log
     // Variables that start as zero go last, where they need no stored bytes.
     bool moved = place_all(&mover, false, log) && wire_extend(&variables->image, variables->size) &&
                  place_all(&mover, true, log) && write_initial_values(&mover, log);
-    variables->count = mover.offsets.count;
+    variables->count = mover.moved.count;
     if (moved && variables->count)
         rewrite_module(&mover);
-    table_free(&mover.offsets);
     return moved;
 }
 

@@ -11,8 +11,8 @@ static struct pair operands(const struct spirv_step *step, bool are_real)
 {
     struct pair pair = {spirv_operand(step, 0), spirv_operand(step, 1)};
     LLVMTypeRef type = LLVMTypeOf(pair.left);
-    spirv_require(step, type == LLVMTypeOf(pair.right) && spirv_bits(type) &&
-                            spirv_is_real(type) == are_real);
+    spirv_require(step, type == LLVMTypeOf(pair.right) && ir_element_bits(type) &&
+                            ir_is_floating(type) == are_real);
     return pair;
 }
 
@@ -48,10 +48,10 @@ static LLVMValueRef shift(const struct spirv_step *step)
 {
     LLVMValueRef value = spirv_operand_of(step, 0, LLVMIntegerTypeKind);
     LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMValueRef count = spirv_resized_operand(step, 1, spirv_bits(type));
+    LLVMValueRef count = spirv_resized_operand(step, 1, ir_element_bits(type));
     spirv_require(step, LLVMTypeOf(count) == type);
-    LLVMValueRef mask = LLVMConstInt(spirv_element(type), spirv_bits(type) - 1, false);
-    count = LLVMBuildAnd(step->builder, count, spirv_splat(step, mask, spirv_width(type)), "");
+    LLVMValueRef mask = LLVMConstInt(ir_element_type(type), ir_element_bits(type) - 1, false);
+    count = LLVMBuildAnd(step->builder, count, spirv_splat(step, mask, ir_element_count(type)), "");
     return build_integer(step, step->rule->detail, (struct pair){value, count});
 }
 
@@ -135,7 +135,7 @@ static LLVMValueRef real_sum(const struct spirv_step *step)
 static LLVMValueRef real_negate(const struct spirv_step *step)
 {
     LLVMValueRef value = spirv_operand(step, 0);
-    spirv_require(step, spirv_is_real(LLVMTypeOf(value)));
+    spirv_require(step, ir_is_floating(LLVMTypeOf(value)));
     return LLVMBuildFNeg(step->builder, value, "");
 }
 
@@ -157,14 +157,15 @@ static LLVMValueRef real_modulus(const struct spirv_step *step)
 static LLVMValueRef scale(const struct spirv_step *step)
 {
     return LLVMBuildFMul(step->builder, spirv_operand(step, 0),
-                         spirv_splat(step, spirv_operand(step, 1), spirv_width(step->type)), "");
+                         spirv_splat(step, spirv_operand(step, 1), ir_element_count(step->type)),
+                         "");
 }
 
 static LLVMValueRef real_dot(const struct spirv_step *step)
 {
     struct pair pair = operands(step, true);
     LLVMValueRef sum = NULL;
-    for (unsigned i = 0; i < spirv_width(LLVMTypeOf(pair.left)); i++) {
+    for (unsigned i = 0; i < ir_element_count(LLVMTypeOf(pair.left)); i++) {
         struct pair factors = {spirv_component(step, pair.left, i),
                                spirv_component(step, pair.right, i)};
         sum = sum ? build_multiply_add(step, factors, sum)
@@ -187,7 +188,7 @@ static LLVMValueRef dot_factor(const struct spirv_step *step, unsigned operand, 
 
 static LLVMValueRef integer_dot(const struct spirv_step *step)
 {
-    spirv_require(step, LLVMGetTypeKind(step->type) == LLVMIntegerTypeKind);
+    spirv_require(step, ir_is_integer(step->type));
     LLVMValueRef sum = LLVMConstNull(step->type);
     for (unsigned i = 0; i < 4; i++) {
         LLVMValueRef left = dot_factor(step, 0, i);
@@ -228,7 +229,8 @@ static LLVMValueRef classify(const struct spirv_step *step)
 {
     LLVMValueRef value = spirv_operand(step, 0);
     LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeRef truth = spirv_integers(type, spirv_width(type) > 1 ? spirv_bits(type) : 32);
+    LLVMTypeRef truth =
+        ir_integers_like(type, ir_element_count(type) > 1 ? ir_element_bits(type) : 32);
     struct spirv_call call = {step->rule->name, "s", {value}, .result = truth};
     return LLVMBuildIsNotNull(step->builder, spirv_call(step, call), "");
 }
@@ -237,7 +239,7 @@ static LLVMValueRef any_or_all(const struct spirv_step *step)
 {
     LLVMValueRef vector = spirv_operand_of(step, 0, LLVMIntegerTypeKind);
     LLVMValueRef joined = spirv_component(step, vector, 0);
-    for (unsigned i = 1; i < spirv_width(LLVMTypeOf(vector)); i++)
+    for (unsigned i = 1; i < ir_element_count(LLVMTypeOf(vector)); i++)
         joined = LLVMBuildBinOp(step->builder, step->rule->detail, joined,
                                 spirv_component(step, vector, i), "");
     return joined;

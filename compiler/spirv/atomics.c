@@ -48,7 +48,7 @@ static LLVMValueRef atomic_scope(const struct spirv_step *step)
 static LLVMValueRef atomic(const struct spirv_step *step)
 {
     LLVMTypeRef object = spirv_pointee(step->reader, spirv_word(step, 0));
-    spirv_require(step, spirv_bits(object) >= 16 && spirv_width(object) == 1);
+    spirv_require(step, ir_element_bits(object) >= 16 && ir_element_count(object) == 1);
     struct spirv_call call = {scratch_format("atomic_%s_explicit", step->rule->name),
                               step->rule->kinds,
                               {spirv_operand(step, 0)},
@@ -56,8 +56,8 @@ static LLVMValueRef atomic(const struct spirv_step *step)
                               step->type};
     unsigned count = 1;
     if (step->rule->detail)
-        call.arguments[count++] =
-            LLVMConstInt(spirv_integers(object, spirv_bits(object)), step->rule->detail, false);
+        call.arguments[count++] = LLVMConstInt(ir_integers_like(object, ir_element_bits(object)),
+                                               step->rule->detail, false);
     else if (step->instruction->count > 3)
         call.arguments[count++] = spirv_operand(step, 3);
     call.arguments[count++] = order(step, 2);

@@ -37,17 +37,17 @@ static struct number describe_number(LLVMTypeRef type, bool is_signed)
                                                 {{"ushort", "t"}, {"short", "s"}},
                                                 {{"uint", "j"}, {"int", "i"}},
                                                 {{"ulong", "m"}, {"long", "l"}}};
-    unsigned bits = spirv_bits(type);
+    unsigned bits = ir_element_bits(type);
     if (bits == 1)
         return (struct number){"bool", "b"};
     unsigned rank = (bits > 8) + (bits > 16) + (bits > 32);
-    return spirv_is_real(type) ? reals[rank - 1] : integers[rank][is_signed];
+    return ir_is_floating(type) ? reals[rank - 1] : integers[rank][is_signed];
 }
 
 const char *spirv_type_name(LLVMTypeRef type, bool is_signed)
 {
-    unsigned width = spirv_width(type);
-    if (spirv_bits(type))
+    unsigned width = ir_element_count(type);
+    if (ir_element_bits(type))
         return scratch_format("%s%.0u", describe_number(type, is_signed).name,
                               width > 1 ? width : 0);
     if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind)
@@ -77,16 +77,17 @@ static const char *mangle_value(const struct spirv_step *step, LLVMTypeRef type,
             is_image ? accesses[LLVMGetTargetExtTypeIntParam(type, IMAGE_ACCESS)] : "");
         return scratch_format("%zu%s", strlen(name), name);
     }
-    spirv_require(step, spirv_bits(type));
+    spirv_require(step, ir_element_bits(type));
     const char *code = describe_number(type, kind == 's').code;
-    return spirv_width(type) > 1 ? scratch_format("Dv%u_%s", spirv_width(type), code) : code;
+    return ir_element_count(type) > 1 ? scratch_format("Dv%u_%s", ir_element_count(type), code)
+                                      : code;
 }
 
 static const char *mangle_parameter(const struct spirv_step *step, const struct spirv_call *call,
                                     unsigned index, struct list *seen)
 {
     LLVMTypeRef type = LLVMTypeOf(call->arguments[index]);
-    bool is_pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+    bool is_pointer = ir_is_pointer(type);
     spirv_require(step, !is_pointer || call->pointee);
     const char *whole = mangle_value(step, is_pointer ? call->pointee : type, call->kinds[index]);
     const char *written = strlen(whole) > strlen("Dh") ? abbreviate(seen, whole, whole) : whole;

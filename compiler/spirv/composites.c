@@ -30,7 +30,7 @@ static LLVMTypeRef part_type(const struct spirv_step *step, LLVMTypeRef type, un
 static LLVMValueRef get_part(const struct spirv_step *step, LLVMValueRef whole, unsigned index)
 {
     spirv_require(step, index < part_count(LLVMTypeOf(whole)));
-    if (LLVMGetTypeKind(LLVMTypeOf(whole)) == LLVMVectorTypeKind)
+    if (ir_is_vector(LLVMTypeOf(whole)))
         return spirv_component(step, whole, index);
     return LLVMBuildExtractValue(step->builder, whole, index, "");
 }
@@ -46,7 +46,7 @@ static LLVMValueRef set_part(const struct spirv_step *step, LLVMValueRef whole, 
 {
     spirv_require(step, LLVMTypeOf(part) == part_type(step, LLVMTypeOf(whole), index));
     check_parts(step, part_count(LLVMTypeOf(whole)));
-    if (LLVMGetTypeKind(LLVMTypeOf(whole)) == LLVMVectorTypeKind)
+    if (ir_is_vector(LLVMTypeOf(whole)))
         return LLVMBuildInsertElement(step->builder, whole, part, spirv_int(step->reader, index),
                                       "");
     return LLVMBuildInsertValue(step->builder, whole, part, index, "");
@@ -58,12 +58,12 @@ static LLVMValueRef construct_vector(const struct spirv_step *step)
     unsigned width = 0;
     for (unsigned i = 0; i < step->instruction->count; i++) {
         LLVMValueRef piece = spirv_operand(step, i);
-        for (unsigned j = 0; j < spirv_width(LLVMTypeOf(piece)); j++) {
+        for (unsigned j = 0; j < ir_element_count(LLVMTypeOf(piece)); j++) {
             spirv_require(step, width < SPIRV_MAX_COMPONENTS);
             components[width++] = spirv_component(step, piece, j);
         }
     }
-    spirv_require(step, width == spirv_width(step->type));
+    spirv_require(step, width == ir_element_count(step->type));
     return spirv_join(step, components, width);
 }
 
@@ -152,12 +152,12 @@ static LLVMValueRef shuffle(const struct spirv_step *step)
 {
     LLVMValueRef first = spirv_operand(step, 0);
     LLVMValueRef second = spirv_operand(step, 1);
-    unsigned first_width = spirv_width(LLVMTypeOf(first));
-    unsigned width = spirv_width(step->type);
+    unsigned first_width = ir_element_count(LLVMTypeOf(first));
+    unsigned width = ir_element_count(step->type);
     LLVMValueRef components[SPIRV_MAX_COMPONENTS];
     for (unsigned i = 0; i < width; i++) {
         uint32_t index = spirv_word(step, 2 + i);
-        components[i] = index == UINT32_MAX   ? LLVMGetUndef(spirv_element(step->type))
+        components[i] = index == UINT32_MAX   ? LLVMGetUndef(ir_element_type(step->type))
                         : index < first_width ? spirv_component(step, first, index)
                                               : spirv_component(step, second, index - first_width);
     }
@@ -190,9 +190,9 @@ static LLVMValueRef choose(const struct spirv_step *step)
     LLVMValueRef condition = spirv_operand(step, 0);
     LLVMValueRef chosen = spirv_operand(step, 1);
     LLVMValueRef other = spirv_operand(step, 2);
-    unsigned width = spirv_width(LLVMTypeOf(condition));
-    spirv_require(step, spirv_bits(LLVMTypeOf(condition)) == 1 &&
-                            (width == 1 || width == spirv_width(LLVMTypeOf(chosen))) &&
+    unsigned width = ir_element_count(LLVMTypeOf(condition));
+    spirv_require(step, ir_element_bits(LLVMTypeOf(condition)) == 1 &&
+                            (width == 1 || width == ir_element_count(LLVMTypeOf(chosen))) &&
                             LLVMTypeOf(chosen) == LLVMTypeOf(other));
     return LLVMBuildSelect(step->builder, condition, chosen, other, "");
 }

@@ -9,11 +9,11 @@ static LLVMValueRef make_boolean(const struct spirv_step *step)
 
 static LLVMValueRef make_number(const struct spirv_step *step)
 {
-    unsigned bits = spirv_bits(step->type);
-    spirv_require(step, bits && spirv_width(step->type) == 1);
+    unsigned bits = ir_element_bits(step->type);
+    spirv_require(step, bits && ir_element_count(step->type) == 1);
     uint64_t number = spirv_word(step, 0) | (bits > 32 ? (uint64_t)spirv_word(step, 1) << 32 : 0);
     number &= UINT64_MAX >> (64 - bits);
-    return LLVMConstBitCast(LLVMConstInt(spirv_integers(step->type, bits), number, false),
+    return LLVMConstBitCast(LLVMConstInt(ir_integers_like(step->type, bits), number, false),
                             step->type);
 }
 

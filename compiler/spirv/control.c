@@ -33,7 +33,7 @@ static LLVMValueRef branch(const struct spirv_step *step)
 static LLVMValueRef branch_by_value(const struct spirv_step *step)
 {
     LLVMValueRef selector = spirv_operand_of(step, 0, LLVMIntegerTypeKind);
-    unsigned bits = spirv_bits(LLVMTypeOf(selector));
+    unsigned bits = ir_element_bits(LLVMTypeOf(selector));
     unsigned stride = bits > 32 ? 3 : 2;
     unsigned count = step->instruction->count;
     LLVMValueRef choice = LLVMBuildSwitch(step->builder, selector, target(step, 1), count / stride);

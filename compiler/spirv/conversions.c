@@ -30,10 +30,10 @@ static LLVMValueRef convert_number(const struct spirv_step *step)
     const char *kinds = step->rule->kinds;
     LLVMValueRef value = spirv_operand(step, 0);
     LLVMTypeRef from = LLVMTypeOf(value);
-    spirv_require(step, spirv_bits(from) && spirv_is_real(from) == (kinds[0] == 'f') &&
-                            spirv_bits(step->type) &&
-                            spirv_is_real(step->type) == (kinds[1] == 'f') &&
-                            spirv_width(from) == spirv_width(step->type));
+    spirv_require(step, ir_element_bits(from) && ir_is_floating(from) == (kinds[0] == 'f') &&
+                            ir_element_bits(step->type) &&
+                            ir_is_floating(step->type) == (kinds[1] == 'f') &&
+                            ir_element_count(from) == ir_element_count(step->type));
     const uint32_t *rounding = spirv_result_decoration(step, SpvDecorationFPRoundingMode);
     bool saturates =
         kinds[1] != 'f' &&
@@ -47,14 +47,9 @@ static LLVMValueRef convert_number(const struct spirv_step *step)
                                 name, kinds[0] == 's' ? "s" : "u", {value}, .result = step->type});
 }
 
-static bool is_pointer(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-}
-
 static LLVMValueRef pointer_to_integer(const struct spirv_step *step)
 {
-    spirv_require(step, LLVMGetTypeKind(step->type) == LLVMIntegerTypeKind);
+    spirv_require(step, ir_is_integer(step->type));
     return LLVMBuildPtrToInt(step->builder, spirv_operand_of(step, 0, LLVMPointerTypeKind),
                              step->type, "");
 }
@@ -62,34 +57,33 @@ static LLVMValueRef pointer_to_integer(const struct spirv_step *step)
 static LLVMValueRef integer_to_pointer(const struct spirv_step *step)
 {
     LLVMValueRef value = spirv_operand(step, 0);
-    spirv_require(step, is_pointer(step->type) &&
-                            LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind);
+    spirv_require(step, ir_is_pointer(step->type) && ir_is_integer(LLVMTypeOf(value)));
     return LLVMBuildIntToPtr(step->builder, value, step->type, "");
 }
 
 static LLVMValueRef cast_pointer(const struct spirv_step *step)
 {
-    spirv_require(step, is_pointer(step->type));
+    spirv_require(step, ir_is_pointer(step->type));
     return LLVMBuildPointerCast(step->builder, spirv_operand_of(step, 0, LLVMPointerTypeKind),
                                 step->type, "");
 }
 
 static unsigned total_bits(LLVMTypeRef type)
 {
-    return is_pointer(type) ? 64 : spirv_bits(type) * spirv_width(type);
+    return ir_is_pointer(type) ? 64 : ir_element_bits(type) * ir_element_count(type);
 }
 
 static LLVMValueRef cast_bits(const struct spirv_step *step)
 {
     LLVMValueRef value = spirv_operand(step, 0);
     LLVMTypeRef from = LLVMTypeOf(value);
-    if (from == step->type || (is_pointer(from) && is_pointer(step->type)))
+    if (from == step->type || (ir_is_pointer(from) && ir_is_pointer(step->type)))
         return value;
     spirv_require(step, total_bits(from) && total_bits(from) == total_bits(step->type));
     LLVMTypeRef address = LLVMInt64TypeInContext(step->reader->context);
-    if (is_pointer(from))
+    if (ir_is_pointer(from))
         value = LLVMBuildPtrToInt(step->builder, value, address, "");
-    if (!is_pointer(step->type))
+    if (!ir_is_pointer(step->type))
         return LLVMBuildBitCast(step->builder, value, step->type, "");
     return LLVMBuildIntToPtr(step->builder, LLVMBuildBitCast(step->builder, value, address, ""),
                              step->type, "");
@@ -111,7 +105,7 @@ static LLVMValueRef build_narrowing(const struct spirv_step *step, unsigned spac
 
 static LLVMValueRef narrow_pointer(const struct spirv_step *step)
 {
-    spirv_require(step, is_pointer(step->type));
+    spirv_require(step, ir_is_pointer(step->type));
     return build_narrowing(step, LLVMGetPointerAddressSpace(step->type));
 }
 

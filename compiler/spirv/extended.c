@@ -170,7 +170,7 @@ static LLVMValueRef call_function(const struct spirv_step *step, struct function
     struct spirv_call call = {function.name, function.kinds, .result = step->type};
     for (unsigned i = 0; function.kinds[i]; i++) {
         call.arguments[i] = spirv_operand(step, FIRST_ARGUMENT + i);
-        if (LLVMGetTypeKind(LLVMTypeOf(call.arguments[i])) == LLVMPointerTypeKind)
+        if (ir_is_pointer(LLVMTypeOf(call.arguments[i])))
             call.pointee = spirv_pointee(step->reader, spirv_word(step, FIRST_ARGUMENT + i));
     }
     return spirv_call(step, call);
@@ -178,14 +178,14 @@ static LLVMValueRef call_function(const struct spirv_step *step, struct function
 
 static LLVMValueRef load(const struct spirv_step *step, const char *stem)
 {
-    unsigned width = spirv_width(step->type);
+    unsigned width = ir_element_count(step->type);
     return call_function(
         step, (struct function){scratch_format("%s%.0u", stem, width > 1 ? width : 0), "uc"});
 }
 
 static LLVMValueRef store(const struct spirv_step *step, const char *stem)
 {
-    unsigned width = spirv_width(LLVMTypeOf(spirv_operand(step, FIRST_ARGUMENT)));
+    unsigned width = ir_element_count(LLVMTypeOf(spirv_operand(step, FIRST_ARGUMENT)));
     unsigned mode = FIRST_ARGUMENT + 3;
     const char *rounding =
         mode < step->instruction->count ? spirv_rounding_suffix(step, spirv_word(step, mode)) : "";

@@ -61,7 +61,7 @@ LLVMValueRef spirv_make_function(struct spirv_reader *reader,
         LLVMValueRef value = LLVMGetParam(function, i);
         if (name)
             LLVMSetValueName2(value, name, strlen(name));
-        if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+        if (ir_is_pointer(LLVMTypeOf(value)))
             add_pointer_attributes(reader, function, i + 1, parameter->result);
     }
     return function;

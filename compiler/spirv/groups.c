@@ -11,7 +11,7 @@ const char *spirv_group_prefix(const struct spirv_step *step)
 
 static LLVMTypeRef without_booleans(LLVMTypeRef type)
 {
-    return type && spirv_bits(type) == 1 ? spirv_integers(type, 32) : type;
+    return type && ir_element_bits(type) == 1 ? ir_integers_like(type, 32) : type;
 }
 
 // OpenCL C has an int where SPIR-V has a Boolean.
@@ -19,7 +19,7 @@ static LLVMValueRef call_with_ints(const struct spirv_step *step, struct spirv_c
 {
     for (unsigned i = 0; call.kinds[i]; i++) {
         LLVMTypeRef type = LLVMTypeOf(call.arguments[i]);
-        if (spirv_bits(type) == 1)
+        if (ir_element_bits(type) == 1)
             call.arguments[i] =
                 LLVMBuildZExt(step->builder, call.arguments[i], without_booleans(type), "");
     }
@@ -33,13 +33,13 @@ static LLVMValueRef call_for_each(const struct spirv_step *step, struct spirv_ca
 {
     LLVMValueRef whole = call.arguments[0];
     struct spirv_step scalar = *step;
-    scalar.type = spirv_element(step->type);
+    scalar.type = ir_element_type(step->type);
     LLVMValueRef components[SPIRV_MAX_COMPONENTS];
-    for (unsigned i = 0; i < spirv_width(step->type); i++) {
+    for (unsigned i = 0; i < ir_element_count(step->type); i++) {
         call.arguments[0] = spirv_component(step, whole, i);
         components[i] = call_with_ints(&scalar, call);
     }
-    return spirv_join(step, components, spirv_width(step->type));
+    return spirv_join(step, components, ir_element_count(step->type));
 }
 
 static const char *prefixed(const struct spirv_step *step, const char *name)
@@ -72,8 +72,8 @@ static LLVMValueRef all_equal(const struct spirv_step *step)
     struct spirv_call call = plain_call(step, "non_uniform_all_equal", "s");
     LLVMValueRef whole = call.arguments[0];
     LLVMValueRef all = NULL;
-    spirv_require(step, spirv_bits(step->type) == 1);
-    for (unsigned i = 0; i < spirv_width(LLVMTypeOf(whole)); i++) {
+    spirv_require(step, ir_element_bits(step->type) == 1);
+    for (unsigned i = 0; i < ir_element_count(LLVMTypeOf(whole)); i++) {
         call.arguments[0] = spirv_component(step, whole, i);
         LLVMValueRef is_equal = call_with_ints(step, call);
         all = all ? LLVMBuildAnd(step->builder, all, is_equal, "") : is_equal;
@@ -93,7 +93,7 @@ static LLVMValueRef broadcast(const struct spirv_step *step)
     if (spirv_number(step->reader, spirv_word(step, 0)) != SpvScopeWorkgroup)
         return exchange(step);
     LLVMValueRef id = spirv_resized_operand(step, 2, 64);
-    unsigned dimensions = spirv_width(LLVMTypeOf(id));
+    unsigned dimensions = ir_element_count(LLVMTypeOf(id));
     spirv_require(step, dimensions <= 3);
     struct spirv_call call = {"work_group_broadcast", scratch_format("s%.*s", dimensions, "uuu"),
                               .arguments = {spirv_operand(step, 1)}};
@@ -147,7 +147,7 @@ static LLVMValueRef intel(const struct spirv_step *step)
 static LLVMValueRef intel_block(const struct spirv_step *step)
 {
     LLVMValueRef data = step->type ? NULL : spirv_operand(step, 1);
-    unsigned width = spirv_width(data ? LLVMTypeOf(data) : step->type);
+    unsigned width = ir_element_count(data ? LLVMTypeOf(data) : step->type);
     const char *name = scratch_format("%s%.0u", step->rule->name, width > 1 ? width : 0);
     return spirv_call(step, (struct spirv_call){name,
                                                 step->rule->kinds,

@@ -35,12 +35,12 @@ static const uint32_t *paired_ids(const struct spirv_step *step)
 static LLVMValueRef resize(const struct spirv_step *step, LLVMValueRef value, unsigned width)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (spirv_width(type) == width)
+    if (ir_element_count(type) == width)
         return value;
     LLVMValueRef components[SPIRV_MAX_COMPONENTS];
     for (unsigned i = 0; i < width; i++)
-        components[i] = i < spirv_width(type) ? spirv_component(step, value, i)
-                                              : LLVMConstNull(spirv_element(type));
+        components[i] = i < ir_element_count(type) ? spirv_component(step, value, i)
+                                                   : LLVMConstNull(ir_element_type(type));
     return spirv_join(step, components, width);
 }
 
@@ -57,8 +57,8 @@ static const char *texel_suffix(const struct spirv_step *step, LLVMTypeRef texel
     if (mask & ~(SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask |
                  SpvImageOperandsZeroExtendMask))
         spirv_fail(step->reader, "this device does not have those image operands");
-    if (spirv_is_real(texel))
-        return spirv_bits(texel) == 16 ? "h" : "f";
+    if (ir_is_floating(texel))
+        return ir_element_bits(texel) == 16 ? "h" : "f";
     return mask & SpvImageOperandsZeroExtendMask ? "ui" : "i";
 }
 
@@ -66,12 +66,12 @@ static LLVMValueRef build_read(const struct spirv_step *step, struct image image
                                LLVMValueRef sampler)
 {
     LLVMValueRef where = coordinates(step, image);
-    struct spirv_call call = {scratch_format("read_image%s", texel_suffix(step, step->type, 2)),
-                              sampler ? "sss" : "ss",
-                              {image.value, sampler ? sampler : where, where},
-                              .result =
-                                  spirv_vector(spirv_element(step->type), image.is_depth ? 1 : 4)};
-    return resize(step, spirv_call(step, call), spirv_width(step->type));
+    struct spirv_call call = {
+        scratch_format("read_image%s", texel_suffix(step, step->type, 2)),
+        sampler ? "sss" : "ss",
+        {image.value, sampler ? sampler : where, where},
+        .result = ir_vector_type(ir_element_type(step->type), image.is_depth ? 1 : 4)};
+    return resize(step, spirv_call(step, call), ir_element_count(step->type));
 }
 
 static LLVMValueRef read_sampled(const struct spirv_step *step)
@@ -107,7 +107,7 @@ static LLVMValueRef build_query(const struct spirv_step *step, const char *name,
                               "s",
                               {describe(step, spirv_word(step, 0)).value},
                               .result = LLVMIntTypeInContext(step->reader->context, bits)};
-    return LLVMBuildIntCast2(step->builder, spirv_call(step, call), spirv_element(step->type),
+    return LLVMBuildIntCast2(step->builder, spirv_call(step, call), ir_element_type(step->type),
                              false, "");
 }
 

@@ -59,7 +59,7 @@ static LLVMValueRef build_query(const struct spirv_step *step, const struct quer
 {
     LLVMTypeRef element = LLVMIntTypeInContext(step->reader->context, query->bits);
     if (query->width != 3) {
-        struct spirv_call call = {query->name, "", .result = spirv_vector(element, query->width)};
+        struct spirv_call call = {query->name, "", .result = ir_vector_type(element, query->width)};
         LLVMValueRef whole = spirv_call(step, call);
         return index ? LLVMBuildExtractElement(step->builder, whole, index, "") : whole;
     }
@@ -76,9 +76,9 @@ LLVMValueRef spirv_item_query(const struct spirv_step *step, uint32_t id, LLVMVa
     uint32_t variable = variable_of(spirv_entry(step->reader, id)->definition);
     const struct query *query = find_query(step->reader, variable);
     LLVMTypeRef type = spirv_pointee(step->reader, variable);
-    if (LLVMGetTypeKind(spirv_element(type)) != LLVMIntegerTypeKind ||
-        spirv_width(type) != query->width || (index && query->width == 1))
+    if (!ir_is_integer(ir_element_type(type)) || ir_element_count(type) != query->width ||
+        (index && query->width == 1))
         spirv_fail(step->reader, "the built-in variable %%%u has the wrong type", variable);
     return LLVMBuildIntCast2(step->builder, build_query(step, query, index),
-                             index ? spirv_element(type) : type, false, "");
+                             index ? ir_element_type(type) : type, false, "");
 }

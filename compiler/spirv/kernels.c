@@ -79,7 +79,7 @@ static void check_arguments(struct spirv_reader *reader, const struct spirv_inst
 {
     for (const struct spirv_instruction *each = function; (each = spirv_next_parameter(each));) {
         LLVMTypeRef type = spirv_type(reader, each->type);
-        if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)
+        if (!ir_is_pointer(type))
             continue;
         unsigned space = LLVMGetPointerAddressSpace(type);
         bool is_copy =
@@ -116,7 +116,7 @@ static void attach_type_hint(struct spirv_reader *reader, LLVMValueRef kernel, u
     if (element >= sizeof elements / sizeof elements[0] || width > SPIRV_MAX_COMPONENTS)
         return;
     LLVMMetadataRef items[] = {
-        LLVMValueAsMetadata(LLVMGetPoison(spirv_vector(elements[element], width))),
+        LLVMValueAsMetadata(LLVMGetPoison(ir_vector_type(elements[element], width))),
         LLVMValueAsMetadata(spirv_int(reader, 1))};
     attach(kernel, "vec_type_hint", items, 2);
 }

@@ -171,7 +171,7 @@ static LLVMValueRef access_chain(const struct spirv_step *step)
     LLVMTypeRef reached = pointee;
     for (unsigned i = 1; i < step->instruction->count; i++, count++) {
         LLVMValueRef index = spirv_operand(step, i);
-        spirv_require(step, LLVMGetTypeKind(LLVMTypeOf(index)) == LLVMIntegerTypeKind);
+        spirv_require(step, ir_is_integer(LLVMTypeOf(index)));
         indices[count] = count ? descend(step, &reached, index) : index;
     }
     return LLVMBuildGEPWithNoWrapFlags(step->builder, pointee, spirv_operand(step, 0), indices,

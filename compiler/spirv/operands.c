@@ -71,14 +71,14 @@ LLVMValueRef spirv_operand(const struct spirv_step *step, unsigned index)
 LLVMValueRef spirv_operand_of(const struct spirv_step *step, unsigned index, LLVMTypeKind kind)
 {
     LLVMValueRef value = spirv_operand(step, index);
-    spirv_require(step, LLVMGetTypeKind(spirv_element(LLVMTypeOf(value))) == kind);
+    spirv_require(step, LLVMGetTypeKind(ir_element_type(LLVMTypeOf(value))) == kind);
     return value;
 }
 
 LLVMValueRef spirv_resized_operand(const struct spirv_step *step, unsigned index, unsigned bits)
 {
     LLVMValueRef value = spirv_operand_of(step, index, LLVMIntegerTypeKind);
-    return LLVMBuildIntCast2(step->builder, value, spirv_integers(LLVMTypeOf(value), bits), false,
+    return LLVMBuildIntCast2(step->builder, value, ir_integers_like(LLVMTypeOf(value), bits), false,
                              "");
 }
 

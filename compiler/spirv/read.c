@@ -66,9 +66,9 @@ LLVMValueRef spirv_translate(struct spirv_reader *reader, LLVMBuilderRef builder
     if (!instruction->type || !value)
         return NULL;
     // A built-in variable is private memory here, whatever its storage class.
-    bool is_pointer = LLVMGetTypeKind(step.type) == LLVMPointerTypeKind;
-    spirv_require(&step, is_pointer ? LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind
-                                    : LLVMTypeOf(value) == step.type);
+    bool is_pointer = ir_is_pointer(step.type);
+    spirv_require(&step,
+                  is_pointer ? ir_is_pointer(LLVMTypeOf(value)) : LLVMTypeOf(value) == step.type);
     if (instruction->opcode != SpvOpCopyObject)
         add_fast_math(&step, value);
     struct spirv_entry *entry = spirv_entry(reader, instruction->result);

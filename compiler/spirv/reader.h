@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/scratch.h"
+#include "compiler/ir/types.h"
 #include "compiler/spirv/module.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -86,12 +87,6 @@ const uint32_t *spirv_result_decoration(const struct spirv_step *step, SpvDecora
 
 // ---- values.c. A scalar is a vector of one.
 
-LLVMTypeRef spirv_element(LLVMTypeRef type);
-unsigned spirv_width(LLVMTypeRef type);
-unsigned spirv_bits(LLVMTypeRef type); // of a component that is a number, otherwise 0
-bool spirv_is_real(LLVMTypeRef type);
-LLVMTypeRef spirv_vector(LLVMTypeRef element, unsigned width);
-LLVMTypeRef spirv_integers(LLVMTypeRef shape, unsigned bits);
 LLVMValueRef spirv_int(const struct spirv_reader *reader, uint32_t number);
 LLVMValueRef spirv_component(const struct spirv_step *step, LLVMValueRef vector, unsigned index);
 LLVMValueRef spirv_join(const struct spirv_step *step, LLVMValueRef *components, unsigned width);

@@ -50,7 +50,7 @@ static LLVMValueRef define_real(const struct spirv_step *step)
 static LLVMValueRef define_vector(const struct spirv_step *step)
 {
     LLVMTypeRef element = sized_type(step, 0);
-    spirv_require(step, spirv_bits(element) && spirv_word(step, 1) <= SPIRV_MAX_COMPONENTS);
+    spirv_require(step, ir_element_bits(element) && spirv_word(step, 1) <= SPIRV_MAX_COMPONENTS);
     return define(step, LLVMVectorType(element, spirv_word(step, 1)));
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/weftc/build.h"
 
+#include "compiler/ir/heap.h"
 #include "compiler/program/names.h"
 #include "compiler/program/reflect.h"
 #include "compiler/program/shards.h"
@@ -109,13 +110,12 @@ static bool describe_kernels(struct session *session, LLVMModuleRef module, stru
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         count += names_is_kernel(function);
-    build->kernels = table_allocate(count, sizeof *build->kernels);
+    build->kernels = heap_allocate(count, sizeof *build->kernels);
     struct reflection reflection = {.module = module, .log = session->log};
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         if (names_is_kernel(function))
             build->kernels[build->kernel_count++] = reflect_kernel(&reflection, function);
-    reflect_free(&reflection);
     return !reflection.failed;
 }
 

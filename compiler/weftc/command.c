@@ -1,7 +1,7 @@
 #include "compiler/weftc/command.h"
 
+#include "compiler/ir/heap.h"
 #include "compiler/program/shards.h"
-#include "compiler/program/table.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/weftc/build.h"
 #include "support/file.h"
@@ -155,7 +155,7 @@ static bool build_and_write(const struct flags *flags, const struct build_input 
 
 bool command_run(const struct flags *flags)
 {
-    struct build_input *inputs = table_allocate(flags->file_count, sizeof *inputs);
+    struct build_input *inputs = heap_allocate(flags->file_count, sizeof *inputs);
     bool done = true;
     for (size_t i = 0; done && i < flags->file_count; i++)
         done = read_input(flags->files[i], &inputs[i]);

@@ -2,8 +2,8 @@
 
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/protocol.h"
+#include "compiler/ir/heap.h"
 #include "compiler/program/names.h"
-#include "compiler/program/table.h"
 #include "compiler/weftc/embedded.h"
 #include "support/digest.h"
 
@@ -93,7 +93,7 @@ static struct arguments choose_arguments(const struct frontend_job *job)
 {
     const struct options *options = job->options;
     size_t most = COUNT_OF(always) + COUNT_OF(features) + options->front_end_count + 32;
-    struct arguments arguments = {table_allocate(most, sizeof(char *)), 0};
+    struct arguments arguments = {heap_allocate(most, sizeof(char *)), 0};
     add_all(&arguments, always, COUNT_OF(always));
     add_language(&arguments, options->language);
     if (!options->warnings_are_errors)
@@ -119,7 +119,7 @@ static struct arguments choose_arguments(const struct frontend_job *job)
 // the first. Returns a copy without those that are outside string literals.
 static struct clang_file without_marks(struct clang_file file, const char *path)
 {
-    char *text = table_allocate(file.size + 1, 1);
+    char *text = heap_allocate(file.size + 1, 1);
     size_t size = 0;
     bool quoted = false;
     for (size_t i = 0; i < file.size; i++) {
@@ -181,11 +181,11 @@ static void drop_names(LLVMModuleRef module)
 // The application's embedded headers, then our own, with Intel's functions last.
 static struct clang_file *gather_headers(const struct frontend_job *job)
 {
-    struct clang_file *headers = table_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
+    struct clang_file *headers = heap_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
     for (size_t i = 0; i < job->header_count; i++) {
         const char *name = job->headers[i].path;
         size_t size = sizeof HEADER_FOLDER + 1 + strlen(name);
-        char *path = table_allocate(size, 1);
+        char *path = heap_allocate(size, 1);
         snprintf(path, size, "%s%s", name[0] == '/' ? "" : HEADER_FOLDER "/", name);
         headers[i] = without_marks(job->headers[i], path);
     }

@@ -51,7 +51,6 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
     struct reflection reflection = {.module = module, .log = session->log};
     struct weft_kernel_info info =
         reflect_kernel(&reflection, LLVMGetNamedFunction(module, job->kernel));
-    reflect_free(&reflection);
     // The passes may rename the function, and its name goes with it.
     info.name = job->kernel;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;

@@ -1,7 +1,7 @@
 #include "compiler/weftc/requests.h"
 
+#include "compiler/ir/heap.h"
 #include "compiler/program/shards.h"
-#include "compiler/program/table.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/weftc/build.h"
 #include "compiler/weftc/lower.h"
@@ -61,7 +61,7 @@ static bool put_shards(struct wire_writer *answer, const struct build *build)
         wire_put_text(answer, "");
         return true;
     }
-    const char **names = table_allocate(build->kernel_count, sizeof *names);
+    const char **names = heap_allocate(build->kernel_count, sizeof *names);
     for (size_t i = 0; i < build->kernel_count; i++)
         names[i] = build->kernels[i].name;
     bool cut = shards_cut(build->bitcode, names, build->kernel_count, answer);
@@ -104,7 +104,7 @@ static void get_job(struct wire_reader *request, struct build_job *job)
     job->linking = wire_get_number(request);
     job->options = wire_get_text(request);
     job->input_count = wire_get_count(request);
-    struct build_input *inputs = table_allocate(job->input_count, sizeof *inputs);
+    struct build_input *inputs = heap_allocate(job->input_count, sizeof *inputs);
     for (size_t i = 0; i < job->input_count; i++) {
         inputs[i].form = (enum weft_input)wire_get_bounded(request, WEFT_INPUT_LLVM);
         inputs[i].name = WEFT_SOURCE_NAME;
@@ -112,7 +112,7 @@ static void get_job(struct wire_reader *request, struct build_job *job)
     }
     job->inputs = inputs;
     job->header_count = wire_get_count(request);
-    struct clang_file *headers = table_allocate(job->header_count, sizeof *headers);
+    struct clang_file *headers = heap_allocate(job->header_count, sizeof *headers);
     for (size_t i = 0; i < job->header_count; i++) {
         const char *name = wire_get_text(request);
         struct bytes text = wire_get_bytes(request);

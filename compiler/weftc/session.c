@@ -1,5 +1,6 @@
 #include "compiler/weftc/session.h"
 
+#include "compiler/ir/scratch.h"
 #include "support/clock.h"
 
 static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *argument)
@@ -23,6 +24,7 @@ void session_start(struct session *session, FILE *log)
 void session_end(struct session *session)
 {
     LLVMContextDispose(session->context);
+    scratch_release();
 }
 
 void session_step(struct session *session, const char *name)

@@ -17,7 +17,7 @@ struct session {
 
 void session_start(struct session *session, FILE *log);
 
-// Also frees every module of its context.
+// Also frees every module of its context, and all scratch memory.
 void session_end(struct session *session);
 
 // Marks the end of a step.

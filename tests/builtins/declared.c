@@ -174,12 +174,12 @@ TEST(other_names_are_not_built_ins)
 
 TEST(only_group_functions_use_groups)
 {
-    CHECK(builtins_uses_groups("_Z7barrierj"));
-    CHECK(builtins_uses_groups("_Z12get_local_idj"));
-    CHECK(builtins_uses_groups("_Z14get_num_groupsj"));
-    CHECK(builtins_uses_groups("_Z23get_enqueued_local_sizej"));
-    CHECK(builtins_uses_groups("_Z21work_group_reduce_addi"));
-    CHECK(!builtins_uses_groups("_Z13get_global_idj"));
-    CHECK(!builtins_uses_groups("_Z20get_global_linear_idv"));
-    CHECK(!builtins_uses_groups("_Z9mem_fencej"));
+    CHECK(signature_uses_groups("_Z7barrierj"));
+    CHECK(signature_uses_groups("_Z12get_local_idj"));
+    CHECK(signature_uses_groups("_Z14get_num_groupsj"));
+    CHECK(signature_uses_groups("_Z23get_enqueued_local_sizej"));
+    CHECK(signature_uses_groups("_Z21work_group_reduce_addi"));
+    CHECK(!signature_uses_groups("_Z13get_global_idj"));
+    CHECK(!signature_uses_groups("_Z20get_global_linear_idv"));
+    CHECK(!signature_uses_groups("_Z9mem_fencej"));
 }

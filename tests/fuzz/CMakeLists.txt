@@ -29,10 +29,11 @@ endif()
 
 weft_fuzzer(binary)
 weft_fuzzer(cache_entry backend/build/cache.c)
-weft_fuzzer(options compiler/program/options.c compiler/program/table.c)
-weft_fuzzer(printf backend/queue/print.c compiler/builtins/expand/printf.c compiler/builtins/expand/site.c)
+weft_fuzzer(options compiler/program/options.c compiler/ir/heap.c)
+weft_fuzzer(printf backend/queue/print.c compiler/builtins/expand/printf.c compiler/builtins/expand/site.c
+            compiler/ir/types.c)
 weft_fuzzer(reply backend/build/built_program.c backend/code/variants.c backend/system/machine.c backend/system/cgroup.c)
-weft_fuzzer(request compiler/weftc/requests.c compiler/program/table.c)
+weft_fuzzer(request compiler/weftc/requests.c compiler/ir/heap.c)
 weft_fuzzer(il_reply backend/build/il.c)
 target_link_libraries(fuzz_options PRIVATE weft_llvm)
 target_link_libraries(fuzz_printf PRIVATE weft_llvm)
@@ -40,7 +41,8 @@ target_link_libraries(fuzz_reply PRIVATE hwloc)
 target_link_libraries(fuzz_request PRIVATE weft_llvm)
 
 file(GLOB reader RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
-weft_fuzzer(spirv ${reader} compiler/ir/scratch.c tests/fuzz/spirv_mutator.c)
+weft_fuzzer(spirv ${reader} compiler/ir/heap.c compiler/ir/scratch.c compiler/ir/types.c
+            tests/fuzz/spirv_mutator.c)
 target_link_libraries(fuzz_spirv PRIVATE weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)
 # What the mutator does is no coverage.
 set_source_files_properties(spirv_mutator.c PROPERTIES COMPILE_OPTIONS "$<$<BOOL:${WEFT_FUZZ}>:-fno-sanitize=fuzzer-no-link>")

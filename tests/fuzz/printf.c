@@ -83,8 +83,8 @@ static uint64_t bits_of(LLVMValueRef value)
         value = LLVMGetOperand(value, 0);
     if (LLVMIsAConstantFP(value))
         value = LLVMConstBitCast(
-            value, site_integer_type(LLVMTypeOf(value), site_bits(LLVMTypeOf(value))));
-    return site_bits(LLVMTypeOf(value)) <= 64 ? LLVMConstIntGetZExtValue(value) : 0;
+            value, ir_integers_like(LLVMTypeOf(value), ir_element_bits(LLVMTypeOf(value))));
+    return ir_element_bits(LLVMTypeOf(value)) <= 64 ? LLVMConstIntGetZExtValue(value) : 0;
 }
 
 static void run_store(LLVMValueRef store, char *block, uint64_t size)
@@ -92,8 +92,9 @@ static void run_store(LLVMValueRef store, char *block, uint64_t size)
     LLVMValueRef value = LLVMGetOperand(store, 0);
     LLVMValueRef address = LLVMGetOperand(store, 1);
     uint64_t offset = LLVMIsAAllocaInst(address) ? 0 : bits_of(LLVMGetOperand(address, 1));
-    unsigned width = site_width(LLVMTypeOf(value));
-    unsigned bytes = (site_bits(LLVMTypeOf(value)) + 7) / 8;
+    unsigned width = ir_element_count(LLVMTypeOf(value));
+    LLVMTypeRef element = ir_element_type(LLVMTypeOf(value));
+    unsigned bytes = ir_is_pointer(element) ? sizeof(void *) : (ir_element_bits(element) + 7) / 8;
     fuzz_require(offset + width * bytes <= size, "the arguments lie within their block");
     for (unsigned i = 0; i < width; i++) {
         uint64_t bits[2] = {bits_of(width > 1 ? LLVMGetAggregateElement(value, i) : value)};

@@ -22,13 +22,13 @@ static enum rounding named_rounding(const struct site *site)
 
 static unsigned precision(LLVMTypeRef type)
 {
-    unsigned bits = site_bits(type);
+    unsigned bits = ir_element_bits(type);
     return bits == 16 ? 11 : bits == 32 ? 24 : 53;
 }
 
 static LLVMTypeRef float_type(const struct site *site, LLVMTypeRef shape)
 {
-    return site_vector(LLVMFloatTypeInContext(site->context), site_width(shape));
+    return ir_vector_type(LLVMFloatTypeInContext(site->context), ir_element_count(shape));
 }
 
 static LLVMValueRef build_directed(const struct site *site, const struct nearest *nearest,
@@ -71,7 +71,7 @@ static LLVMValueRef narrow_once(const struct site *site, LLVMValueRef value, LLV
 LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type)
 {
     // Few CPUs narrow a double to a half. Rounding to odd on the way keeps two roundings exact.
-    if (site_bits(LLVMTypeOf(value)) == 64 && site_bits(type) == 16)
+    if (ir_element_bits(LLVMTypeOf(value)) == 64 && ir_element_bits(type) == 16)
         value = narrow_once(site, value, float_type(site, type), ROUND_ODD);
     return narrow_once(site, value, type, named_rounding(site));
 }
@@ -126,8 +126,8 @@ static LLVMValueRef expand_integer_to_integer(const struct site *site, const str
     LLVMTypeRef from = LLVMTypeOf(value);
     bool from_signed = signature_is_signed(site->signature->parameters[0].element);
     bool to_signed = signature_is_signed(rule->detail);
-    unsigned to_bits = site_bits(site->result) - to_signed;
-    bool narrows = to_bits < site_bits(from) - from_signed;
+    unsigned to_bits = ir_element_bits(site->result) - to_signed;
+    bool narrows = to_bits < ir_element_bits(from) - from_signed;
     if (saturates(site) && from_signed && (narrows || !to_signed)) {
         LLVMValueRef least = site_integer(from, to_signed ? ~greatest_integer(to_bits) : 0);
         value = site_intrinsic(site, "llvm.smax", (LLVMValueRef[]){value, least}, 2);
@@ -151,7 +151,7 @@ static LLVMValueRef expand_integer_to_float(const struct site *site, const struc
         return rules_narrow_float(site, value, site->result);
     }
     struct nearest nearest = {.value = LLVMBuildCast(builder, opcode, value, site->result, "")};
-    unsigned value_bits = site_bits(LLVMTypeOf(value)) - is_signed;
+    unsigned value_bits = ir_element_bits(LLVMTypeOf(value)) - is_signed;
     if (named_rounding(site) <= ROUND_EVEN || value_bits <= precision(site->result))
         return nearest.value;
     LLVMValueRef back = build_truncation(site, nearest.value, LLVMTypeOf(value), is_signed);
@@ -172,7 +172,7 @@ static LLVMValueRef expand_integer_to_float(const struct site *site, const struc
 static LLVMValueRef expand_float_to_float(const struct site *site)
 {
     LLVMValueRef value = site->arguments[0];
-    if (site_bits(site->result) < site_bits(LLVMTypeOf(value)))
+    if (ir_element_bits(site->result) < ir_element_bits(LLVMTypeOf(value)))
         return rules_narrow_float(site, value, site->result);
     return LLVMBuildFPCast(site->builder, value, site->result, "");
 }
@@ -180,7 +180,7 @@ static LLVMValueRef expand_float_to_float(const struct site *site)
 static LLVMValueRef expand_convert(const struct site *site, const struct rule *rule)
 {
     const struct signature_type *from = &site->signature->parameters[0];
-    if (site->result != site_vector(site_number_type(site, rule->detail), from->width))
+    if (site->result != ir_vector_type(site_number_type(site, rule->detail), from->width))
         return NULL;
     if (signature_is_float(from->element))
         return signature_is_float(rule->detail) ? expand_float_to_float(site)

@@ -28,8 +28,8 @@ static LLVMValueRef build_address(const struct site *site, enum packing packing,
 
 static LLVMValueRef expand_load(const struct site *site, const struct rule *rule)
 {
-    unsigned width = site_width(site->result);
-    LLVMTypeRef type = site_vector(site_number_type(site, stored_element(site)), width);
+    unsigned width = ir_element_count(site->result);
+    LLVMTypeRef type = ir_vector_type(site_number_type(site, stored_element(site)), width);
     LLVMValueRef value =
         LLVMBuildLoad2(site->builder, type, build_address(site, rule->detail, width), "");
     LLVMSetAlignment(value, signature_size(stored_element(site)));
@@ -42,7 +42,7 @@ static LLVMValueRef expand_store(const struct site *site, const struct rule *rul
 {
     LLVMValueRef value = site->arguments[0];
     unsigned width = site->signature->parameters[0].width;
-    LLVMTypeRef type = site_vector(site_number_type(site, stored_element(site)), width);
+    LLVMTypeRef type = ir_vector_type(site_number_type(site, stored_element(site)), width);
     if (stored_element(site) == ELEMENT_HALF && LLVMTypeOf(value) != type)
         value = rules_narrow_float(site, value, type);
     LLVMValueRef store =

@@ -8,17 +8,18 @@
 // A struct has no elements, and so matches no conversion.
 static struct weft_print_value describe(LLVMTypeRef type)
 {
-    uint16_t size = (uint16_t)((site_bits(type) + 7) / 8);
-    switch (LLVMGetTypeKind(site_element(type))) {
+    uint16_t size = (uint16_t)((ir_element_bits(type) + 7) / 8);
+    switch (LLVMGetTypeKind(ir_element_type(type))) {
     case LLVMIntegerTypeKind:
-        return (struct weft_print_value){WEFT_PRINT_INTEGER, size, site_width(type)};
+        return (struct weft_print_value){WEFT_PRINT_INTEGER, size, ir_element_count(type)};
     case LLVMHalfTypeKind:
-        return (struct weft_print_value){WEFT_PRINT_FLOAT, sizeof(float), site_width(type)};
+        return (struct weft_print_value){WEFT_PRINT_FLOAT, sizeof(float), ir_element_count(type)};
     case LLVMFloatTypeKind:
     case LLVMDoubleTypeKind:
-        return (struct weft_print_value){WEFT_PRINT_FLOAT, size, site_width(type)};
+        return (struct weft_print_value){WEFT_PRINT_FLOAT, size, ir_element_count(type)};
     case LLVMPointerTypeKind:
-        return (struct weft_print_value){WEFT_PRINT_POINTER, size, site_width(type)};
+        return (struct weft_print_value){WEFT_PRINT_POINTER, sizeof(uint64_t),
+                                         ir_element_count(type)};
     default:
         return (struct weft_print_value){WEFT_PRINT_INTEGER, 1, 0};
     }
@@ -50,8 +51,9 @@ static void build_entry(const struct site *site, LLVMValueRef block, uint64_t of
     memcpy(&header_bits, &header, sizeof header);
     build_store_at(site, block, offset,
                    LLVMConstInt(LLVMInt64TypeInContext(site->context), header_bits, false));
-    if (LLVMGetTypeKind(site_element(type)) == LLVMHalfTypeKind) {
-        LLVMTypeRef wider = site_vector(LLVMFloatTypeInContext(site->context), site_width(type));
+    if (LLVMGetTypeKind(ir_element_type(type)) == LLVMHalfTypeKind) {
+        LLVMTypeRef wider =
+            ir_vector_type(LLVMFloatTypeInContext(site->context), ir_element_count(type));
         value = LLVMBuildFPExt(site->builder, value, wider, "");
     }
     if (header.element_count > 0)
@@ -61,7 +63,7 @@ static void build_entry(const struct site *site, LLVMValueRef block, uint64_t of
 LLVMValueRef rules_printf(const struct site *site)
 {
     unsigned count = LLVMGetNumArgOperands(site->call);
-    if (count == 0 || LLVMGetTypeKind(LLVMTypeOf(site->arguments[0])) != LLVMPointerTypeKind)
+    if (count == 0 || !ir_is_pointer(LLVMTypeOf(site->arguments[0])))
         return NULL;
     uint64_t size = 0;
     for (unsigned i = 1; i < count; i++)

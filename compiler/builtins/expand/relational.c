@@ -6,8 +6,8 @@
 // True is 1 in a scalar and all ones in a vector.
 static LLVMValueRef build_truth(const struct site *site, LLVMValueRef condition)
 {
-    return LLVMBuildIntCast2(site->builder, condition, site->result, site_width(site->result) > 1,
-                             "");
+    return LLVMBuildIntCast2(site->builder, condition, site->result,
+                             ir_element_count(site->result) > 1, "");
 }
 
 static LLVMValueRef build_sign_test(const struct site *site, LLVMValueRef value)
@@ -67,7 +67,7 @@ static LLVMValueRef expand_select(const struct site *site, const struct rule *ru
 {
     (void)rule;
     LLVMValueRef choice = site->arguments[2];
-    LLVMValueRef condition = site_width(LLVMTypeOf(choice)) > 1
+    LLVMValueRef condition = ir_element_count(LLVMTypeOf(choice)) > 1
                                  ? build_sign_test(site, choice)
                                  : LLVMBuildIsNotNull(site->builder, choice, "");
     return LLVMBuildSelect(site->builder, condition, site->arguments[1], site->arguments[0], "");
@@ -105,7 +105,7 @@ static LLVMValueRef expand_shuffle(const struct site *site, const struct rule *r
     LLVMValueRef mask = site->arguments[site->signature->count - 1];
     LLVMTypeRef index_type = LLVMInt32TypeInContext(site->context);
     LLVMValueRef result = LLVMGetPoison(site->result);
-    for (unsigned i = 0; i < site_width(site->result); i++) {
+    for (unsigned i = 0; i < ir_element_count(site->result); i++) {
         LLVMValueRef picked = build_pick(site, site_component(site, mask, i));
         result =
             LLVMBuildInsertElement(site->builder, result, picked, site_integer(index_type, i), "");

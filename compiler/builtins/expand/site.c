@@ -56,35 +56,6 @@ bool site_allows(const struct site *site, LLVMFastMathFlags flag)
     return LLVMCanValueUseFastMathFlags(site->call) && (LLVMGetFastMathFlags(site->call) & flag);
 }
 
-unsigned site_width(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
-}
-
-LLVMTypeRef site_element(LLVMTypeRef type)
-{
-    return site_width(type) > 1 ? LLVMGetElementType(type) : type;
-}
-
-unsigned site_bits(LLVMTypeRef type)
-{
-    switch (LLVMGetTypeKind(site_element(type))) {
-    case LLVMIntegerTypeKind:
-        return LLVMGetIntTypeWidth(site_element(type));
-    case LLVMHalfTypeKind:
-        return 16;
-    case LLVMFloatTypeKind:
-        return 32;
-    default:
-        return 64;
-    }
-}
-
-LLVMTypeRef site_vector(LLVMTypeRef element, unsigned width)
-{
-    return width > 1 ? LLVMVectorType(element, width) : element;
-}
-
 LLVMTypeRef site_number_type(const struct site *site, enum signature_element element)
 {
     switch (element) {
@@ -99,11 +70,6 @@ LLVMTypeRef site_number_type(const struct site *site, enum signature_element ele
     }
 }
 
-LLVMTypeRef site_integer_type(LLVMTypeRef shape, unsigned bits)
-{
-    return site_vector(LLVMIntTypeInContext(LLVMGetTypeContext(shape), bits), site_width(shape));
-}
-
 static LLVMValueRef repeat_constant(LLVMValueRef value, unsigned width)
 {
     LLVMValueRef components[MAX_WIDTH];
@@ -114,13 +80,14 @@ static LLVMValueRef repeat_constant(LLVMValueRef value, unsigned width)
 
 LLVMValueRef site_integer(LLVMTypeRef type, int64_t value)
 {
-    uint64_t bits = (uint64_t)value & (UINT64_MAX >> (64 - site_bits(type)));
-    return repeat_constant(LLVMConstInt(site_element(type), bits, false), site_width(type));
+    uint64_t bits = (uint64_t)value & (UINT64_MAX >> (64 - ir_element_bits(type)));
+    return repeat_constant(LLVMConstInt(ir_element_type(type), bits, false),
+                           ir_element_count(type));
 }
 
 LLVMValueRef site_real(LLVMTypeRef type, double value)
 {
-    return repeat_constant(LLVMConstReal(site_element(type), value), site_width(type));
+    return repeat_constant(LLVMConstReal(ir_element_type(type), value), ir_element_count(type));
 }
 
 uint64_t site_constant_or(LLVMValueRef value, uint64_t otherwise)
@@ -135,18 +102,18 @@ static LLVMValueRef component_index(const struct site *site, unsigned index)
 
 LLVMValueRef site_splat(const struct site *site, LLVMValueRef value, LLVMTypeRef shape)
 {
-    if (site_width(shape) == 1 || site_width(LLVMTypeOf(value)) > 1)
+    if (ir_element_count(shape) == 1 || ir_element_count(LLVMTypeOf(value)) > 1)
         return value;
-    LLVMValueRef poison = LLVMGetPoison(site_vector(LLVMTypeOf(value), site_width(shape)));
+    LLVMValueRef poison = LLVMGetPoison(ir_vector_type(LLVMTypeOf(value), ir_element_count(shape)));
     LLVMValueRef first =
         LLVMBuildInsertElement(site->builder, poison, value, component_index(site, 0), "");
     return LLVMBuildShuffleVector(site->builder, first, poison,
-                                  LLVMConstNull(site_integer_type(shape, 32)), "");
+                                  LLVMConstNull(ir_integers_like(shape, 32)), "");
 }
 
 LLVMValueRef site_component(const struct site *site, LLVMValueRef value, unsigned index)
 {
-    if (site_width(LLVMTypeOf(value)) == 1)
+    if (ir_element_count(LLVMTypeOf(value)) == 1)
         return value;
     return LLVMBuildExtractElement(site->builder, value, component_index(site, index), "");
 }
@@ -154,7 +121,8 @@ LLVMValueRef site_component(const struct site *site, LLVMValueRef value, unsigne
 LLVMValueRef site_as_integer(const struct site *site, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMBuildBitCast(site->builder, value, site_integer_type(type, site_bits(type)), "");
+    return LLVMBuildBitCast(site->builder, value, ir_integers_like(type, ir_element_bits(type)),
+                            "");
 }
 
 LLVMValueRef site_named_pointer(LLVMValueRef pointer)

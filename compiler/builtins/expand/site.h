@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/builtins/signature.h"
+#include "compiler/ir/types.h"
 
 #include <llvm-c/Core.h>
 #include <stddef.h>
@@ -34,13 +35,7 @@ bool site_is_in_library(LLVMValueRef function);
 // Whether the call's floating-point options include this one.
 bool site_allows(const struct site *site, LLVMFastMathFlags flag);
 
-// Types. A width of 1 is a scalar.
-unsigned site_width(LLVMTypeRef type);
-LLVMTypeRef site_element(LLVMTypeRef type);
-unsigned site_bits(LLVMTypeRef type);
-LLVMTypeRef site_vector(LLVMTypeRef element, unsigned width);
 LLVMTypeRef site_number_type(const struct site *site, enum signature_element element);
-LLVMTypeRef site_integer_type(LLVMTypeRef shape, unsigned bits);
 
 // Constants, the same in every component.
 LLVMValueRef site_integer(LLVMTypeRef type, int64_t value);

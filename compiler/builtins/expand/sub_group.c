@@ -45,8 +45,8 @@ static LLVMValueRef call_typed(const struct site *site, const char *primitive,
 {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
     char name[SIGNATURE_MAX_NAME];
-    (void)snprintf(name, sizeof name, "%s.%c%u", primitive,
-                   LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? 'i' : 'f', site_bits(type));
+    (void)snprintf(name, sizeof name, "%s.%c%u", primitive, ir_is_integer(type) ? 'i' : 'f',
+                   ir_element_bits(type));
     LLVMValueRef call = site_call_primitive(site, name, type, arguments, count);
     site_add_attribute(LLVMGetCalledValue(call), "convergent", 0);
     return call;
@@ -62,7 +62,7 @@ static LLVMValueRef ballot(const struct site *site, LLVMValueRef condition)
 
 static LLVMValueRef shuffle(const struct site *site, LLVMValueRef value, LLVMValueRef lane)
 {
-    unsigned width = site_width(LLVMTypeOf(value));
+    unsigned width = ir_element_count(LLVMTypeOf(value));
     if (width == 1)
         return call_typed(site, PRIMITIVE_SHUFFLE, (LLVMValueRef[]){value, lane}, 2);
     LLVMValueRef result = value;
@@ -116,7 +116,7 @@ static LLVMValueRef expand_first(const struct site *site, const struct rule *rul
 static LLVMValueRef expand_all_equal(const struct site *site, const struct rule *rule)
 {
     LLVMValueRef own = site->arguments[0], first = expand_first(site, rule);
-    if (site_width(LLVMTypeOf(own)) > 1)
+    if (ir_element_count(LLVMTypeOf(own)) > 1)
         return NULL;
     LLVMValueRef differs = signature_is_float(site->signature->parameters[0].element)
                                ? LLVMBuildFCmp(site->builder, LLVMRealUNE, own, first, "")
@@ -149,11 +149,11 @@ static enum primitive_operation operation_for(enum primitive_operation operation
 
 static LLVMValueRef identity_of(enum primitive_operation operation, LLVMTypeRef type)
 {
-    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+    if (!ir_is_integer(type))
         return site_real(type, operation == OPERATION_MIN   ? INFINITY
                                : operation == OPERATION_MAX ? -INFINITY
                                                             : (float)(operation == OPERATION_MUL));
-    int64_t highest = (int64_t)(UINT64_MAX >> (65 - site_bits(type)));
+    int64_t highest = (int64_t)(UINT64_MAX >> (65 - ir_element_bits(type)));
     switch (operation) {
     case OPERATION_AND:
     case OPERATION_UNSIGNED_MIN:
@@ -172,7 +172,7 @@ static LLVMValueRef expand_combination(const struct site *site, const struct rul
     const char *name = site->signature->name;
     LLVMValueRef value = site->arguments[0];
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (site_width(type) > 1)
+    if (ir_element_count(type) > 1)
         return NULL;
     enum primitive_operation operation = operation_for((enum primitive_operation)rule->detail,
                                                        site->signature->parameters[0].element);

@@ -11,11 +11,6 @@
 
 #include <math.h>
 
-static LLVMTypeRef shaped_like(LLVMTypeRef element, LLVMTypeRef shape)
-{
-    return ir_is_vector(shape) ? LLVMVectorType(element, LLVMGetVectorSize(shape)) : element;
-}
-
 static LLVMValueRef real_like(LLVMValueRef value, double number)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -31,7 +26,8 @@ static LLVMValueRef compared(LLVMRealPredicate predicate, LLVMValueRef value, do
 static LLVMValueRef build_saturated(LLVMValueRef value, LLVMTypeRef type, bool is_signed)
 {
     if (ir_bits(ir_element_type(LLVMTypeOf(value))) == 16)
-        value = build_cast(LLVMFPExt, value, shaped_like(LLVMFloatTypeInContext(ir.context), type));
+        value =
+            build_cast(LLVMFPExt, value, ir_shaped_like(LLVMFloatTypeInContext(ir.context), type));
     unsigned bits = ir_bits(ir_element_type(type)), value_bits = bits - is_signed;
     unsigned precision = ir_element_type(LLVMTypeOf(value)) == ir.f64 ? 53 : 24;
     double end = ldexp(1, (int)value_bits), least = is_signed ? -end : 0;
@@ -44,7 +40,7 @@ static LLVMValueRef build_saturated(LLVMValueRef value, LLVMTypeRef type, bool i
     bounded = build_select(compared(LLVMRealOGT, bounded, least), bounded, real_like(value, least));
     // Every CPU converts to a signed 32-bit integer, which holds all the narrower types.
     LLVMValueRef result = build_cast(is_signed || bits < 32 ? LLVMFPToSI : LLVMFPToUI, bounded,
-                                     bits < 32 ? shaped_like(ir.i32, type) : type);
+                                     bits < 32 ? ir_shaped_like(ir.i32, type) : type);
     LLVMTypeRef wide = LLVMTypeOf(result);
     if (value_bits > precision)
         result =
