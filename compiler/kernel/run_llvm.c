@@ -10,7 +10,8 @@
 #include <string.h>
 
 // InstCombine merges a masked load into a select on the same mask, and makes the load again where
-// the select is, even past a store to that memory. It does not look through a freeze.
+// the select is, even past a store to that memory (llvm-project issue 215453). It does not look
+// through a freeze.
 static void pin_masked_loads(void)
 {
     static const char name[] = "llvm.masked.load";
@@ -66,6 +67,7 @@ static void spell_out_additions(LLVMValueRef function)
 void run_llvm_canonicalise(struct kernel *kernel, LLVMValueRef function)
 {
     // LLVM's fix-irreducible loses phi inputs where one block branches to two entries of a loop.
+    // Once critical edges are split, none does.
     const char *reduce = cfg_is_reducible(function) ? "" : "break-crit-edges,fix-irreducible,";
     run_llvm(kernel, function,
              scratch_format("lower-switch,unreachableblockelim,%sloop-simplify,lcssa", reduce));

@@ -1,4 +1,5 @@
-// For x86-64, LLVM 22 takes a vector apart to convert it to integers with saturation.
+// For x86-64, LLVM 22 takes a vector apart to convert it to integers with saturation
+// (llvm-project issue 51923).
 //
 // Needs the finished module. Leaves each such conversion as a plain one between comparisons.
 //

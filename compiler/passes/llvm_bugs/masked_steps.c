@@ -1,4 +1,5 @@
-// LLVM's code generator can turn `x + sext(mask)` into `x - zext(mask)` and back for ever.
+// LLVM's code generator can turn `x + sext(mask)` into `x - zext(mask)` and back for ever. It has
+// done so with a mask that turns out to be constant, and with vectors of 48 elements.
 //
 // Needs the finished module. On a CPU with mask registers, leaves each such sum as a selection,
 // which is one masked instruction.

@@ -1,4 +1,5 @@
-// The passes that remove what LLVM compiles wrongly.
+// The passes that remove what LLVM compiles wrongly. tests/passes/llvm_bugs.c says when each can
+// go.
 #pragma once
 
 #include "compiler/kernel/kernel.h"
