@@ -96,7 +96,6 @@ static const struct pass groups[] = {
     PASS("plan", pass_plan_regions, ALWAYS,
          .retires = CLAUSE_CANONICAL | CLAUSE_COPIES_EXPANDED | CLAUSE_MEMORY_PLACED),
     PASS("inner-loops", pass_widen_inner_loops, OPTIONAL),
-    PASS("branchless-stores", pass_make_stores_branchless, OPTIONAL),
     PASS("groups", pass_build_groups, ALWAYS,
          .retires =
              CLAUSE_PRIMITIVES_LOWERED | CLAUSE_STATE_IN_READ_ONLY | CLAUSE_NOALIAS_NOT_CAPTURED),
@@ -116,7 +115,6 @@ static const struct pass finish[] = {
     PASS("gather-bases", pass_restore_gather_bases, OPTIONAL),
     PASS("describe-variables", pass_describe_variables, ALWAYS),
     PASS("conversions", pass_lower_conversions, ALWAYS),
-    PASS("widen-halves", pass_widen_halves, OPTIONAL),
     PASS("widen-masks", pass_widen_masks, OPTIONAL),
     PASS("list-applied", pass_list_applied, ALWAYS),
     {0},

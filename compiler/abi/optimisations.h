@@ -19,7 +19,6 @@
     X(SPLIT_INDUCTIONS, "split-inductions")                                                        \
     X(GUARD_BOUNDS, "guard-bounds")                                                                \
     X(INNER_LOOPS, "inner-loops")                                                                  \
-    X(BRANCHLESS_STORES, "branchless-stores")                                                      \
     X(UNROLL_AND_JAM, "unroll-and-jam")                                                            \
     X(SPECULATION, "speculation")                                                                  \
     X(ACCESS_GROUPS, "access-groups")                                                              \
@@ -34,7 +33,6 @@
     X(PRIVATISE_ATOMICS, "privatise-atomics")                                                      \
     X(TEST_FIRST, "test-first")                                                                    \
     X(GATHER_BASES, "gather-bases")                                                                \
-    X(WIDEN_HALVES, "widen-halves")                                                                \
     X(WIDEN_MASKS, "widen-masks")
 
 #define WEFT_OPTIMISATION_CONSTANT(constant, name) WEFT_OPT_##constant,

@@ -6,5 +6,4 @@
 void pass_clean_up(struct kernel *kernel);
 void pass_lower_conversions(struct kernel *kernel);
 void pass_restore_gather_bases(struct kernel *kernel);
-void pass_widen_halves(struct kernel *kernel);
 void pass_widen_masks(struct kernel *kernel);

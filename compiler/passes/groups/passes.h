@@ -6,6 +6,5 @@
 void pass_list_applied(struct kernel *kernel);
 void pass_plan_regions(struct kernel *kernel);
 void pass_widen_inner_loops(struct kernel *kernel);
-void pass_make_stores_branchless(struct kernel *kernel);
 void pass_build_groups(struct kernel *kernel);
 void pass_lower_checks(struct kernel *kernel);
