@@ -1,89 +1,47 @@
 #include "backend/code/fit.h"
 
+#include "backend/code/fit_inputs.h"
 #include "support/footprint.h"
 #include "support/log.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #define ANSWERS_KEPT 8
+#define GROWTH 4        // of a scalar's range, each time that a launch leaves it
+#define LONGEST_PAUSE 6 // after guesses that fail, up to 1 << this launches go without one
 
 // The words of a kept answer. Its version is 0 until it is first written, and odd while it is being
 // written, so a reader that sees the same even version before and after has read one whole answer.
+// Each input has two words: the ends of the range for which the answer holds.
 enum { WORD_VERSION, WORD_FITS, WORD_SIZES, WORD_INPUTS = WORD_SIZES + 9 };
-
-struct fit_input {
-    uint32_t offset;
-    uint16_t size;
-    uint16_t is_of_launch; // or else of the argument block
-};
-
-static int compare_inputs(const void *left, const void *right)
-{
-    return memcmp(left, right, sizeof(struct fit_input));
-}
-
-static void add_input(struct fit *fit, const struct weft_step *step, size_t field, size_t size)
-{
-    fit->inputs[fit->input_count++] = (struct fit_input){
-        (uint32_t)(step->number + field), (uint16_t)size, step->kind == WEFT_STEP_LAUNCH_WORD};
-}
-
-static void add_inputs_of(struct fit *fit, const struct weft_step *step)
-{
-    switch (step->kind) {
-    case WEFT_STEP_ARGUMENT:
-    case WEFT_STEP_LAUNCH_WORD:
-        add_input(fit, step, 0, step->bits / 8);
-        break;
-    case WEFT_STEP_BUFFER_ACCESS:
-        add_input(fit, step, offsetof(struct weft_buffer_argument, size), sizeof(uint64_t));
-        add_input(fit, step, offsetof(struct weft_buffer_argument, before), sizeof(uint64_t));
-        fit->claim_count++;
-        break;
-    case WEFT_STEP_LOCAL_ACCESS:
-        add_input(fit, step, offsetof(struct weft_local_argument, size), sizeof(uint64_t));
-        fit->claim_count++;
-        break;
-    case WEFT_STEP_ARRAY_ACCESS:
-        fit->claim_count++;
-        break;
-    default:
-        break;
-    }
-}
-
-static void drop_repeated_inputs(struct fit *fit)
-{
-    qsort(fit->inputs, fit->input_count, sizeof *fit->inputs, compare_inputs);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < fit->input_count; i++)
-        if (!kept || compare_inputs(&fit->inputs[kept - 1], &fit->inputs[i]) != 0)
-            fit->inputs[kept++] = fit->inputs[i];
-    fit->input_count = kept;
-}
 
 static size_t answer_words(const struct fit *fit)
 {
-    return (size_t)WORD_INPUTS + fit->input_count;
+    return WORD_INPUTS + (size_t)2 * fit->input_count;
+}
+
+static _Atomic uint64_t *answer_at(const struct fit *fit, uint32_t number)
+{
+    return fit->answers + number % ANSWERS_KEPT * answer_words(fit);
 }
 
 bool fit_init(struct fit *fit, const struct weft_footprint_program *program,
               const char *kernel_name)
 {
     *fit = (struct fit){.program = program, .kernel_name = kernel_name};
-    if (!program)
+    for (uint64_t i = 0; program && i < program->count; i++) {
+        uint8_t kind = program->steps[i].kind;
+        fit->claim_count += kind == WEFT_STEP_BUFFER_ACCESS || kind == WEFT_STEP_LOCAL_ACCESS ||
+                            kind == WEFT_STEP_ARRAY_ACCESS;
+    }
+    if (!fit->claim_count)
         return true;
-    fit->inputs = malloc((2 * program->count + 1) * sizeof *fit->inputs);
-    if (!fit->inputs)
-        return false;
-    for (uint64_t i = 0; i < program->count; i++)
-        add_inputs_of(fit, &program->steps[i]);
-    drop_repeated_inputs(fit);
+    fit->inputs = fit_inputs_list(program, &fit->input_count);
     fit->answers = calloc(ANSWERS_KEPT * answer_words(fit), sizeof *fit->answers);
-    return fit->answers;
+    return fit->inputs && fit->answers;
 }
 
 void fit_destroy(struct fit *fit)
@@ -92,21 +50,7 @@ void fit_destroy(struct fit *fit)
     free((void *)fit->answers);
 }
 
-static uint64_t value_of(struct fit_input input, const struct weft_launch *launch)
-{
-    const char *value =
-        (const char *)(input.is_of_launch ? (const void *)launch : launch->arguments) +
-        input.offset;
-    uint64_t word = 0;
-    // Nearly all have one of these sizes, and a fixed size needs no call.
-    if (input.size == sizeof(uint64_t))
-        memcpy(&word, value, sizeof(uint64_t));
-    else if (input.size == sizeof(uint32_t))
-        memcpy(&word, value, sizeof(uint32_t));
-    else
-        memcpy(&word, value, input.size);
-    return word;
-}
+// ---- Kept answers
 
 // The order keeps the second reading of a version behind the words that it vouches for.
 static uint64_t load(const _Atomic uint64_t *word)
@@ -119,62 +63,141 @@ static void store(_Atomic uint64_t *word, uint64_t value)
     atomic_store_explicit(word, value, memory_order_release);
 }
 
-static bool is_for(const struct fit *fit, const _Atomic uint64_t *answer,
-                   const struct weft_launch *launch)
+static struct fit_range range_of(const _Atomic uint64_t *answer, size_t input)
+{
+    const _Atomic uint64_t *ends = answer + WORD_INPUTS + 2 * input;
+    return (struct fit_range){(int64_t)load(&ends[0]), (int64_t)load(&ends[1])};
+}
+
+static inline bool is_for(const struct fit *fit, const _Atomic uint64_t *answer,
+                          const struct weft_launch *launch, bool whatever_scalars)
 {
     const _Atomic uint64_t *sizes = answer + WORD_SIZES;
     for (int i = 0; i < 3; i++, sizes += 3)
         if (load(&sizes[0]) != launch->global_size[i] || load(&sizes[1]) != launch->local_size[i] ||
             load(&sizes[2]) != launch->global_offset[i])
             return false;
-    for (uint32_t i = 0; i < fit->input_count; i++)
-        if (load(&answer[WORD_INPUTS + i]) != value_of(fit->inputs[i], launch))
+    for (uint32_t i = 0; i < fit->input_count; i++) {
+        struct fit_range range = range_of(answer, i);
+        int64_t value = fit_input_value(fit->inputs[i], launch);
+        if ((value < range.low || value > range.high) &&
+            !(whatever_scalars && fit->inputs[i].kind == FIT_INPUT_SCALAR))
             return false;
+    }
     return true;
 }
 
-// Gives up if another thread is writing the same answer.
-static void remember(struct fit *fit, const struct weft_launch *launch, bool fits)
+// Without `ranges`, it holds for this launch's inputs alone. Gives up if another thread is writing
+// the same answer.
+static void remember(const struct fit *fit, _Atomic uint64_t *answer,
+                     const struct weft_launch *launch, const struct fit_range *ranges, bool fits)
 {
-    uint32_t index = atomic_fetch_add_explicit(&fit->next_replaced, 1, memory_order_relaxed);
-    _Atomic uint64_t *answer = fit->answers + index % ANSWERS_KEPT * answer_words(fit);
     uint64_t version = atomic_fetch_or(&answer[WORD_VERSION], 1);
     if (version & 1)
         return;
     store(&answer[WORD_FITS], fits);
-    _Atomic uint64_t *sizes = answer + WORD_SIZES;
+    _Atomic uint64_t *sizes = answer + WORD_SIZES, *ends = answer + WORD_INPUTS;
     for (int i = 0; i < 3; i++, sizes += 3) {
         store(&sizes[0], launch->global_size[i]);
         store(&sizes[1], launch->local_size[i]);
         store(&sizes[2], launch->global_offset[i]);
     }
-    for (uint32_t i = 0; i < fit->input_count; i++)
-        store(&answer[WORD_INPUTS + i], value_of(fit->inputs[i], launch));
+    for (uint32_t i = 0; i < fit->input_count; i++, ends += 2) {
+        int64_t value = fit_input_value(fit->inputs[i], launch);
+        store(&ends[0], (uint64_t)(ranges ? ranges[i].low : value));
+        store(&ends[1], (uint64_t)(ranges ? ranges[i].high : value));
+    }
     store(&answer[WORD_VERSION], version + 2);
+}
+
+// ---- New answers
+
+static enum fit_answer evaluate(const struct weft_footprint_program *program,
+                                const struct footprint_query *query)
+{
+    assert(query->launch->global_size[0]);
+    assert(query->launch->arguments); // or it would stand for every launch
+    void *workspace = malloc(footprint_workspace_size(program));
+    if (!workspace)
+        return FIT_NO_MEMORY;
+    bool fits = footprint_evaluate(program, query, workspace);
+    free(workspace);
+    return fits ? FIT_YES : FIT_NO;
 }
 
 enum fit_answer fit_evaluate(const struct fit *fit, const struct weft_launch *launch,
                              struct weft_footprint *arguments, uint32_t count)
 {
-    assert(launch->global_size[0] && launch->global_size[1] && launch->global_size[2]);
-    void *workspace = malloc(footprint_workspace_size(fit->program));
-    if (!workspace)
-        return FIT_NO_MEMORY;
-    // A launch without arguments would stand for every launch.
-    assert(launch->arguments);
-    struct footprint_query query = {
-        .launch = launch, .arguments = arguments, .argument_count = count};
-    bool fits = footprint_evaluate(fit->program, &query, workspace);
-    free(workspace);
-    return fits ? FIT_YES : FIT_NO;
+    return evaluate(fit->program, &(struct footprint_query){.launch = launch,
+                                                            .arguments = arguments,
+                                                            .argument_count = count});
+}
+
+// A range that holds `value`, and reaches further on the side where that has left `range`.
+static struct fit_range grown(struct fit_range range, int64_t value, struct fit_input input)
+{
+    int64_t highest = INT64_MAX >> (64 - 8 * input.size);
+    if (input.kind != FIT_INPUT_SCALAR || range.low > range.high)
+        return (struct fit_range){value, value};
+    if (value > range.high)
+        range.high = (int64_t)MIN(range.low + GROWTH * ((__int128)value - range.low), highest);
+    else if (value < range.low)
+        range.low =
+            (int64_t)MAX(range.high - GROWTH * ((__int128)range.high - value), -highest - 1);
+    return range;
+}
+
+// Another thread may be writing `answer`, which only makes for a worse guess.
+static bool try_growing(const struct fit *fit, _Atomic uint64_t *answer,
+                        const struct weft_launch *launch)
+{
+    struct fit_range *ranges = malloc((fit->input_count + 1) * sizeof *ranges);
+    if (!ranges)
+        return false;
+    for (uint32_t i = 0; i < fit->input_count; i++)
+        ranges[i] =
+            grown(range_of(answer, i), fit_input_value(fit->inputs[i], launch), fit->inputs[i]);
+    struct weft_footprint_program *wide =
+        fit_inputs_widen(fit->program, fit->inputs, ranges, fit->input_count);
+    bool fits = wide && evaluate(wide, &(struct footprint_query){.launch = launch}) == FIT_YES;
+    if (fits)
+        remember(fit, answer, launch, ranges, true);
+    free(wide);
+    free(ranges);
+    return fits;
+}
+
+// A step number or a row changes from each launch to the next. So where only scalars have changed
+// since a launch that fitted, this tries to prove a range of them at once. The counts are only
+// hints.
+static bool fits_with_its_successors(struct fit *fit, const struct weft_launch *launch)
+{
+    uint32_t pause = atomic_load_explicit(&fit->pause, memory_order_relaxed);
+    if (pause) {
+        atomic_store_explicit(&fit->pause, pause - 1, memory_order_relaxed);
+        return false;
+    }
+    for (uint32_t age = 1, next = fit->next_replaced; age <= ANSWERS_KEPT; age++) {
+        _Atomic uint64_t *answer = answer_at(fit, next - age);
+        if (!load(&answer[WORD_FITS]) || !is_for(fit, answer, launch, true))
+            continue;
+        bool fits = try_growing(fit, answer, launch);
+        uint32_t failures = fit->failed_guesses;
+        fit->failed_guesses = fits ? 0 : MIN(failures + 1, LONGEST_PAUSE);
+        fit->pause = fits ? 0 : (1U << failures) - 1;
+        return fits;
+    }
+    return false;
 }
 
 __attribute__((noinline)) static enum fit_answer test_slowly(struct fit *fit,
                                                              const struct weft_launch *launch)
 {
+    if (fits_with_its_successors(fit, launch))
+        return FIT_YES;
     enum fit_answer answer = fit_evaluate(fit, launch, NULL, 0);
     if (answer != FIT_NO_MEMORY)
-        remember(fit, launch, answer == FIT_YES);
+        remember(fit, answer_at(fit, fit->next_replaced++), launch, NULL, answer == FIT_YES);
     if (answer == FIT_NO)
         log_note("a launch of kernel %s, of %" PRIu64 " x %" PRIu64 " x %" PRIu64
                  " work-items, does not fit the footprint of its code, and needs more checks",
@@ -185,10 +208,11 @@ __attribute__((noinline)) static enum fit_answer test_slowly(struct fit *fit,
 
 enum fit_answer fit_test_claims(struct fit *fit, const struct weft_launch *launch)
 {
-    const _Atomic uint64_t *answer = fit->answers;
-    for (int i = 0; i < ANSWERS_KEPT; i++, answer += answer_words(fit)) {
+    uint32_t next = atomic_load_explicit(&fit->next_replaced, memory_order_relaxed);
+    for (uint32_t age = 1; age <= ANSWERS_KEPT; age++) {
+        const _Atomic uint64_t *answer = answer_at(fit, next - age);
         uint64_t version = load(&answer[WORD_VERSION]);
-        if (!version || version & 1 || !is_for(fit, answer, launch))
+        if (!version || version & 1 || !is_for(fit, answer, launch, false))
             continue;
         bool fits = load(&answer[WORD_FITS]);
         if (load(&answer[WORD_VERSION]) == version)

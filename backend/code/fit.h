@@ -17,8 +17,9 @@ struct fit {
     uint32_t claim_count; // of the accesses that a launch may take outside
     uint32_t input_count;
     struct fit_input *inputs;  // what the answer depends on, besides the launch's sizes
-    _Atomic uint64_t *answers; // each is a version, the answer, the sizes and the inputs' values
+    _Atomic uint64_t *answers; // each is a version, the answer, the sizes and the inputs' ranges
     _Atomic uint32_t next_replaced;
+    _Atomic uint32_t failed_guesses, pause; // of ranges of scalars
 };
 
 // Returns false when there is no memory. `program` may be NULL.
