@@ -6,6 +6,19 @@
 #include <string.h>
 #include <sys/param.h>
 
+static bool is_null_argument(const struct weft_object *object)
+{
+    const struct runner_job *job = runner_current_job();
+    const struct hooks_context *context = job->context;
+    if (!object || object->kind != WEFT_OBJECT_ARGUMENT)
+        return false;
+    const struct weft_argument_info *argument = &context->code->info->arguments[object->argument];
+    const struct weft_buffer_argument *buffer =
+        (const void *)((const char *)job->launch->arguments + argument->offset);
+    return (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT) &&
+           !buffer->address;
+}
+
 static struct runner_violation describe(const struct weft_site *site,
                                         const struct weft_object *object, uint64_t size)
 {
@@ -15,6 +28,7 @@ static struct runner_violation describe(const struct weft_site *site,
         .file = site->file ? (const char *)site + site->file : NULL,
         .object = object,
         .object_size = size,
+        .is_null = is_null_argument(object),
     };
 }
 
@@ -130,18 +144,6 @@ static void read_part(char *result, uint64_t pitch, const char *address, struct 
     }
 }
 
-static bool is_null_argument(const struct runner_job *job, const struct weft_object *object)
-{
-    const struct hooks_context *context = job->context;
-    if (object->kind != WEFT_OBJECT_ARGUMENT)
-        return false;
-    const struct weft_argument_info *argument = &context->code->info->arguments[object->argument];
-    const struct weft_buffer_argument *buffer =
-        (const void *)((const char *)job->launch->arguments + argument->offset);
-    return (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT) &&
-           !buffer->address;
-}
-
 // A read that has no byte inside its object.
 static void note_stray(const struct runner_job *job, struct weft_site *site,
                        const struct weft_object *object, uint64_t size, int64_t offset,
@@ -150,7 +152,7 @@ static void note_stray(const struct runner_job *job, struct weft_site *site,
     const struct code *code = ((const struct hooks_context *)job->context)->code;
     // Programs of the same source share their loaded code, so the mark says whose report it was.
     _Atomic uint32_t *mark = (_Atomic uint32_t *)&site->is_reported;
-    bool has_no_buffer = !size && is_null_argument(job, object);
+    bool has_no_buffer = !size && is_null_argument(object);
     if (!has_no_buffer && atomic_load_explicit(mark, memory_order_relaxed) == code->program_serial)
         return;
     struct runner_violation violation = describe(site, object, size);

@@ -122,8 +122,12 @@ static void describe_object(const struct weft_kernel_info *kernel,
                  violation->object->name);
     else
         snprintf(object, sizeof object, "a %s array", spaces[violation->object->kind]);
-    snprintf(phrase, PHRASE_SIZE, "%s\n  at offset %" PRId64 " of a %" PRIu64 "-byte %s", object,
-             violation->offset, violation->object_size, is_argument ? "buffer" : "array");
+    char whole[48] = "a null pointer";
+    if (!violation->is_null)
+        snprintf(whole, sizeof whole, "a %" PRIu64 "-byte %s", violation->object_size,
+                 is_argument ? "buffer" : "array");
+    snprintf(phrase, PHRASE_SIZE, "%s\n  at offset %" PRId64 " of %s", object, violation->offset,
+             whole);
 }
 
 static const char *plural(uint64_t count)

@@ -22,6 +22,7 @@ struct runner_violation {
     const char *file;                 // NULL for the program's own text
     const struct weft_object *object; // NULL for a barrier
     uint64_t object_size;
+    bool is_null;   // the object is an argument that was given no buffer
     int64_t offset; // the address itself for WEFT_OBJECT_UNKNOWN
     uint64_t access_size;
     bool has_work_item;

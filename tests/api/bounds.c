@@ -24,7 +24,7 @@ enum { PROLOGUE_LINES = 6 };
 struct mistake {
     const char *body;
     const char *access, *place; // the first two lines of the report
-    int at, dropped;            // an element of `out`, and what it holds in `drop` mode
+    int at, dropped;            // an element of `out`, and what it holds if the kernel goes on
 };
 
 #define OUTSIDE_IN(access) access " outside argument 0 (in)"
@@ -63,7 +63,7 @@ static const struct mistake mistakes[] = {
     {"out[i] = ((global uchar *)in)[4 * i + 4];", OUTSIDE_IN("read of 1 byte"), IN_BUFFER(384, 95),
      95, 0},
     {"if (i < 94) out[i] = vload4(0, in + i).x;", OUTSIDE_IN("read of 16 bytes"),
-     IN_BUFFER(372, 93), 93, 0},
+     IN_BUFFER(372, 93), 93, 94},
     {"if (i <= 32) vstore3((int3)(7), i, out);", OUTSIDE_OUT("write of 12 bytes"),
      IN_BUFFER(384, 32), 95, 7},
     {"out[i] = vload_half(2 * i + 2, (global half *)in);", OUTSIDE_IN("read of 2 bytes"),
@@ -74,7 +74,7 @@ static const struct mistake mistakes[] = {
      IN_BUFFER(384, 95), 95, 0},
     {"struct pair p = ((global struct pair *)in)[i == 9 ? 11 + n : 0]; out[i] = p.second[n];",
      OUTSIDE_IN("read of 32 bytes"), IN_BUFFER(384, 9), 9, 0},
-    {"if (i == 9) ((global struct pair *)out)[11 + n] = (struct pair){{1}};",
+    {"if (i == 9) ((global struct pair *)out)[11 + n] = *(global struct pair *)in;",
      OUTSIDE_OUT("write of 32 bytes"), IN_BUFFER(384, 9), 95, UNTOUCHED},
     {"if (i == 9) __builtin_memset(out + 95, 0, 8 * n);", OUTSIDE_OUT("write of 8 bytes"),
      IN_BUFFER(380, 9), 95, UNTOUCHED},
@@ -124,6 +124,7 @@ static const char *const near_misses[] = {
     "int k = 95, sum = 0; do sum += in[k]; while (++k < n); out[i] = sum - 95 + i;",
     "out[i] = in[i]; __builtin_memset(out + 1000, 0, n - 1);",
     "out[i] = i < 94 ? vload3(0, in + i).x : in[i];",
+    "for (int k = 0; k < n; k++) out[i + k] = rint(log(exp(in[i + k] / 8.0f)) * 8);",
     "if (n > 1 && lid > 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = in[i];",
     "if (in[i] > 0) barrier(CLK_LOCAL_MEM_FENCE); out[i] = in[i];",
 };
@@ -273,6 +274,43 @@ TEST(drop_reads_zero_and_writes_nothing)
     }
 }
 
+// Its reports of reads go to standard error.
+CHILD_TEST(make_each_mistake_under_guard)
+{
+    for (size_t w = 0; w < COUNT_OF(few_widths); w++) {
+        struct fixture fixture;
+        start_mistakes(&fixture, "guard", few_widths[w]);
+        for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+            const struct mistake *mistake = &mistakes[i];
+            bool completed = run(&fixture, i);
+            if (!strncmp(mistake->access, "write", strlen("write")))
+                CHECK_THAT(!completed && strstr(report, mistake->access) &&
+                               strstr(report, mistake->place) && strstr(report, "WEFT_BOUNDS=drop"),
+                           "width %u: %s gave %s", few_widths[w], mistake->body, report);
+            else
+                CHECK_THAT(completed && !*report && fixture.out[mistake->at] == mistake->dropped,
+                           "width %u: %s left %d %s", few_widths[w], mistake->body,
+                           fixture.out[mistake->at], report);
+        }
+        finish(&fixture);
+    }
+}
+
+TEST(guard_fails_a_write_and_reads_zero)
+{
+    struct harness_outcome outcome = harness_spawn("make_each_mistake_under_guard", NULL);
+    CHECK_THAT(outcome.status == 0, "%s", outcome.output);
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        char expected[256];
+        (void)snprintf(expected, sizeof expected, "weft: kernel k%zu got zero from a %s\n", i,
+                       mistakes[i].access);
+        bool is_read = !strncmp(mistakes[i].access, "read", strlen("read"));
+        bool straddles = is_read && mistakes[i].dropped && strstr(mistakes[i].body, "vload4");
+        CHECK_THAT(!strstr(outcome.output, expected) == (!is_read || straddles), "%s", expected);
+    }
+    free(outcome.output);
+}
+
 // Every pointer is then in memory, and found by a look-up.
 TEST(both_modes_work_with_debug_information)
 {
@@ -290,10 +328,11 @@ TEST(both_modes_work_with_debug_information)
 
 TEST(right_kernels_are_left_alone)
 {
-    for (size_t trial = 0; trial < 2 * COUNT_OF(few_widths); trial++) {
+    static const char *const modes[] = {"guard", "drop", "fail"};
+    for (size_t trial = 0; trial < COUNT_OF(modes) * COUNT_OF(few_widths); trial++) {
         struct fixture fixture;
-        start_bodies(&fixture, near_misses, COUNT_OF(near_misses), trial % 2 ? "drop" : "fail",
-                     few_widths[trial / 2]);
+        start_bodies(&fixture, near_misses, COUNT_OF(near_misses), modes[trial % COUNT_OF(modes)],
+                     few_widths[trial / COUNT_OF(modes)]);
         for (size_t i = 0; i < COUNT_OF(near_misses); i++) {
             CHECK_THAT(run(&fixture, i), "%s", report);
             for (int item = 0; item < COUNT; item++)

@@ -213,7 +213,7 @@ TEST(shared_memory_reaches_kernels_and_follows_the_failure_rules)
         cl_failure_weft failure;
         CHECK_CL(EXTENSION(clGetPointerFailureWEFT)(rig->context, out + 1, 4, &failure));
         CHECK_EQUAL(rig_failure_number(failure, CL_FAILURE_KIND_WEFT),
-                    fault ? CL_FAILURE_FAULT_WEFT : 0);
+                    fault ? CL_FAILURE_BOUNDS_WEFT : 0);
     }
     CHECK(copy[7] == 42 && out[7] == 42);
     CHECK_CODE(clEnqueueSVMMemcpy(rig->queue, CL_TRUE, copy, out + 1, BYTES, 0, NULL, NULL),

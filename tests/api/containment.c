@@ -14,6 +14,12 @@ static const char accidents[] =
     "KERNEL(increment) { out[ID] = in[ID] + 1; }\n"
     "KERNEL(wild) { *(volatile global int *)fault = 1; out[ID] = 0; }\n"
     "KERNEL(overrun) { out[ID + fault] = 1; }\n"
+    "KERNEL(run_on) { for (long i = 0; i < fault; i++) out[i] = in[0] + 1; }\n"
+    "KERNEL(run_on_unseen) {\n"
+    "    global int *stored = *(global int *global *)in;\n"
+    "    for (long i = 0; i < fault; i++) stored[-i] = 1;\n"
+    "}\n"
+    "KERNEL(read_on) { int sum = 0; for (long i = 0; i < fault; i++) sum += in[i]; *out = sum; }\n"
     "KERNEL(trap) { if (in[ID] == 0) __builtin_trap(); out[ID] = 0; }\n"
     "KERNEL(endless) { while (((volatile global int *)in)[0] == 0) {} out[ID] = 0; }\n"
     "KERNEL(chatter) { while (((volatile global int *)in)[0] == 0) printf(\"%s\", \"\"); out[ID] = "
@@ -28,6 +34,12 @@ static const char accidents[] =
     "    return *in ? 0 : deep(in, n + 1) ^ frame[(n + 1) & 63] * deep(in, n + 2);\n"
     "}\n"
     "KERNEL(recurse) { out[ID] = deep(in, 0); }\n";
+
+// A check would catch most of these accidents before they fault.
+static struct rig *open_unchecked(void)
+{
+    return rig_open_with(accidents, "-weft-bounds=off");
+}
 
 // The launch fails with `message`, and then the same queue and buffers work.
 static void check_contained(struct rig *rig, const char *name, cl_long fault, size_t items,
@@ -46,10 +58,17 @@ static void check_contained(struct rig *rig, const char *name, cl_long fault, si
 
 TEST(bad_pointers_and_traps_fail_the_command)
 {
-    struct rig *rig = rig_open_with(accidents, NULL);
+    struct rig *rig = open_unchecked();
     check_contained(rig, "wild", 16, 0, "at address 0x10\n  through a null pointer");
     check_contained(rig, "wild", 0x4141414141414140, 0, "memory fault");
     check_contained(rig, "trap", 0, 0, "trap");
+    rig_close(rig);
+}
+
+TEST(a_failed_check_stops_groups_that_would_never_end)
+{
+    struct rig *rig = rig_open_with(accidents, NULL);
+    check_contained(rig, "mixed", 16, 1 << 20, "write of 4 bytes outside");
     rig_close(rig);
 }
 
@@ -62,7 +81,7 @@ TEST(a_stack_overflow_fails_the_command)
 
 TEST(a_fault_names_the_nearest_argument)
 {
-    struct rig *rig = rig_open_with(accidents, NULL);
+    struct rig *rig = open_unchecked();
     cl_mem in = rig_buffer(rig, 0);
     cl_mem out = clCreateBuffer(rig->context, 0, 4 << 20, NULL, NULL);
     cl_event event =
@@ -75,9 +94,48 @@ TEST(a_fault_names_the_nearest_argument)
     rig_close(rig);
 }
 
+// Buffers of one size share a mapping, whatever their context. This writes over one, so it runs in
+// a process of its own.
+static void check_overrun(const char *mode, const char *name, bool spoils_neighbours)
+{
+    struct rig *rig = rig_open_with(accidents, mode), *stranger = rig_open();
+    cl_mem before = rig_buffer(stranger, 9), out = rig_buffer(rig, 0), in = rig_buffer(rig, 7);
+    cl_mem after = rig_buffer(stranger, 9);
+    cl_mem elsewhere = clCreateBuffer(rig->context, 0, (size_t)8 * BYTES, NULL, NULL);
+    void *address =
+        clEnqueueMapBuffer(rig->queue, out, CL_TRUE, CL_MAP_READ, 0, BYTES, 0, NULL, NULL, NULL);
+    CHECK_CL(clEnqueueUnmapMemObject(rig->queue, out, address, 0, NULL, NULL));
+    CHECK_CL(
+        clEnqueueWriteBuffer(rig->queue, in, CL_TRUE, 0, sizeof address, &address, 0, NULL, NULL));
+    cl_event event = LAUNCH(rig, .name = name, .out = out, .in = in, .fault = 1L << 32, .items = 1);
+    cl_ulong root = rig_event_root(event);
+    CHECK_EQUAL(rig_end(event), CL_OUT_OF_RESOURCES);
+    CHECK_EQUAL(rig_range_root(after, 0, BYTES), spoils_neighbours ? root : 0);
+    CHECK_EQUAL(rig_peek(stranger, before, 0), spoils_neighbours ? CL_OUT_OF_RESOURCES : 9);
+    CHECK_EQUAL(rig_peek(stranger, after, 0), spoils_neighbours ? CL_OUT_OF_RESOURCES : 9);
+    CHECK_EQUAL(rig_peek(rig, in, 2), spoils_neighbours ? CL_OUT_OF_RESOURCES : 7);
+    CHECK_EQUAL(rig_range_root(elsewhere, 0, BYTES), 0);
+    RELEASE(before, out, in, after, elsewhere);
+    rig_close(rig);
+    rig_close(stranger);
+}
+
+CHILD_TEST(overrun_in_each_way)
+{
+    check_overrun("-weft-bounds=guard", "run_on", false);
+    check_overrun("-weft-bounds=off", "read_on", false);
+    check_overrun("-weft-bounds=off", "run_on", true);
+    check_overrun("-weft-bounds=guard", "run_on_unseen", true);
+}
+
+TEST(an_overrun_leaves_its_neighbours_intact_or_failed)
+{
+    harness_check_child("overrun_in_each_way", NULL);
+}
+
 TEST(a_fault_stops_groups_that_would_never_end)
 {
-    struct rig *rig = rig_open_with(accidents, NULL);
+    struct rig *rig = open_unchecked();
     // The first half of the range is long enough for a second thread to be stuck in the other.
     for (int i = 0; i < 5; i++)
         check_contained(rig, "mixed", 16, 1 << 20, "memory fault");
@@ -117,7 +175,7 @@ CHILD_TEST(fault_in_the_host_with_a_handler)
 {
     struct sigaction action = {.sa_sigaction = host_handler, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
-    struct rig *rig = rig_open_with(accidents, NULL);
+    struct rig *rig = open_unchecked();
     check_contained(rig, "wild", 16, 0, "memory fault");
     CHECK(!host_address);
     volatile char *page = forbidden_page();
@@ -137,7 +195,7 @@ static struct rig *open_ready_to_die(void)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGSEGV, SIG_DFL);
-    return rig_open_with(accidents, NULL);
+    return open_unchecked();
 }
 
 CHILD_TEST(fault_in_the_host)
@@ -180,7 +238,7 @@ static void *fault_with_signals_blocked(void *rig)
 // In a process of its own, so that this thread is the one that starts the workers.
 CHILD_TEST(fault_from_a_thread_that_blocks_signals)
 {
-    struct rig *rig = rig_open_with(accidents, NULL);
+    struct rig *rig = open_unchecked();
     pthread_t thread;
     pthread_create(&thread, NULL, fault_with_signals_blocked, rig);
     pthread_join(thread, NULL);
@@ -262,6 +320,8 @@ CHILD_TEST(fault_ten_thousand_times)
 
 TEST(ten_thousand_faults_leave_results_right_and_memory_flat)
 {
-    harness_check_child("fault_ten_thousand_times",
-                        (const char *[]){"ASAN_OPTIONS=quarantine_size_mb=0", NULL});
+    static const char *const modes[] = {"WEFT_BOUNDS=off", "WEFT_BOUNDS=guard"};
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        harness_check_child("fault_ten_thousand_times",
+                            (const char *[]){"ASAN_OPTIONS=quarantine_size_mb=0", modes[i], NULL});
 }

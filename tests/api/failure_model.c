@@ -1,17 +1,34 @@
 // Random graphs of commands with injected faults, against a model that keeps a root for each cell.
-// Commands go to several queues, and wait for just those earlier ones that they conflict with.
+// A launch is given whole cells, and may leave some of them alone. Commands go to several queues,
+// and wait for just those earlier ones that they conflict with.
 #include "tests/api/rig.h"
 
 enum { BUFFERS = 3, CELLS = 8, CELL_ITEMS = ITEMS / CELLS, CELL_BYTES = BYTES / CELLS };
 enum { QUEUES = 3, STEPS = 40, GRAPHS = 150 };
 enum { HEALTHY = 0, CANCELLED = -1 }; // any other outcome is 1 + the step of its root
 
-enum kind { FILL, COPY, READ, INCREMENT, ACCUMULATE, KINDS };
+enum kind { FILL, COPY, READ, INCREMENT, ACCUMULATE, READ_BACK, KINDS };
+
+static const char *const kernel_names[] = {
+    [INCREMENT] = "increment", [ACCUMULATE] = "accumulate", [READ_BACK] = "read_back"};
+
+// No footprint can tell which cells `mask` leaves alone.
+static const char kernels[] =
+    "#define KERNEL(name, body) \\\n"
+    "    kernel void name(volatile global int *out, global int *in, long fault, int mask) \\\n"
+    "    { if (mask >> ID / 32 & 1) { body; } }\n"
+    "#define ID get_global_id(0)\n"
+    "#define OUT out[ID + (fault << 45)]\n"
+    "KERNEL(increment, OUT = in[ID] + 1)\n"
+    "KERNEL(accumulate, OUT = out[ID] + in[ID])\n"
+    "KERNEL(read_back, OUT = in[ID]; out[ID] *= 2)\n";
 
 struct step {
     enum kind kind;
     int target, source; // first cells, counted through all buffers
     int cells;
+    int launched; // of those cells, for a kernel
+    int mask;     // of those that are launched, the ones that it reads and writes
     int value;
     bool faults;
     bool cancelled; // it waits for a user event that is set to an error
@@ -52,6 +69,11 @@ static void invent(struct graph *graph, int index)
     step->source = source * CELLS + below(graph, CELLS - step->cells + 1);
     step->value = below(graph, 100);
     step->faults = step->kind >= INCREMENT && below(graph, 5) == 0;
+    bool is_partial = step->kind >= INCREMENT && below(graph, 3);
+    step->launched = is_partial && below(graph, 2) ? 1 + below(graph, step->cells) : step->cells;
+    step->mask = (1 << step->launched) - 1;
+    if (is_partial && below(graph, 2))
+        step->mask = below(graph, step->mask + 1) | step->faults;
     step->cancelled = below(graph, 20) == 0;
     step->waits_for = index && !step->cancelled && below(graph, 5) == 0 ? below(graph, index) : -1;
     step->queue = below(graph, QUEUES);
@@ -66,21 +88,50 @@ static int first_root(const struct graph *graph, int first, int cells)
     return HEALTHY;
 }
 
+static cl_ulong root_id(const struct graph *graph, int outcome)
+{
+    return outcome > 0 ? rig_event_root(graph->steps[outcome - 1].event) : 0;
+}
+
+static bool has_wholly_failed(const struct graph *graph, int first, int cells)
+{
+    for (int i = first; i < first + cells; i++) {
+        if (!graph->roots[i])
+            return false;
+    }
+    return true;
+}
+
+// Work-items run in any order, so the launch may have met any of its causes first.
+static int predict_launch(struct graph *graph, int index)
+{
+    const struct step *step = &graph->steps[index];
+    if (has_wholly_failed(graph, step->source, step->cells))
+        return graph->roots[step->source];
+    int outcome = HEALTHY;
+    for (int i = 0; i < step->cells; i++) {
+        int read[] = {graph->roots[step->source + i],
+                      step->kind == ACCUMULATE ? graph->roots[step->target + i] : HEALTHY};
+        for (size_t j = 0; step->mask >> i & 1 && j < COUNT_OF(read); j++) {
+            if (read[j] && root_id(graph, read[j]) == rig_event_root(step->event))
+                return read[j];
+            outcome = outcome ? outcome : read[j];
+        }
+    }
+    graph->root_count += step->faults;
+    return step->faults ? index + 1 : outcome;
+}
+
 static int predict_outcome(struct graph *graph, int index)
 {
     const struct step *step = &graph->steps[index];
     int outcome = step->cancelled        ? CANCELLED
                   : step->waits_for >= 0 ? graph->steps[step->waits_for].outcome
                                          : HEALTHY;
-    if (!outcome && step->kind == ACCUMULATE)
-        outcome = first_root(graph, step->target, step->cells);
-    if (!outcome && step->kind != FILL)
-        outcome = first_root(graph, step->source, step->cells);
-    if (!outcome && step->faults) {
-        graph->root_count++;
-        outcome = index + 1;
-    }
-    return outcome;
+    if (outcome || step->kind == FILL)
+        return outcome;
+    return step->kind >= INCREMENT ? predict_launch(graph, index)
+                                   : first_root(graph, step->source, step->cells);
 }
 
 static void predict(struct graph *graph, int index)
@@ -90,13 +141,14 @@ static void predict(struct graph *graph, int index)
     for (int i = 0; i < step->cells && step->outcome != CANCELLED; i++) {
         int source = step->expected[i] = graph->values[step->source + i];
         int *target = &graph->values[step->target + i];
-        if (step->kind == READ)
+        if (step->kind == READ || (step->outcome == HEALTHY && !(step->mask >> i & 1)))
             continue;
         graph->roots[step->target + i] = step->outcome;
-        *target = step->kind == FILL        ? step->value
-                  : step->kind == COPY      ? source
-                  : step->kind == INCREMENT ? source + 1
-                                            : *target + source;
+        *target = step->kind == FILL         ? step->value
+                  : step->kind == COPY       ? source
+                  : step->kind == INCREMENT  ? source + 1
+                  : step->kind == ACCUMULATE ? *target + source
+                                             : source * 2;
     }
 }
 
@@ -126,7 +178,7 @@ static cl_int enqueue_command(struct graph *graph, struct step *step, cl_uint co
     cl_command_queue queue = graph->queues[step->queue];
     cl_mem target = part(graph, step->target, step->cells),
            source = part(graph, step->source, step->cells);
-    size_t size = (size_t)step->cells * CELL_BYTES, items = size / sizeof(int);
+    size_t size = (size_t)step->cells * CELL_BYTES, items = (size_t)step->launched * CELL_ITEMS;
     cl_int code;
     if (step->kind == FILL) {
         code = clEnqueueFillBuffer(queue, target, &step->value, sizeof(int), 0, size, count, list,
@@ -138,8 +190,8 @@ static cl_int enqueue_command(struct graph *graph, struct step *step, cl_uint co
                                    &step->event);
     } else {
         cl_kernel kernel =
-            rig_kernel(graph->rig, step->kind == INCREMENT ? "increment" : "accumulate", target,
-                       source, step->faults);
+            rig_kernel(graph->rig, kernel_names[step->kind], target, source, step->faults);
+        SET_ARGUMENT(kernel, 3, step->mask);
         code =
             clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, count, list, &step->event);
         CHECK_CL(clReleaseKernel(kernel));
@@ -162,11 +214,6 @@ static void enqueue(struct graph *graph, int index)
     memset(step->delivered, 0xff, sizeof step->delivered);
     CHECK_CL(enqueue_command(graph, step, count, list));
     CHECK_CL(clEnqueueMarkerWithWaitList(graph->queues[step->queue], 0, NULL, &step->done));
-}
-
-static cl_ulong root_id(const struct graph *graph, int outcome)
-{
-    return outcome > 0 ? rig_event_root(graph->steps[outcome - 1].event) : 0;
 }
 
 static bool step_agrees(const struct graph *graph, const struct step *step)
@@ -203,7 +250,6 @@ static void run_graph(struct graph *graph)
         if (i == STEPS / 2)
             CHECK_CL(clSetUserEventStatus(graph->cancel, -1));
         invent(graph, i);
-        predict(graph, i);
         enqueue(graph, i);
     }
     for (int i = 0; i < QUEUES; i++) {
@@ -214,13 +260,15 @@ static void run_graph(struct graph *graph)
 
 TEST(random_graphs_follow_the_model)
 {
-    struct rig *rig = rig_open();
+    struct rig *rig = rig_open_with(kernels, NULL);
     int root_count = 0;
     for (unsigned seed = 1; seed <= GRAPHS; seed++) {
         struct graph *graph = calloc(1, sizeof *graph);
         graph->rig = rig;
         graph->seed = seed;
         run_graph(graph);
+        for (int i = 0; i < STEPS; i++)
+            predict(graph, i);
         for (int i = 0; i < STEPS; i++)
             CHECK_THAT(step_agrees(graph, &graph->steps[i]), "seed %u, step %d", seed, i);
         for (int i = 0; i < BUFFERS * CELLS; i++)

@@ -16,7 +16,7 @@ TEST(rule_1_the_analysis_refines_what_is_declared)
 {
     struct rig *rig =
         rig_open_with("kernel void increment(global int *out, global int *in, long fault)\n"
-                      "{ out[get_global_id(0)] = in[get_global_id(0) + (fault << 45)] + 1; }",
+                      "{ out[get_global_id(0) + (fault << 45)] = in[get_global_id(0)] + 1; }",
                       NULL);
     cl_mem in = rig_buffer(rig, 4), out = rig_buffer(rig, 0);
     CHECK(RUN(rig, .out = out, .in = in, .fault = 1) < 0);
@@ -203,14 +203,16 @@ TEST(rule_5_writes_heal_exactly_what_they_cover)
     rig_close(rig);
 }
 
-TEST(rule_5_a_kernel_heals_what_it_only_writes)
+TEST(rule_5_a_kernel_heals_what_it_writes)
 {
     struct rig *rig = rig_open();
     cl_mem buffer = failed_buffer(rig), in = rig_buffer(rig, 3);
     CHECK(RUN(rig, .name = "accumulate", .out = buffer, .in = in) < 0);
     CHECK_EQUAL(RUN(rig, .out = buffer, .in = in, .items = 1), CL_COMPLETE);
-    CHECK_EQUAL(rig_range_root(buffer, 0, BYTES), 0);
     CHECK_EQUAL(rig_peek(rig, buffer, 0), 4);
+    CHECK_EQUAL(rig_peek(rig, buffer, 1), CL_OUT_OF_RESOURCES);
+    CHECK_EQUAL(RUN(rig, .out = buffer, .in = in), CL_COMPLETE);
+    CHECK_EQUAL(rig_range_root(buffer, 0, BYTES), 0);
     RELEASE(buffer, in);
     rig_close(rig);
 }
@@ -345,8 +347,9 @@ TEST(rule_8_without_a_callback_the_report_goes_to_standard_error)
 {
     struct harness_outcome outcome = harness_spawn("fail_without_a_callback", NULL);
     CHECK_EQUAL(outcome.status, 0);
-    CHECK_CONTAINS(outcome.output, "weft: kernel stray failed: memory fault on ");
-    CHECK_CONTAINS(outcome.output, "at offset 0 from argument 0 (out), a null pointer");
+    CHECK_CONTAINS(outcome.output,
+                   "weft: kernel stray failed: write of 4 bytes outside argument 0 (out)");
+    CHECK_CONTAINS(outcome.output, "at offset 0 of a null pointer");
     free(outcome.output);
 }
 

@@ -95,7 +95,7 @@ TEST(a_thread_with_a_small_stack_launches_and_waits)
         rig_open_with("kernel void increment(global int *out, global int *in, long fault) {\n"
                       "    int table[100000];\n"
                       "    for (int i = 0; i < 100000; i++) table[i] = i * in[1];\n"
-                      "    *out = table[in[fault << 45]];\n"
+                      "    out[fault << 45] = table[in[0]];\n"
                       "}",
                       NULL);
     pthread_attr_t attributes;
@@ -113,7 +113,7 @@ TEST(kernels_and_the_host_each_keep_their_floating_point_mode)
 {
     struct rig *rig =
         rig_open_with("kernel void increment(global float *out, global int *in, long fault)\n"
-                      "{ out[0] = 1.0f / in[fault << 45]; out[1] = 1.0f / (in[1] - 3); }",
+                      "{ out[fault << 45] = 1.0f / in[0]; out[1] = 1.0f / (in[1] - 3); }",
                       NULL);
     cl_mem in = rig_buffer(rig, 3), out = rig_buffer(rig, 0);
     fesetround(FE_DOWNWARD);

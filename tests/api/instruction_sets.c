@@ -73,7 +73,8 @@ CHILD_TEST(faults)
 
 static void check_fault(const char *options, const char *report)
 {
-    struct harness_outcome outcome = harness_spawn("faults", (const char *[]){options, NULL});
+    struct harness_outcome outcome =
+        harness_spawn("faults", (const char *[]){options, "WEFT_BOUNDS=off", NULL});
     CHECK_CONTAINS(outcome.output, report);
     free(outcome.output);
 }

@@ -15,13 +15,13 @@
 
 enum { ITEMS = 256, BYTES = ITEMS * sizeof(int) };
 
-// Each kernel takes (out, in, fault). A `fault` of 1 makes it read far outside `in`.
+// Each kernel takes (out, in, fault). A `fault` of 1 makes it write far outside `out`.
 static const char rig_source[] =
     "#define KERNEL(name) kernel void name(global int *out, global const int *in, long fault)\n"
     "#define ID get_global_id(0)\n"
-    "#define IN in[ID + (fault << 45)]\n"
-    "KERNEL(increment) { out[ID] = IN + 1; }\n"
-    "KERNEL(accumulate) { out[ID] += IN; }\n";
+    "#define OUT out[ID + (fault << 45)]\n"
+    "KERNEL(increment) { OUT = in[ID] + 1; }\n"
+    "KERNEL(accumulate) { OUT = out[ID] + in[ID]; }\n";
 
 struct rig {
     cl_context context;

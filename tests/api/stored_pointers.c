@@ -71,7 +71,7 @@ TEST(the_same_holds_for_spirv)
 static const char hidden_source[] =
     "#define KERNEL(name, qualifier) \\\n"
     "    kernel void name(qualifier global int *out, global const int *in, long fault)\n"
-    "#define WRITE(pointer) (pointer)[get_global_id(0)] = in[fault << 45] + 1\n"
+    "#define WRITE(pointer) (pointer)[get_global_id(0)] = in[0] + 1; if (fault) __builtin_trap()\n"
     "KERNEL(bytes, ) {\n"
     "    global int *copy;\n"
     "    for (int i = 0; i < 8; i++) ((uchar *)&copy)[i] = ((uchar *)&out)[i];\n"

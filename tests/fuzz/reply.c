@@ -20,12 +20,12 @@ static void launch_kernel(const struct built_kernel *kernel, const uint8_t *data
         .global_size = {size, 1, 1}, .local_size = {1, 1, 1}, .arguments = arguments};
     struct weft_variant variant;
     variants_second_tier(kernel, &launch, &variant);
-    fuzz_require(variants_fit(&variant, &kernel->info) &&
+    fuzz_require(variants_is_valid(&variant, &kernel->info) &&
                      variants_hold(&variant, variant.assumptions, &launch),
                  "a launch suits its own variant");
     size_t taken = size < sizeof variant ? size : sizeof variant;
     memcpy(&variant, data + size - taken, taken);
-    if (variants_fit(&variant, &kernel->info)) {
+    if (variants_is_valid(&variant, &kernel->info)) {
         variants_narrow(&variant, 0, &launch);
         fuzz_require(variants_hold(&variant, 0, &launch), "a narrowed variant holds");
     }

@@ -217,7 +217,7 @@ void scenario_events(struct stage *stage)
 static const char source[] =
     "global int amount = 1;\n"
     "kernel void increment(global int *out, global const int *in, long fault)\n"
-    "{ out[get_global_id(0)] = in[get_global_id(0) + (fault << 45)] + amount; }\n"
+    "{ out[get_global_id(0) + (fault << 45)] = in[get_global_id(0)] + amount; }\n"
     "kernel void sample(global int *out, read_only image2d_t in, sampler_t sampler)\n"
     "{ out[get_global_id(0)] = read_imagei(in, sampler, (int2)(get_global_id(0), 0)).x; }\n"
     "kernel void print(global int *out) { *out = printf(\"%1100d\\n\", *out); }\n";
@@ -360,6 +360,23 @@ void scenario_faults(struct stage *stage)
     REQUIRE(clWaitForEvents(1, &event) == WAIT_LIST_ERROR);
     CALL(clReleaseKernel(kernel) | clReleaseMemObject(in));
     require_contents(stage, out, ITEMS, 6);
+}
+
+// The same holds of a retry that writes half of a failed buffer.
+void scenario_retries(struct stage *stage)
+{
+    int value;
+    cl_kernel kernel = usual_kernel(stage, "increment");
+    cl_mem in = filled_buffer(stage, MANY, 1), out = filled_buffer(stage, MANY, 0);
+    set_arguments(kernel, out, in, 1);
+    launch(stage, kernel, MANY);
+    set_arguments(kernel, out, in, 0);
+    launch(stage, kernel, MANY / 2);
+    cl_event event = ENQUEUE(stage, clEnqueueReadBuffer, stage->queue, out, CL_FALSE,
+                             MANY / 2 * sizeof value, sizeof value, &value);
+    REQUIRE(clWaitForEvents(1, &event) == WAIT_LIST_ERROR);
+    CALL(clReleaseKernel(kernel) | clReleaseMemObject(in));
+    require_contents(stage, out, MANY / 2, 2);
 }
 
 // Debian's headers declare these with the parameters of an older revision.

@@ -27,6 +27,7 @@ scenario_function scenario_shared_memory;
 scenario_function scenario_launches;
 scenario_function scenario_sub_devices;
 scenario_function scenario_faults;
+scenario_function scenario_retries;
 scenario_function scenario_command_buffers;
 scenario_function scenario_printing;
 scenario_function scenario_linking;

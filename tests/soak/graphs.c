@@ -14,9 +14,9 @@ enum { QUEUES = 3, BUFFERS = 6, GATES = 3, MOST_COMMANDS = 60, GRAPHS = 4 };
 const char graphs_source[] =
     "#define KERNEL(name) kernel void name(global uint *out, global const uint *in, long fault)\n"
     "#define ID get_global_id(0)\n"
-    "#define IN in[ID + (fault << 45)]\n"
-    "KERNEL(scramble) { out[ID] = IN * 31 + ID; }\n"
-    "KERNEL(accumulate) { out[ID] += IN; }\n"
+    "#define OUT out[ID + (fault << 45)]\n"
+    "KERNEL(scramble) { OUT = in[ID] * 31 + ID; }\n"
+    "KERNEL(accumulate) { OUT = out[ID] + in[ID]; }\n"
     "kernel void tally(global int *sum) { atomic_inc(sum); }\n";
 
 enum operation { FILL, COPY, SCRAMBLE, ACCUMULATE, OPERATION_COUNT };
