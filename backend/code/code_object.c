@@ -18,13 +18,13 @@
 
 #define CODE_SUFFIX ".so"
 
-static const struct weft_hooks *hooks;
+static const struct weft_hooks *driver_hooks;
 static struct lock hooks_lock; // guards the copies of them in libraries
 
-void code_set_hooks(const struct weft_hooks *given)
+void code_set_hooks(const struct weft_hooks *hooks)
 {
     lock_guard_fork(&hooks_lock);
-    hooks = given;
+    driver_hooks = hooks;
 }
 
 struct object_file {
@@ -211,7 +211,7 @@ static void set_hooks(struct weft_hooks *own)
 {
     lock_acquire(&hooks_lock);
     if (!own->fail)
-        *own = *hooks;
+        *own = *driver_hooks;
     lock_release(&hooks_lock);
 }
 
