@@ -64,7 +64,7 @@ class Expressions:
             1, lambda: f"{self.affine()} {self.pick('^&')} {self.uniform()}",
             2, lambda: f"{self.word(depth - 1)} % {INPUT_WORDS}",
             1, lambda: f"{self.uniform()} * 64 + {self.word(depth - 1)} % {self.pick([5, 16, 64])}",
-            2, lambda: self.pick(["x * 10 + y", "x * 10 + 30 - y", "x * (m + 1) + y"]),
+            2, lambda: self.pick(["x * 10 + y", "x * 10 + 63 - y", "x * (m + 1) + y"]),
         )  # fmt: skip
 
     def guarded_load(self) -> str:
