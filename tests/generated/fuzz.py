@@ -43,7 +43,8 @@ def run_batch(arguments: argparse.Namespace, seeds: range, setup: Setup) -> Tall
         path = arguments.keep / f"{name}-{setup.mode}-{setup.isa}.cl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-        print(f"{path} {why[:600]}", flush=True)
+        # The reports of launches that were meant to fail come before the check that did.
+        print(path, why if len(why) < 600 else f"{why[:200]} ... {why[-400:]}", flush=True)
     return Tally(len(seeds), len(outcome.failures), outcome.optimisations)
 
 

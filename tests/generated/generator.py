@@ -10,7 +10,8 @@ from typing import Any
 from expressions import INPUT_WORDS, INTEGERS, Expressions
 from family import Statement
 from item_idioms import GenericPointers
-from launches import MAX_ITEMS, choose_launch
+from launches import MAX_ITEMS, Launch, choose_launch, vary_launch
+from strays import Strays
 from themes import THEMES
 
 BODY_BEGINS = "// The random part begins."
@@ -35,10 +36,10 @@ uint bits(float value) { return value == value ? as_uint(value) : 1; }
 void stir(private uint *word, uint times) { while (times--) *word = *word * 5 + times; }
 void bump(uint *word, uint amount) { *word = *word * 3 + amount; }
 #endif
-
+{definitions}
 kernel void test(global uint *out, global uint *other, global uint *totals, global const uint *in,
                  global const float *reals, int n, int m, global uint *extra, global uint *second,
-                 global uint *bins{lent})
+                 global uint *bins{more})
 {
 int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
 int z = get_global_id(2) - get_global_offset(2);
@@ -75,6 +76,8 @@ class Generator(Expressions):
         self.lines: list[str] = []
         self.names = 0
         self.head: list[str] = []  # the declarations that families have asked for
+        self.definitions: list[str] = []  # the same, outside the kernel
+        self.parameters: dict[str, str] = {}  # further ones, each with its argument
         self.terms = ["sum"]  # what they leave for the final store
         self.statements: list[Statement] = []
         self.regions: dict[str, str] = {}
@@ -85,6 +88,9 @@ class Generator(Expressions):
         self.shape = self.pick(self.theme.shapes)
         self.launch = choose_launch(self.random, self.shape, self.is_uneven)
         self.items = self.launch.room()
+        self.launches = [self.launch]
+        if Strays in self.families:
+            self.launches = vary_launch(self.random, self.launch, self.later_launch())
         self.histogram_update = self.pick(["add", "add", "sub", "max", "or", "xor"])
         layouts = [f"id * {SLOTS} + {{}}", f"id + {{}} * {self.items}"]
         orders = [f"{self.items - 1} - id", "(z * width + x) * height + y"]
@@ -106,6 +112,10 @@ class Generator(Expressions):
         self.has_vectors = self.chance(0.3 * rarity)
         self.has_arrays = self.chance(0.4 * rarity)
         self.floats = ["f0", "f1"] if self.chance(0.35 * rarity) else []
+
+    def later_launch(self) -> Launch:
+        is_uneven = self.is_uneven and self.chance(0.5)
+        return choose_launch(self.random, self.shape, is_uneven, self.items)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -331,19 +341,18 @@ class Generator(Expressions):
             lines.append("struct record record = {id, {1, 2, 3}, m}, spare = {0};")
         return lines
 
-    def directives(self, later_launches: int, has_lent: bool) -> list[str]:
+    def directives(self, later_launches: int) -> list[str]:
         words = SLOTS * self.items
         other = "same(0)" if self.chance(0.3) else f"zeros({words})"
         inputs = f"bytes({4 * INPUT_WORDS}) floats({INPUT_WORDS}, -8, 8)"
         scalars = " ".join(f"int({value})" for value in self.launch.values)
         more = f"zeros({self.extra_words + 16}) zeros({MAX_ITEMS}) zeros(64)"
-        more += f" local({2 * MAX_ITEMS})" * has_lent
+        more += "".join(f" {argument}" for argument in self.parameters.values())
         lines = [f"arguments: zeros({words}) {other} zeros(9) {inputs} {scalars} {more}"]
-        launches = [self.launch] + [
-            choose_launch(self.random, self.shape, self.is_uneven and self.chance(0.5), self.items)
-            for _ in range(later_launches)
-        ]
-        lines += [launch.directive() for launch in launches]
+        # Strays are aimed at the launches that were known from the start.
+        later = [self.later_launch() for _ in range(later_launches * (Strays not in self.families))]
+        lines += [launch.directive() for launch in self.launches + later]
+        lines += ["strays"] * (Strays in self.families)
         lines += ["options: -cl-std=CL3.0"] * self.is_version_3
         lines += ["divergent barriers"] * (self.has_barriers and self.has_returns)
         return [f"//! {line}" for line in [*lines, "generated"]] + [f"// {self.theme_name}"]
@@ -367,9 +376,11 @@ class Generator(Expressions):
         self.body()
         lines = [*declarations, *self.head, BODY_BEGINS, *self.lines, BODY_ENDS, self.final_store()]
         # Even an unused local argument stops the driver from merging groups.
-        has_lent = any("lent" in line for line in lines)
-        prologue = PROLOGUE.replace("{lent}", ", local uint *lent" * has_lent)
-        return "\n".join([*self.directives(later_launches, has_lent), prologue, *lines, "}", ""])
+        if any("lent" in line for line in lines):
+            self.parameters["local uint *lent"] = f"local({2 * MAX_ITEMS})"
+        prologue = PROLOGUE.replace("{more}", "".join(f", {each}" for each in self.parameters))
+        prologue = prologue.replace("{definitions}", "\n".join([*self.definitions, ""]))
+        return "\n".join([*self.directives(later_launches), prologue, *lines, "}", ""])
 
 
 def generate(seed: int, theme: str | None = None, many_launches: bool = False) -> str:

@@ -1,12 +1,14 @@
 """Random ranges to launch a kernel over."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 from random import Random
 
 MAX_ITEMS = 400
 OFFSETS = [0] * 6 + [1, 5, 250, 2**31 - 20]
+DRIFTS = [1, 1, 1, -1, -1, 2, -3, 40, 5000, -5000, 2**30, 2**31 - 1, -(2**31)]
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Launch:
     local: list[int]
     sizes: list[int]
     offsets: list[int]
-    values: list[int]  # of the arguments n and m
+    values: list[int]  # of the arguments n and m, and perhaps drift
 
     def directive(self) -> str:
         terms = {"global": self.sizes, "local": self.local, "offset": self.offsets}
@@ -25,6 +27,22 @@ class Launch:
         """How many work-items there would be if the last groups were whole."""
         pairs = zip(self.sizes, self.local, strict=True)
         return math.prod(size + -size % local for size, local in pairs)
+
+    def work_items(self) -> Iterator[dict[str, int]]:
+        """What each work-item has in the variables of the kernel's prologue."""
+        sizes, local = [*self.sizes, 1, 1][:3], [*self.local, 1, 1][:3]
+        for number, (z, y, x) in enumerate(product(*map(range, reversed(sizes)))):
+            mine, count = 0, 1
+            for at, size, whole in zip((x, y, z), sizes, local, strict=True):
+                mine += at % whole * count
+                count *= min(whole, size - at + at % whole)
+            yield {
+                "id": number, "x": x, "y": y, "mine": mine, "count": count, "width": sizes[0],
+                "n": self.values[0], "m": self.values[1],
+                "get_global_id(0)": x + self.offsets[0], "get_group_id(0)": x // local[0],
+                "get_local_id(0)": x % local[0],
+                "get_local_size(0)": min(local[0], sizes[0] - x + x % local[0]),
+            }  # fmt: skip
 
 
 Pick = Callable[[list[int]], int]
@@ -76,3 +94,20 @@ def choose_launch(
     ]
     offsets = [random.choice(OFFSETS) for _ in local]
     return Launch(local, sizes, offsets, [random.randrange(64), random.randrange(8)])
+
+
+def vary_launch(random: Random, first: Launch, other: Launch) -> list[Launch]:
+    """Launches that differ in little, so that code which fits one may just miss the next."""
+    n, m = first.values
+    drifts = random.choices(DRIFTS, k=2)
+    nearby = [min(max(n + random.choice([-1, 1, 1, 9]), 0), 63), (m + random.choice([0, 1])) % 8]
+    offsets = random.choice([[0, 0, 0], [0, 0, 0], [0, 0, 0], [*first.offsets, 0, 0]])
+    plans = [(first, [*nearby, 0]), (other, [*other.values, 0])]
+    plans += [(first, [n, m, drift]) for drift in drifts]
+    random.shuffle(plans)
+    # The first launch decides which accesses the code leaves unchecked.
+    plans.insert(random.choice([0, 0, 0, 0, 1, 4]), (first, [n, m, 0]))
+    return [
+        replace(launch, offsets=offsets[: len(launch.local)], values=values)
+        for launch, values in plans
+    ]

@@ -13,7 +13,10 @@ FAILED_CHECK = re.compile(
     r"/([^/\s]+)\.cl ((?:fails in|is ill-defined|is not plain C).*?)(?=^  +\d+\. \S+/(?:modes|oracle)\.c:|^Run Summary)",  # noqa: E501
     re.DOTALL | re.MULTILINE,
 )
-NOISE = re.compile(r"weft: (started|compiled) .*|\d+\. \S+\.c:\d+ +-")
+NOISE = re.compile(
+    r"weft: (started|compiled|a launch of) .*|weft: kernel test got zero .*(\n  (at|line) .*)*"
+    r"|\d+\. \S+\.c:\d+ +-"
+)
 OPTIMISED = re.compile(r"is optimised by:(.*)")
 MANY_LAUNCHES = "many_launches"
 SPECIALISED = "specialised-when-hot"

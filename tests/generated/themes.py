@@ -11,6 +11,7 @@ from launches import Shape, anything, columns, long_row, plane, row, short_row, 
 from leniency import Leniency
 from ordering import Fences, Locks
 from pointers import Pointers
+from strays import Strays
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ THEMES = {
     "items": Theme(3, [ItemIdioms], [row, anything], 0.1),
     "generic": Theme(0.7, [GenericPointers], [row, anything], 0.3),
     "loops": Theme(1.7, [LongLoops], [single, single, single, row], 0),
+    "strays": Theme(6, [Strays], [row, short_row, plane, anything, anything], 0.5),
     "mixed": Theme(
         1.5,
         [Pointers, Arrays, Differences, Leaders, Leniency, GroupIdioms, ItemIdioms, Grids],

@@ -13,6 +13,9 @@
 
 enum { TIME_LIMIT_SECONDS = 60 };
 
+// The harness has the code test its footprint, which changes it. This leaves it as users get it.
+#define AS_SHIPPED "WEFT_VERIFY=contracts"
+
 static const glob_t *kernel_files(void)
 {
     static glob_t files;
@@ -117,8 +120,11 @@ static bool run_child(const char *child, const char *mode, const char *const *se
     size_t begun = count_begun();
     const char *culprit = begun > earlier ? kernel_files()->gl_pathv[begun - 1] : "start-up";
     pass_on_notes(outcome.output);
+    char listed[WEFT_OPT_COUNT * 32 + 128] = "", *end = listed;
+    for (const char *const *setting = settings; *setting; setting++)
+        end = stpcpy(stpcpy(end, end == listed ? "" : " "), *setting);
     CHECK_THAT(outcome.status == 0, "%s fails in %s with status %d (%s): %s", culprit, mode,
-               outcome.status, *settings, outcome.output);
+               outcome.status, listed, outcome.output);
     free(outcome.output);
     return begun > earlier && begun < kernel_files()->gl_pathc;
 }
@@ -147,6 +153,8 @@ static uint64_t bits_for(size_t index)
 // The driver reads WEFT_SKIP once, so each kernel needs a process of its own.
 TEST(skip_some)
 {
+    static const char *const bounds[] = {"WEFT_BOUNDS=guard", "WEFT_BOUNDS=drop",
+                                         "WEFT_BOUNDS=fail", "WEFT_BOUNDS=off"};
     begin_mode();
     for (bool remain = true; remain;) {
         uint64_t bits = bits_for(count_begun());
@@ -155,7 +163,9 @@ TEST(skip_some)
             if (bits >> i & 1)
                 end = stpcpy(stpcpy(end, end[-1] == '=' ? "" : ","), weft_optimisation_name(i));
         const char *tier = bits >> 63 ? "WEFT_TIER=2" : "WEFT_TIER=1";
-        remain = run_child("next_kernel", "skip_some", (const char *[]){skip, tier, NULL});
+        const char *verify = bits >> 62 & 1 ? "WEFT_VERIFY=1" : AS_SHIPPED;
+        remain = run_child("next_kernel", "skip_some",
+                           (const char *[]){skip, tier, verify, bounds[bits >> 60 & 3], NULL});
     }
 }
 
@@ -166,19 +176,19 @@ TEST(skip_some)
     }
 
 MODE(width_1, "WEFT_WIDTH=1", "WEFT_TIER=2")
-MODE(width_4, "WEFT_WIDTH=4", "WEFT_TIER=1")
+MODE(width_4, "WEFT_WIDTH=4", "WEFT_TIER=1", AS_SHIPPED)
 MODE(width_8, "WEFT_WIDTH=8", "WEFT_TIER=1")
-MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=2")
-MODE(width_32, "WEFT_WIDTH=32", "WEFT_TIER=1")
-MODE(tier_1, "WEFT_TIER=1")
-MODE(tier_2, "WEFT_TIER=2")
+MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=2", AS_SHIPPED)
+MODE(width_32, "WEFT_WIDTH=32", "WEFT_TIER=1", "WEFT_BOUNDS=off")
+MODE(tier_1, "WEFT_TIER=1", AS_SHIPPED)
+MODE(tier_2, "WEFT_TIER=2", AS_SHIPPED)
 MODE(bounds_drop, "WEFT_BOUNDS=drop", "WEFT_TIER=1")
-MODE(bounds_fail, "WEFT_BOUNDS=fail", "WEFT_TIER=2")
+MODE(bounds_fail, "WEFT_BOUNDS=fail", "WEFT_TIER=2", AS_SHIPPED)
 MODE(skip_all, "WEFT_SKIP=all", "WEFT_TIER=2")
 MODE(extra_barriers, "KERNELS_STYLE=barriers", "WEFT_TIER=1")
-MODE(many_launches, "KERNELS_STYLE=launches", "WEFT_TIER")
+MODE(many_launches, "KERNELS_STYLE=launches", "WEFT_TIER", AS_SHIPPED)
 
 #ifdef __x86_64__
-MODE(sse4_2, "WEFT_ISA=sse4.2", "WEFT_TIER=1")
-MODE(avx2, "WEFT_ISA=avx2", "WEFT_TIER=1")
+MODE(sse4_2, "WEFT_ISA=sse4.2", "WEFT_TIER=1", AS_SHIPPED)
+MODE(avx2, "WEFT_ISA=avx2", "WEFT_TIER=1", "WEFT_BOUNDS=off")
 #endif

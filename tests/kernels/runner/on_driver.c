@@ -1,6 +1,7 @@
 #include "tests/kernels/runner/on_driver.h"
 
 #include "tests/harness/harness.h"
+#include "tests/kernels/runner/outcome.h"
 
 #include <link.h>
 #include <stdio.h>
@@ -10,10 +11,11 @@
 
 enum { LAUNCHES_AT_ONCE = 200, MOST_HEATING_SECONDS = 2 };
 
-struct buffer {
-    void *data;
-    cl_mem memory;
-};
+// Only plain C needs to know which accesses may stray.
+static const char prologue[] = "#pragma OPENCL FP_CONTRACT OFF\n"
+                               "#define within(start, size)\n"
+                               "#define may_read(pointer, count) (pointer)\n"
+                               "#define may_write(pointer, count) (pointer)\n";
 
 static void bind_memory(const struct script *script, cl_kernel kernel, struct buffer *buffers)
 {
@@ -38,7 +40,7 @@ static void release_buffers(const struct script *script, struct buffer *buffers)
         if (!buffers[i].memory)
             continue;
         clReleaseMemObject(buffers[i].memory);
-        script_unmap_buffer(buffers[i].data, script->arguments[i].size);
+        script_unmap_buffer(&script->arguments[i], buffers[i].data);
     }
 }
 
@@ -55,46 +57,28 @@ static bool enqueue(const struct script *script, unsigned index, cl_kernel kerne
         launch->driver_chooses_local ? NULL : launch->local, 0, NULL, event));
 }
 
-static bool buffer_agrees(const struct script *script, unsigned launch, unsigned index,
-                          cl_mem memory, FILE *results)
-{
-    size_t size = script->arguments[index].size, words = (size + 3) / 4, wrong = 0, first = 0;
-    uint32_t *expected = calloc(words, 4), *found = calloc(words, 4);
-    harness_read(memory, size, found);
-    bool agrees = CHECK_EQUAL(fread(expected, 1, size, results), size);
-    for (size_t i = 0; i < words; i++)
-        if (found[i] != expected[i] && !wrong++)
-            first = i;
-    agrees &= CHECK_THAT(
-        !wrong, "launch %u, argument %u: %zu of %zu words differ; word %zu is %#x, not %#x", launch,
-        index, wrong, words, first, found[first], expected[first]);
-    free(expected);
-    free(found);
-    return agrees;
-}
-
 static bool launch_agrees(const struct script *script, unsigned index, cl_kernel kernel,
-                          FILE *results)
+                          const struct expected *expected)
 {
+    if (outcome_of(expected) == OUTCOME_UNDEFINED)
+        return true;
     struct buffer buffers[SCRIPT_MAX_ARGUMENTS] = {0};
     bind_memory(script, kernel, buffers);
     cl_event event;
     if (!enqueue(script, index, kernel, &event))
         return false;
-    bool agrees = CHECK_CL(clWaitForEvents(1, &event));
+    bool agrees = outcome_agrees(script, index, expected, kernel, event, buffers);
     clReleaseEvent(event);
-    for (unsigned i = 0; agrees && i < script->argument_count; i++)
-        if (buffers[i].memory)
-            agrees = buffer_agrees(script, index, i, buffers[i].memory, results);
     release_buffers(script, buffers);
     return agrees;
 }
 
-static bool launches_agree(const struct script *script, cl_kernel kernel, FILE *results)
+static bool launches_agree(const struct script *script, cl_kernel kernel,
+                           const struct expected *expected)
 {
-    bool agrees = CHECK(!fseek(results, 0, SEEK_SET));
+    bool agrees = true;
     for (unsigned i = 0; agrees && i < script->launch_count; i++)
-        agrees = launch_agrees(script, i, kernel, results);
+        agrees = launch_agrees(script, i, kernel, &expected[i]);
     return agrees;
 }
 
@@ -114,8 +98,12 @@ static unsigned long long count_loads(void)
 }
 
 // Repeats `count` launches in turn, each on what the last left, until the driver loads new code.
-static bool heat(const struct script *script, cl_kernel kernel, unsigned first, unsigned count)
+static bool heat(const struct script *script, cl_kernel kernel, const struct expected *expected,
+                 unsigned first, unsigned count)
 {
+    for (unsigned i = first; i < first + count; i++)
+        if (outcome_of(&expected[i]) != OUTCOME_COMPLETES)
+            return true; // the launches after it would be skipped, and never get hot
     struct buffer buffers[SCRIPT_MAX_ARGUMENTS] = {0};
     bind_memory(script, kernel, buffers);
     unsigned long long loads = count_loads();
@@ -124,19 +112,23 @@ static bool heat(const struct script *script, cl_kernel kernel, unsigned first, 
     while (works && count_loads() == loads && time(NULL) <= end) {
         for (unsigned i = 0; works && i < LAUNCHES_AT_ONCE; i++)
             works = enqueue(script, first + i % count, kernel, NULL);
-        works &= CHECK_CL(clFinish(harness_queue()));
+        // What an earlier launch left may send a later one astray.
+        cl_int code = clFinish(harness_queue());
+        works &= script->has_strays || CHECK_CL(code);
     }
     release_buffers(script, buffers);
     return works;
 }
 
 // The first launch gets code that knows all about it, and the last two code for what they share.
-static bool agrees_when_hot(const struct script *script, cl_kernel kernel, FILE *results)
+static bool agrees_when_hot(const struct script *script, cl_kernel kernel,
+                            const struct expected *expected)
 {
-    if (!heat(script, kernel, 0, 1) || !launches_agree(script, kernel, results))
+    if (!heat(script, kernel, expected, 0, 1) || !launches_agree(script, kernel, expected))
         return false;
-    return script->launch_count < 3 || (heat(script, kernel, script->launch_count - 2, 2) &&
-                                        launches_agree(script, kernel, results));
+    return script->launch_count < 3 ||
+           (heat(script, kernel, expected, script->launch_count - 2, 2) &&
+            launches_agree(script, kernel, expected));
 }
 
 bool on_driver_agrees(const struct script *script, const char *results, enum on_driver_style style)
@@ -144,18 +136,21 @@ bool on_driver_agrees(const struct script *script, const char *results, enum on_
     const char *barrier = style == ON_DRIVER_EXTRA_BARRIERS
                               ? "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
                               : "";
-    char *source;
-    FILE *file = fopen(results, "re");
-    if (!file ||
-        asprintf(&source,
-                 "#pragma OPENCL FP_CONTRACT OFF\n#define optional_barrier() %s\n#line 1\n%s",
-                 barrier, script->source) < 0)
-        harness_abandon("cannot read %s", results);
-    cl_kernel kernel = harness_kernel(source, "test", script->options);
-    bool agrees = launches_agree(script, kernel, file) &&
-                  (style != ON_DRIVER_MANY_LAUNCHES || agrees_when_hot(script, kernel, file));
+    char *source, options[sizeof script->options + 32];
+    if (asprintf(&source, "%s#define optional_barrier() %s\n#line 1\n%s", prologue, barrier,
+                 script->source) < 0)
+        harness_abandon("no memory for %s", script->path);
+    snprintf(options, sizeof options, "%s%s", script->options,
+             script->has_strays ? " -cl-kernel-arg-info" : "");
+    struct expected expected[SCRIPT_MAX_LAUNCHES] = {0};
+    for (unsigned i = 0; i < script->launch_count; i++)
+        expected[i] = outcome_read(script, results, i);
+    cl_kernel kernel = harness_kernel(source, "test", options);
+    bool agrees = launches_agree(script, kernel, expected) &&
+                  (style != ON_DRIVER_MANY_LAUNCHES || agrees_when_hot(script, kernel, expected));
     clReleaseKernel(kernel);
+    for (unsigned i = 0; i < script->launch_count; i++)
+        outcome_free(&expected[i]);
     free(source);
-    fclose(file);
     return agrees;
 }

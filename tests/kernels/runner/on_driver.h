@@ -8,6 +8,6 @@ enum on_driver_style {
     ON_DRIVER_MANY_LAUNCHES,  // all launches are checked again whenever a second tier has arrived
 };
 
-// Runs every launch through the OpenCL API, and compares each buffer bit for bit with the file that
-// oracle_run() wrote.
+// Runs every launch through the OpenCL API, and compares its status and each buffer, bit for bit,
+// with the file that oracle_run() wrote.
 bool on_driver_agrees(const struct script *script, const char *results, enum on_driver_style style);

@@ -28,6 +28,7 @@ static ucontext_t scheduler;
 static struct fibre *running;
 static void (*entry)(void **arguments);
 static const struct work_item **current_item;
+static unsigned *strays_seen;
 static void *arguments[SCRIPT_MAX_ARGUMENTS];
 
 static void yield(void)
@@ -119,8 +120,12 @@ static bool run_launches(const struct script *script, FILE *results)
             calloc(launch->local[0] * launch->local[1] * launch->local[2], sizeof *fibres);
         struct work_item group;
         prepare_arguments(script, launch);
+        *strays_seen = 0;
         for (size_t index = 0; describe_group(launch, index, &group); index++)
             run_group(fibres, &group);
+        if (*strays_seen && !script->has_strays)
+            return false;
+        fwrite(strays_seen, sizeof *strays_seen, 1, results);
         for (unsigned i = 0; i < script->argument_count; i++)
             if (script_is_buffer(&script->arguments[i]))
                 fwrite(arguments[i], 1, script->arguments[i].size, results);
@@ -187,6 +192,7 @@ static void run_script(const struct script *script, size_t index, void *library)
     snprintf(name, sizeof name, "entry_%zu", index);
     entry = dlsym(library, name);
     current_item = dlsym(library, "current_item");
+    strays_seen = dlsym(library, "strays_seen");
     pid_t child = fork();
     if (!child) {
         alarm(TIME_LIMIT_SECONDS);

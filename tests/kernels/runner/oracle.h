@@ -4,8 +4,9 @@
 
 #include "tests/kernels/runner/script.h"
 
-// Writes the contents of every buffer after each launch, in order, to each script's file of
-// results. Each launch starts from the initial contents. A script that fails gets no file.
+// For each launch in order, writes the kinds of its stray accesses and then the contents of every
+// buffer to the script's file of results. Each launch starts from the initial contents, and goes on
+// past a stray access as in `drop` mode. A script that fails gets no file.
 void oracle_run(const struct script *scripts, size_t count);
 
 // Where the results of the script with that index are. Valid until the next call.

@@ -2,6 +2,7 @@
 // In a test, `__local` declares a variable and `local` qualifies a pointer.
 #pragma once
 
+#include "plain_strays.h"
 #include "work_item.h"
 
 #include <limits.h>

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { MARGIN_PATTERN = 0xa5 };
+
 // NAME(NUMBER, ...)
 struct term {
     char name[16];
@@ -41,10 +43,15 @@ static bool read_term(const struct script *script, char **cursor, struct term *t
     return true;
 }
 
+static bool has_bytes(const struct script_argument *argument)
+{
+    return argument->kind == ARGUMENT_BYTES || argument->kind == ARGUMENT_ALIGNED;
+}
+
 static struct script_argument argument_of(const struct script *script, const struct term *term)
 {
-    static const char *const names[] = {"zeros", "bytes", "ints", "floats",
-                                        "same",  "local", "int",  "struct"};
+    static const char *const names[] = {"zeros", "bytes", "aligned", "ints",  "floats",
+                                        "same",  "local", "int",     "struct"};
     struct script_argument argument = {0};
     while (strcmp(names[argument.kind], term->name) != 0)
         if (++argument.kind == COUNT_OF(names))
@@ -53,7 +60,7 @@ static struct script_argument argument_of(const struct script *script, const str
     if (argument.kind == ARGUMENT_INT || argument.kind == ARGUMENT_STRUCT)
         argument.size = 4 * term->count;
     else
-        argument.size = (size_t)term->numbers[0] * (argument.kind == ARGUMENT_BYTES ? 1 : 4);
+        argument.size = (size_t)term->numbers[0] * (has_bytes(&argument) ? 1 : 4);
     return argument;
 }
 
@@ -99,6 +106,8 @@ static void read_directive(struct script *script, char *line)
         memcpy(script->options, text, strcspn(text, "\n"));
     } else if (after(line, "divergent barriers")) {
         script->has_divergent_barriers = true;
+    } else if (after(line, "strays")) {
+        script->has_strays = true;
     } else if (after(line, "generated")) {
         script->is_generated = true;
     } else {
@@ -138,13 +147,18 @@ static size_t whole_pages(size_t size)
     return (size + page - 1) / page * page;
 }
 
+static size_t margin_before(const struct script_argument *argument)
+{
+    return argument->kind == ARGUMENT_ALIGNED ? 0 : whole_pages(argument->size) - argument->size;
+}
+
 static void fill(void *data, const struct script_argument *argument, unsigned seed)
 {
     unsigned short state[3] = {seed, 2 * seed + 1, 7};
     const int32_t *numbers = argument->numbers;
     for (int32_t i = 0; i < numbers[0]; i++) {
         double between = numbers[1] + erand48(state) * ((double)numbers[2] - numbers[1]);
-        if (argument->kind == ARGUMENT_BYTES)
+        if (has_bytes(argument))
             ((uint8_t *)data)[i] = nrand48(state) >> 16;
         else if (argument->kind == ARGUMENT_INTS)
             ((int32_t *)data)[i] = (int32_t)__builtin_floor(between);
@@ -160,13 +174,27 @@ void *script_map_buffer(const struct script *script, unsigned index)
     char *mapping = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED || mprotect(mapping + page, usable, PROT_READ | PROT_WRITE))
         harness_abandon("cannot map %zu bytes", usable);
-    char *data = mapping + page + usable - argument->size;
+    char *data = mapping + page + margin_before(argument);
+    memset(mapping + page, MARGIN_PATTERN, margin_before(argument));
+    memset(data + argument->size, MARGIN_PATTERN,
+           usable - margin_before(argument) - argument->size);
     fill(data, argument, index);
     return data;
 }
 
-void script_unmap_buffer(void *data, size_t size)
+bool script_margin_is_intact(const struct script_argument *argument, const void *data)
 {
-    size_t page = getpagesize(), usable = whole_pages(size);
-    munmap((char *)data + size - usable - page, usable + 2 * page);
+    size_t before = margin_before(argument);
+    const uint8_t *margin =
+        before ? (const uint8_t *)data - before : (const uint8_t *)data + argument->size;
+    for (size_t i = 0; i < whole_pages(argument->size) - argument->size; i++)
+        if (margin[i] != MARGIN_PATTERN)
+            return false;
+    return true;
+}
+
+void script_unmap_buffer(const struct script_argument *argument, void *data)
+{
+    size_t page = getpagesize();
+    munmap((char *)data - margin_before(argument) - page, whole_pages(argument->size) + 2 * page);
 }

@@ -10,13 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SCRIPT_MAX_ARGUMENTS 12
+#define SCRIPT_MAX_ARGUMENTS 24
 #define SCRIPT_MAX_LAUNCHES 8
 #define SCRIPT_MAX_NUMBERS 8
 
 enum argument_kind {
     ARGUMENT_ZEROS,
     ARGUMENT_BYTES,
+    ARGUMENT_ALIGNED,
     ARGUMENT_INTS,
     ARGUMENT_FLOATS,
     ARGUMENT_SAME,
@@ -43,7 +44,7 @@ struct script {
     const char *path;
     char *source;
     char options[256];
-    bool has_divergent_barriers, is_generated;
+    bool has_divergent_barriers, has_strays, is_generated;
     struct script_argument arguments[SCRIPT_MAX_ARGUMENTS];
     struct script_launch launches[SCRIPT_MAX_LAUNCHES];
     unsigned argument_count, launch_count;
@@ -58,6 +59,8 @@ bool script_is_buffer(const struct script_argument *argument);
 const void *script_value(const struct script *script, const struct script_launch *launch,
                          unsigned index);
 
-// A buffer's initial contents, which end where an unmapped page begins.
+// A buffer's initial contents, which end where an unmapped page begins, or for `aligned` start
+// where one ends. The rest of its pages is its margin, which holds a pattern.
 void *script_map_buffer(const struct script *script, unsigned index);
-void script_unmap_buffer(void *data, size_t size);
+bool script_margin_is_intact(const struct script_argument *argument, const void *data);
+void script_unmap_buffer(const struct script_argument *argument, void *data);
