@@ -10,15 +10,29 @@
 
 enum { LAUNCH_VARIABLES = 12 };
 
+// A number that doubles or halves runs through 32 bits in this many iterations.
+enum { MAX_UNROLLED = 33 };
+// No further loop is unrolled after this many steps, which take a few milliseconds.
+enum { UNROLLING_STEPS = 50000 };
+
+// In place of an iteration's number.
+#define ALL_ITERATIONS UINT32_MAX
+
 struct value {
     struct form form;
-    struct interval range; // of an arm and those before it, or of a loop variable's first value
-    uint32_t count;        // of those arms that can be taken, or of the constraints at a mark
+    // Of an arm and those before it, of a loop variable's first value, or of a state's next.
+    struct interval range;
+    uint32_t count; // of those arms that can be taken, or of the constraints at a mark
     bool was_contradictory;
+    bool is_reached, is_outside; // of an access, in any iteration
 };
 
 struct evaluation {
     const struct footprint_query *query;
+    const struct weft_step *steps;
+    uint64_t steps_taken;
+    uint32_t iteration; // of the loop whose states come next
+    bool repeats, all_fit;
     struct abstract state;
     struct form group_ids[3], local_ids[3], global_ids[3], local_sizes[3];
     struct value values[];
@@ -155,6 +169,18 @@ static void end_variable(struct evaluation *evaluation, const struct weft_step *
     *assumed = holds ? reached : abstract_type_range(step->bits, true);
 }
 
+static struct form start_state(struct evaluation *evaluation, const struct weft_step *step,
+                               const struct value *state)
+{
+    if (evaluation->iteration == ALL_ITERATIONS)
+        return evaluation->values[step->right].form;
+    if (!evaluation->iteration)
+        return evaluation->values[step->left].form;
+    if (step->detail && state->range.low < state->range.high)
+        return evaluation->values[step->right].form;
+    return abstract_within(&evaluation->state, state->range, step->bits);
+}
+
 static int64_t saturate(wide_int number)
 {
     return number < INT64_MIN ? INT64_MIN : number > INT64_MAX ? INT64_MAX : (int64_t)number;
@@ -232,6 +258,11 @@ static struct form compute(struct evaluation *evaluation, const struct weft_step
         return evaluation->local_sizes[step->detail];
     case WEFT_STEP_ANY:
         return abstract_any(state, step->bits);
+    case WEFT_STEP_BETWEEN:
+        return between(evaluation, left->form.constant,
+                       evaluation->values[step->right].form.constant);
+    case WEFT_STEP_STATE:
+        return start_state(evaluation, step, value);
     case WEFT_STEP_AS_SIGNED:
     case WEFT_STEP_AS_UNSIGNED:
         return abstract_extend(state, &left->form, step->bits, step->kind == WEFT_STEP_AS_SIGNED);
@@ -274,6 +305,17 @@ static bool take_step(struct evaluation *evaluation, const struct weft_step *ste
     case WEFT_STEP_END_VARIABLE:
         end_variable(evaluation, step);
         break;
+    case WEFT_STEP_NEXT:
+        evaluation->values[step->left].range =
+            system_range(&evaluation->state.system, &values[step->right].form);
+        break;
+    case WEFT_STEP_REPEAT:
+        evaluation->repeats = !evaluation->state.system.is_contradictory;
+        forget(evaluation, &values[step->left]);
+        break;
+    case WEFT_STEP_UNROLL:
+    case WEFT_STEP_SKIP:
+        break;
     case WEFT_STEP_BUFFER_ACCESS:
     case WEFT_STEP_LOCAL_ACCESS:
     case WEFT_STEP_ARRAY_ACCESS:
@@ -287,27 +329,91 @@ static bool take_step(struct evaluation *evaluation, const struct weft_step *ste
     return true;
 }
 
-bool footprint_evaluate(const struct weft_footprint_program *program,
-                        const struct footprint_query *query, void *workspace)
+static void take_steps(struct evaluation *evaluation, uint64_t first, uint64_t end);
+
+// Returns whether the loop may repeat. All that the iteration learns is forgotten.
+static bool take_iteration(struct evaluation *evaluation, uint32_t iteration, uint64_t first,
+                           uint64_t end)
 {
-    struct evaluation *evaluation = workspace;
+    struct system *system = &evaluation->state.system;
+    struct value mark = {.count = system->constraint_count,
+                         .was_contradictory = system->is_contradictory};
+    uint32_t variables = system->variable_count;
+    evaluation->iteration = iteration;
+    take_steps(evaluation, first, end);
+    forget(evaluation, &mark);
+    system->variable_count = variables;
+    return evaluation->repeats;
+}
+
+static void unroll(struct evaluation *evaluation, uint64_t first, uint64_t end)
+{
+    uint64_t body = first;
+    while (body < end && evaluation->steps[body++].kind != WEFT_STEP_REPEAT) {
+    }
+    uint32_t count = 0;
+    bool repeats = true;
+    while (repeats && count < MAX_UNROLLED && evaluation->steps_taken < UNROLLING_STEPS)
+        repeats = take_iteration(evaluation, count++, first, body);
+    if (repeats)
+        take_iteration(evaluation, ALL_ITERATIONS, first, end);
+    for (uint32_t iteration = 0; !repeats && iteration < count; iteration++)
+        take_iteration(evaluation, iteration, first, end);
+}
+
+static void take_steps(struct evaluation *evaluation, uint64_t first, uint64_t end)
+{
+    const struct system *system = &evaluation->state.system;
+    for (uint64_t i = first; i < end; i++, evaluation->steps_taken++) {
+        const struct weft_step *step = &evaluation->steps[i];
+        if (system->is_thorough && step->kind == WEFT_STEP_UNROLL)
+            unroll(evaluation, i + 1, step->right);
+        if (system->is_thorough && (step->kind == WEFT_STEP_UNROLL ||
+                                    (step->kind == WEFT_STEP_SKIP && system->is_contradictory))) {
+            i = step->right - 1U;
+            continue;
+        }
+        bool fits = take_step(evaluation, step, &evaluation->values[i]);
+        if (evaluation->query->is_inside && !(system->is_thorough && system->is_contradictory)) {
+            evaluation->values[i].is_reached = true;
+            evaluation->values[i].is_outside |= !fits;
+        }
+        evaluation->all_fit &= fits || system->is_contradictory;
+    }
+}
+
+static bool evaluate(const struct weft_footprint_program *program,
+                     const struct footprint_query *query, struct evaluation *evaluation,
+                     bool is_thorough)
+{
     struct system *system = &evaluation->state.system;
     evaluation->query = query;
+    evaluation->steps = program->steps;
+    evaluation->steps_taken = 0;
+    evaluation->iteration = ALL_ITERATIONS;
+    evaluation->all_fit = true;
     evaluation->state.trips = ABSTRACT_NO_TRIPS;
     system->variables = (struct interval *)(evaluation->values + program->count);
     system->variable_count = system->constraint_count = 0;
     system->is_contradictory = false;
+    system->is_thorough = is_thorough;
     for (unsigned d = 0; d < 3; d++)
         start_dimension(evaluation, d);
     if (query->arguments)
         memset(query->arguments, 0, query->argument_count * sizeof *query->arguments);
+    for (uint64_t i = 0; query->is_inside && i < program->count; i++)
+        evaluation->values[i].is_reached = evaluation->values[i].is_outside = false;
 
-    bool all_fit = true;
-    for (uint64_t i = 0; i < program->count; i++) {
-        bool fits = take_step(evaluation, &program->steps[i], &evaluation->values[i]);
-        if (query->is_inside)
-            query->is_inside[i] = fits;
-        all_fit &= fits || system->is_contradictory;
-    }
-    return all_fit;
+    take_steps(evaluation, 0, program->count);
+    for (uint64_t i = 0; query->is_inside && i < program->count; i++)
+        query->is_inside[i] =
+            (is_thorough && query->is_inside[i]) ||
+            (evaluation->values[i].is_reached && !evaluation->values[i].is_outside);
+    return evaluation->all_fit;
+}
+
+bool footprint_evaluate(const struct weft_footprint_program *program,
+                        const struct footprint_query *query, void *workspace)
+{
+    return evaluate(program, query, workspace, false) || evaluate(program, query, workspace, true);
 }

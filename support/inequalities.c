@@ -4,7 +4,7 @@
 #define MAX_CONSTANT ((wide_int)1 << 100)
 
 // Each round uses one constraint. A loop nest needs about one for each level and dimension.
-enum { MAX_ROUNDS = 8 };
+enum { MAX_ROUNDS = 8, MAX_SUBSTITUTIONS = 2 };
 
 static bool add_product(wide_int *sum, wide_int left, wide_int right, wide_int limit)
 {
@@ -123,9 +123,8 @@ static bool try_constraint(const struct system *system, const struct bound *curr
     return is_better;
 }
 
-wide_int system_highest(const struct system *system, const struct form *form)
+static wide_int descend(const struct system *system, struct bound best)
 {
-    struct bound best = {*form, 1, system_box(system, form).high};
     bool is_better = system->constraint_count;
     for (unsigned round = 0; is_better && best.form.count && round < MAX_ROUNDS; round++) {
         struct bound current = best;
@@ -134,6 +133,30 @@ wide_int system_highest(const struct system *system, const struct form *form)
             is_better |= try_constraint(system, &current, &system->constraints[i], &best);
     }
     return best.highest;
+}
+
+// A guard on `i / n` or `i % n` bounds `i` only once that is written as `n * quotient + remainder`,
+// which by itself gains nothing. So each equality from `first` on is tried, `depth` in a row.
+static wide_int substitute(const struct system *system, const struct bound *bound, uint32_t first,
+                           unsigned depth)
+{
+    wide_int highest = descend(system, *bound);
+    for (uint32_t i = first; depth && i < system->constraint_count; i++) {
+        const struct constraint *constraint = &system->constraints[i];
+        struct bound next;
+        if (!constraint->is_equality || !cancel(bound, constraint, 0, &next))
+            continue;
+        next.highest = wide_floor(system_box(system, &next.form).high, next.divisor);
+        wide_int found = substitute(system, &next, i + 1, depth - 1);
+        highest = found < highest ? found : highest;
+    }
+    return highest;
+}
+
+wide_int system_highest(const struct system *system, const struct form *form)
+{
+    return substitute(system, &(struct bound){*form, 1, system_box(system, form).high}, 0,
+                      system->is_thorough ? MAX_SUBSTITUTIONS : 0);
 }
 
 static wide_int lowest(const struct system *system, const struct form *form)

@@ -33,6 +33,7 @@ struct system {
     struct interval *variables; // the caller makes room for all
     uint32_t variable_count, constraint_count;
     bool is_contradictory; // so no work-item gets here
+    bool is_thorough; // bounds are also sought through quotients and remainders, which is slower
     struct constraint constraints[SYSTEM_MAX_CONSTRAINTS];
 };
 

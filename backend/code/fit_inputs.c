@@ -3,8 +3,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-// The steps that stand for a range: a choice between its two ends.
-enum { STEP_LOW, STEP_HIGH, STEP_LOW_ARM, STEP_HIGH_ARM, STEP_CHOICE, STEPS_FOR_RANGE };
+enum { STEP_LOW, STEP_HIGH, STEP_BETWEEN, STEPS_FOR_RANGE };
 
 static int compare(const void *left, const void *right)
 {
@@ -52,15 +51,12 @@ static void put_range(struct weft_step *steps, uint16_t first, uint8_t bits, str
     steps += first;
     steps[STEP_LOW] = (struct weft_step){WEFT_STEP_CONSTANT, bits, .number = range.low};
     steps[STEP_HIGH] = (struct weft_step){WEFT_STEP_CONSTANT, bits, .number = range.high};
-    steps[STEP_LOW_ARM] =
-        (struct weft_step){WEFT_STEP_ARM, bits, first + STEP_LOW_ARM, .right = first + STEP_LOW};
-    steps[STEP_HIGH_ARM] =
-        (struct weft_step){WEFT_STEP_ARM, bits, first + STEP_LOW_ARM, .right = first + STEP_HIGH};
-    steps[STEP_CHOICE] = (struct weft_step){WEFT_STEP_CHOICE, bits, .left = first + STEP_HIGH_ARM};
+    steps[STEP_BETWEEN] =
+        (struct weft_step){WEFT_STEP_BETWEEN, bits, first + STEP_LOW, .right = first + STEP_HIGH};
 }
 
-// Its steps are a zero, a choice for each range, and then the old ones. Where one of those read
-// such a scalar, it now adds the zero to the choice.
+// Its steps are a zero, three for each range, and then the old ones. Where one of those read
+// such a scalar, it now adds the zero to its range.
 struct weft_footprint_program *fit_inputs_widen(const struct weft_footprint_program *program,
                                                 const struct fit_input *inputs,
                                                 const struct fit_range *ranges, uint32_t count)
@@ -91,7 +87,7 @@ struct weft_footprint_program *fit_inputs_widen(const struct weft_footprint_prog
         for (uint64_t j = 0; j < program->count; j++)
             if (old[j].kind == WEFT_STEP_ARGUMENT && old[j].number == inputs[i].offset &&
                 old[j].bits == bits)
-                old[j] = (struct weft_step){WEFT_STEP_ADD, bits, .left = first + STEP_CHOICE};
+                old[j] = (struct weft_step){WEFT_STEP_ADD, bits, .left = first + STEP_BETWEEN};
         first += STEPS_FOR_RANGE;
     }
     return wide;

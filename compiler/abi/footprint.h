@@ -16,7 +16,8 @@ enum weft_step_kind {
     WEFT_STEP_LOCAL_ID,
     WEFT_STEP_GLOBAL_ID,
     WEFT_STEP_LOCAL_SIZE,
-    WEFT_STEP_ANY, // such as a loaded value
+    WEFT_STEP_ANY,     // such as a loaded value
+    WEFT_STEP_BETWEEN, // any value from the constant `left` to the constant `right`
 
     WEFT_STEP_AS_SIGNED, // `left`, as a number of `bits`
     WEFT_STEP_AS_UNSIGNED,
@@ -51,6 +52,16 @@ enum weft_step_kind {
     WEFT_STEP_VARIABLE,
     WEFT_STEP_END_VARIABLE,
 
+    // The steps before step `right` may be taken once for each iteration of a short loop, with its
+    // variables as STATEs. Those start as `left`, and are `right` if that is not done, or if
+    // `detail` is set and they have several values. The NEXT of a state `left` is `right`.
+    // REPEAT ends the steps that lead to the next iteration, and forgets since the mark `left`.
+    WEFT_STEP_UNROLL,
+    WEFT_STEP_STATE,
+    WEFT_STEP_NEXT,
+    WEFT_STEP_REPEAT,
+    WEFT_STEP_SKIP, // may go on at step `right`, if no work-item gets here
+
     // `right` bytes at offset `left`, with the enum weft_access bits `bits`. The code leaves these
     // unchecked. The first two are in argument `detail`, at offset `number` in the argument block.
     WEFT_STEP_BUFFER_ACCESS,
@@ -74,7 +85,7 @@ enum weft_motion { WEFT_RISES, WEFT_FALLS_TO_ZERO, WEFT_WANDERS };
 
 struct weft_step {
     uint8_t kind, bits;
-    uint16_t left, right; // earlier steps
+    uint16_t left, right; // steps, and earlier ones unless their kind says otherwise
     uint16_t detail;
     int64_t number;
 };

@@ -1,6 +1,7 @@
 // Every function that clang's opencl-c.h declares for Weft's extensions must link.
 #include "compiler/abi/extensions.h"
 #include "compiler/builtins/builtins.h"
+#include "compiler/builtins/signature.h"
 #include "tests/harness/harness.h"
 
 #include <llvm-c/Analysis.h>

@@ -13,6 +13,7 @@ struct walk {
     struct access_steps *steps;
     struct list *own;      // by block: its entries of `steps`
     struct list *children; // by block: those that it dominates, if an access lies below them
+    unsigned unrolled;     // the loops around or before this block that may be unrolled
 };
 
 bool describe_can_reach(struct objects *objects, const struct memory_access *access)
@@ -112,12 +113,12 @@ static void describe_access(const struct walk *walk, struct access_steps *steps)
         *steps = (struct access_steps){first, describer->program->count};
 }
 
-static void describe_tree(const struct walk *walk, const struct cfg_block *block)
+static void describe_tree(struct walk *walk, const struct cfg_block *block)
 {
     struct describer *describer = walk->describer;
     const struct list *children = &walk->children[block->index];
-    if (cfg_is_header(block))
-        describe_loop(describer, block->loop);
+    uint16_t unroll = cfg_is_header(block) ? describe_loop(describer, block->loop) : 0;
+    walk->unrolled += unroll != 0;
     LIST_EACH (struct access_steps *, steps, walk->own[block->index])
         describe_access(walk, steps);
     for (unsigned i = 0; i < children->count && !describer->is_full; i++) {
@@ -131,11 +132,17 @@ static void describe_tree(const struct walk *walk, const struct cfg_block *block
         struct describer_scope scope =
             is_last ? (struct describer_scope){0} : describe_scope(describer);
         describe_assumptions(describer, &assumptions);
+        uint16_t skip = walk->unrolled && assumptions.count
+                            ? describe_binary(describer, WEFT_STEP_SKIP, 0, 0, 0)
+                            : 0;
         describe_tree(walk, child);
+        describe_end_span(describer, skip);
         if (!is_last)
             describe_end_scope(describer, scope,
                                (struct weft_step){WEFT_STEP_FORGET, .left = scope.mark});
     }
+    describe_end_span(describer, unroll);
+    walk->unrolled -= unroll != 0;
 }
 
 struct describer *describe_accesses(struct objects *objects, const struct cfg *cfg,
@@ -152,7 +159,8 @@ struct describer *describe_accesses(struct objects *objects, const struct cfg *c
                         accesses,
                         steps,
                         SCRATCH_NEW(struct list, cfg->blocks.count),
-                        SCRATCH_NEW(struct list, cfg->blocks.count)};
+                        SCRATCH_NEW(struct list, cfg->blocks.count),
+                        0};
     bool *is_needed = SCRATCH_NEW(bool, cfg->blocks.count);
     for (unsigned i = 0; i < accesses->count; i++) {
         const struct cfg_block *block =

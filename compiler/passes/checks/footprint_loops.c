@@ -2,7 +2,7 @@
 
 #include "compiler/analysis/affine.h"
 
-enum { MAX_DEPTH = 6, MAX_ALTERNATIVES = 8 };
+enum { MAX_DEPTH = 6, MAX_ALTERNATIVES = 8, EXPONENT_DEPTH = 3 };
 
 struct scope {
     struct describer *describer;
@@ -167,17 +167,62 @@ static void describe_variable(const struct scope *scope, LLVMValueRef phi)
     describe_end_scope(describer, trial, (struct weft_step){WEFT_STEP_FORGET, .left = trial.mark});
 }
 
-void describe_loop(struct describer *describer, const struct cfg_loop *loop)
+// Whether it is the count of a shift, as in `1 << stage`.
+static bool is_exponent(LLVMValueRef value, unsigned depth)
+{
+    struct list users = ir_users(value);
+    LIST_EACH (LLVMValueRef, user, users) {
+        LLVMOpcode opcode = ir_opcode(user);
+        if (((opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr) &&
+             LLVMGetOperand(user, 1) == value) ||
+            (depth &&
+             (LLVMIsACastInst(user) || opcode == LLVMAdd || opcode == LLVMSub ||
+              opcode == LLVMAnd) &&
+             is_exponent(user, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+// What has been said of the phis so far stays true of every iteration, so this only sharpens it.
+static uint16_t describe_iterations(const struct scope *scope, const struct list *phis,
+                                    const struct list *others)
+{
+    struct describer *describer = scope->describer;
+    uint16_t unroll = describe_binary(describer, WEFT_STEP_UNROLL, 0, 0, 0);
+    uint16_t *states = SCRATCH_NEW(uint16_t, phis->count);
+    for (unsigned i = 0; i < phis->count; i++) {
+        LLVMValueRef phi = phis->items[i];
+        struct weft_step step = {WEFT_STEP_STATE, ir_bits(LLVMTypeOf(phi)),
+                                 .detail = !list_has(others, phi)};
+        step.left = describe_value(describer, cfg_initial_value(scope->loop, phi));
+        step.right = describe_value(describer, phi);
+        states[i] = describe_step(describer, step);
+        describe_as(describer, phi, states[i]);
+    }
+    struct describer_scope trial = describe_scope(describer);
+    assume_repetition(scope);
+    for (unsigned i = 0; i < phis->count; i++)
+        describe_binary(describer, WEFT_STEP_NEXT, states[i],
+                        describe_true_value(describer, next_value(scope, phis->items[i]), true), 0);
+    describe_end_scope(describer, trial, (struct weft_step){WEFT_STEP_REPEAT, .left = trial.mark});
+    return unroll;
+}
+
+uint16_t describe_loop(struct describer *describer, const struct cfg_loop *loop)
 {
     struct scope scope = {describer, loop};
-    struct list others = {0};
+    struct list phis = {0}, others = {0};
     int trips = -1;
+    bool has_exponent = false;
     EACH_PHI (phi, loop->header->block) {
         LLVMTypeRef type = LLVMTypeOf(phi);
         struct affine increment;
         if (!map_get(&describer->relevant, phi) ||
             !(ir_is_pointer(type) || (ir_is_integer(type) && ir_bits(type) <= 64)))
             continue;
+        list_add(&phis, phi);
+        has_exponent |= is_exponent(phi, EXPONENT_DEPTH);
         if (!counts(&scope, phi, &increment)) {
             list_add(&others, phi);
             continue;
@@ -194,4 +239,5 @@ void describe_loop(struct describer *describer, const struct cfg_loop *loop)
     LIST_EACH (LLVMValueRef, phi, others)
         if (!describe_exchange(&scope, phi))
             describe_variable(&scope, phi);
+    return others.count || has_exponent ? describe_iterations(&scope, &phis, &others) : 0;
 }

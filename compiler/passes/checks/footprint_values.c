@@ -7,7 +7,14 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 48, MAX_ARMS = 8, MAX_PATH = 8, FIRST_CAPACITY = 64 };
+enum {
+    MAX_DEPTH = 48,
+    MAX_ARMS = 8,
+    MAX_NESTING = 2,
+    MAX_PATH = 8,
+    FIRST_CAPACITY = 64,
+    MAX_TABLE_BYTES = 4096
+};
 
 // A value, or one component of a vector, and how far the search has gone.
 struct subject {
@@ -83,6 +90,12 @@ void describe_end_scope(struct describer *describer, struct describer_scope scop
     describe_step(describer, end);
     while (describer->described.count > scope.described)
         *(unsigned *)describer->described.items[--describer->described.count] = 0;
+}
+
+void describe_end_span(struct describer *describer, uint16_t step)
+{
+    if (step) // or else there was no room for it
+        describer->program->steps[step].right = (uint16_t)describer->program->count;
 }
 
 // ---- Guards
@@ -209,32 +222,45 @@ static int add_arm(struct describer *describer, int previous, struct subject val
     return arm;
 }
 
-static uint16_t describe_select(struct describer *describer, struct subject select)
+static bool is_choice(const struct describer *describer, LLVMValueRef value)
 {
-    int arm = -1;
-    for (unsigned side = 1; side <= 2; side++) {
-        struct list assumptions = {0};
-        add_condition(describer, LLVMGetOperand(select.value, 0), side == 1, &assumptions,
-                      select.depth + 1);
-        arm = add_arm(describer, arm, operand(select, side), &assumptions);
-    }
-    return describe_binary(describer, WEFT_STEP_CHOICE, arm, 0, bits_of(select.value));
+    return LLVMIsASelectInst(value) ||
+           (LLVMIsAPHINode(value) && LLVMCountIncoming(value) <= MAX_ARMS &&
+            !cfg_is_header(cfg_block_of(describer->cfg, value)));
 }
 
-static uint16_t describe_join(struct describer *describer, struct subject phi)
+// The arms of a choice within a choice, as in `i < 0 ? n - 1 : i == n ? 0 : i`, need both tests.
+static int add_arms(struct describer *describer, int arm, struct subject choice,
+                    const struct list *outer, unsigned nesting)
 {
-    const struct cfg_block *block = cfg_block_of(describer->cfg, phi.value);
-    if (cfg_is_header(block) || LLVMCountIncoming(phi.value) > MAX_ARMS)
-        return describe_any(describer, phi.value);
-    int arm = -1;
-    for (unsigned i = 0; i < LLVMCountIncoming(phi.value); i++) {
+    bool is_select = LLVMIsASelectInst(choice.value);
+    for (unsigned i = is_select; i < ir_operand_count(choice.value); i++) {
         struct list assumptions = {0};
-        add_path(describer, block->dominator,
-                 cfg_find(describer->cfg, LLVMGetIncomingBlock(phi.value, i)), block, &assumptions,
-                 phi.depth + 1);
-        arm = add_arm(describer, arm, operand(phi, i), &assumptions);
+        LIST_EACH (struct weft_step *, step, *outer)
+            list_add(&assumptions, step);
+        const struct cfg_block *block = cfg_block_of(describer->cfg, choice.value);
+        if (is_select)
+            add_condition(describer, LLVMGetOperand(choice.value, 0), i == 1, &assumptions,
+                          choice.depth + 1);
+        else
+            add_path(describer, block->dominator,
+                     cfg_find(describer->cfg, LLVMGetIncomingBlock(choice.value, i)), block,
+                     &assumptions, choice.depth + 1);
+        struct subject value = operand(choice, i);
+        arm = nesting && is_choice(describer, value.value) && ir_users(value.value).count == 1
+                  ? add_arms(describer, arm, value, &assumptions, nesting - 1)
+                  : add_arm(describer, arm, value, &assumptions);
     }
-    return describe_binary(describer, WEFT_STEP_CHOICE, arm, 0, bits_of(phi.value));
+    return arm;
+}
+
+static uint16_t describe_choice(struct describer *describer, struct subject choice)
+{
+    if (!is_choice(describer, choice.value))
+        return describe_any(describer, choice.value);
+    return describe_binary(describer, WEFT_STEP_CHOICE,
+                           add_arms(describer, -1, choice, &(struct list){0}, MAX_NESTING), 0,
+                           bits_of(choice.value));
 }
 
 // ---- Inputs
@@ -412,6 +438,47 @@ static uint16_t describe_element(struct describer *describer, struct subject sub
     return describe(describer, operand(subject, (unsigned)(index / count)));
 }
 
+// Widens the range to hold the entries of a constant, and says whether all are of this type.
+static bool add_entries(LLVMValueRef constant, LLVMTypeRef type, int64_t *low, int64_t *high)
+{
+    int64_t number;
+    if (LLVMTypeOf(constant) == type && ir_constant(constant, &number)) {
+        *low = number < *low ? number : *low;
+        *high = number > *high ? number : *high;
+        return true;
+    }
+    if (!ir_is_aggregate(LLVMTypeOf(constant)) && !ir_is_vector(LLVMTypeOf(constant)))
+        return false;
+    LLVMValueRef entry;
+    for (unsigned i = 0; (entry = LLVMGetAggregateElement(constant, i)); i++)
+        if (!add_entries(entry, type, low, high))
+            return false;
+    return true;
+}
+
+// A load from a constant table gives one of its entries, or the zero of padding or a stray read,
+// provided that it is a whole number of entries from the start.
+static uint16_t describe_load(struct describer *describer, LLVMValueRef load)
+{
+    LLVMTypeRef type = ir_element_type(LLVMTypeOf(load));
+    LLVMValueRef table = ir_address(load);
+    bool is_whole = ir_is_integer(type);
+    int64_t low = 0, high = 0, size = (int64_t)ir_size(type);
+    for (; ir_operation(table) == LLVMGetElementPtr; table = LLVMGetOperand(table, 0)) {
+        struct ir_offsets offsets = ir_gep_offsets(table);
+        is_whole &= offsets.offset % size == 0;
+        for (unsigned i = 0; i < offsets.count; i++)
+            is_whole &= offsets.terms[i].scale % size == 0;
+    }
+    if (!is_whole || !LLVMIsAGlobalVariable(table) || !LLVMIsGlobalConstant(table) ||
+        !LLVMGetInitializer(table) || ir_size(LLVMGlobalGetValueType(table)) > MAX_TABLE_BYTES ||
+        !add_entries(LLVMGetInitializer(table), type, &low, &high))
+        return describe_any(describer, load);
+    uint16_t first = describe_constant(describer, low);
+    return describe_binary(describer, WEFT_STEP_BETWEEN, first, describe_constant(describer, high),
+                           64);
+}
+
 static uint16_t describe_anew(struct describer *describer, struct subject subject)
 {
     LLVMValueRef value = subject.value;
@@ -443,10 +510,11 @@ static uint16_t describe_anew(struct describer *describer, struct subject subjec
         return describe_true(describer, operand(subject, 0), ir_opcode(value) == LLVMSExt);
     case LLVMGetElementPtr:
         return describe_address(describer, subject);
+    case LLVMLoad:
+        return describe_load(describer, value);
     case LLVMSelect:
-        return describe_select(describer, subject);
     case LLVMPHI:
-        return describe_join(describer, subject);
+        return describe_choice(describer, subject);
     case LLVMExtractElement:
     case LLVMInsertElement:
     case LLVMShuffleVector:

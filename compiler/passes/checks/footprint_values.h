@@ -42,6 +42,9 @@ struct describer_scope describe_scope(struct describer *describer);
 void describe_end_scope(struct describer *describer, struct describer_scope scope,
                         struct weft_step end);
 
+// Makes an UNROLL or a SKIP reach to here.
+void describe_end_span(struct describer *describer, uint16_t step);
+
 // Lists the comparisons that hold where `from` branches to `to`, as steps that are not yet taken.
 void describe_edge(struct describer *describer, const struct cfg_block *from,
                    const struct cfg_block *to, struct list *assumptions);
