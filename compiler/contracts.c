@@ -251,6 +251,7 @@ static LLVMValueRef find_captured_noalias(const struct subject *subject)
 static bool is_marker(const struct subject *subject, LLVMValueRef instruction)
 {
     return calls_named(instruction, "__weft_") || bounds_is_check(instruction) ||
+           bounds_is_vote(instruction) ||
            (!subject->kernel->facts.debug && calls_named(instruction, "weft."));
 }
 

@@ -413,6 +413,8 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
               !bounds_is_stray_read(instruction)) ||
              map_get(&shapes->changing_loads, instruction))
         shape = irregular(shapes);
+    else if (bounds_is_vote(instruction) && shapes->scope != SHAPE_GROUP)
+        shape = shape_uniform;
     else if (opcode == LLVMICmp)
         shape = comparison_shape(shapes, block, instruction);
     else if (is_index_type(type) && ir_is_arithmetic(instruction) && ir_operand_count(instruction))

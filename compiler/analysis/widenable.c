@@ -63,7 +63,7 @@ static bool only_computes(LLVMValueRef call, unsigned depth)
         return false;
     EACH_BLOCK (block, callee)
         EACH_INSTRUCTION (instruction, block) {
-            if (bounds_is_stray_read(instruction))
+            if (bounds_is_stray_read(instruction) || bounds_is_vote(instruction))
                 continue;
             bool is_own_call = LLVMIsACallInst(instruction) && !ir_is_arithmetic(instruction);
             if (is_own_call ? !only_computes(instruction, depth + 1)

@@ -388,6 +388,12 @@ struct instruction_cost instruction_cost_of(const struct cost_model *model,
         return free_of_charge;
     if (bounds_is_check(instruction))
         return plus(free_of_charge, check_cycles(model, instruction));
+    if (bounds_is_vote(instruction))
+        return plus(free_of_charge,
+                    model->is_scalar
+                        ? 0
+                        : model->tuning->rare_branch *
+                              cost_copies(model->shapes, LLVMGetOperand(instruction, 0)));
     if (sub_groups_is_primitive(instruction))
         return model->tuning->sub_group_primitive;
     if (!widenable_instruction(instruction) &&

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define CHECK_NAME "weft.check"
+#define VOTE_NAME "weft.vote"
 #define READ_CHECK_NAME CHECK_NAME ".read"
 
 struct bounds_site bounds_site_of(LLVMValueRef instruction, enum weft_violation_kind kind)
@@ -190,6 +191,24 @@ void bounds_build_check(const struct kernel *kernel, struct bounds_check *check,
 bool bounds_is_check(LLVMValueRef instruction)
 {
     return ir_calls_intrinsic(instruction, CHECK_NAME);
+}
+
+LLVMValueRef bounds_build_vote(LLVMValueRef condition)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir.module, VOTE_NAME);
+    if (!function) {
+        function = LLVMAddFunction(ir.module, VOTE_NAME, LLVMFunctionType(ir.i1, &ir.i1, 1, false));
+        static const char *const attributes[] = {"nounwind", "willreturn", "nosync", "nofree",
+                                                 "memory"};
+        for (unsigned i = 0; i < sizeof attributes / sizeof *attributes; i++)
+            ir_add_attribute(function, IR_FUNCTION, attributes[i], 0);
+    }
+    return build_call(function, &condition);
+}
+
+bool bounds_is_vote(LLVMValueRef instruction)
+{
+    return ir_calls(instruction, VOTE_NAME);
 }
 
 bool bounds_is_read_check(LLVMValueRef instruction)

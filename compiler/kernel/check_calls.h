@@ -102,3 +102,8 @@ static inline bool bounds_is_stray_read(LLVMValueRef instruction)
 {
     return ir_calls_intrinsic(instruction, POINTERS_STRAY_READ);
 }
+
+// A *vote* returns a condition as it is, or else true: a tile makes it true in all its lanes if it
+// is in any. A branch on it is uniform, so the loads behind it do not wait for their tests.
+LLVMValueRef bounds_build_vote(LLVMValueRef condition);
+bool bounds_is_vote(LLVMValueRef instruction);

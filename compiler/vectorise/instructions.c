@@ -203,6 +203,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
         emit_sub_group_primitive(emitter, instruction);
     } else if (bounds_is_check(instruction)) {
         emit_bounds_check(emitter, instruction);
+    } else if (bounds_is_vote(instruction)) {
+        emit_vote(emitter, instruction);
     } else if (emitter->lanes > 1 && ir_address(instruction) && access_can_widen(instruction)) {
         emit_access(emitter, instruction);
     } else if (!shape_is_varying(shape)) {

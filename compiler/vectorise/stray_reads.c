@@ -51,3 +51,20 @@ void emit_stray_reads(struct emitter *emitter, LLVMValueRef call)
                 wide, build_advance_constant(results, i * element_size * emitter->lanes), 1);
     }
 }
+
+void emit_vote(struct emitter *emitter, LLVMValueRef vote)
+{
+    LLVMValueRef condition = LLVMGetOperand(vote, 0), any = NULL;
+    const struct shape *shape = emit_shape(emitter, condition);
+    EACH_PART (part, emitter, shape) {
+        // What a lane that is off has computed may be poison.
+        LLVMValueRef own = shape_is_varying(shape) ? emit_vector(emitter, condition, part, 0)
+                                                   : emit_scalar(emitter, condition, part, NULL);
+        own = LLVMBuildFreeze(ir.builder, own, "");
+        LLVMValueRef mask = shape_is_varying(shape) ? emit_mask(emitter, shape, part)
+                                                    : emit_is_needed(emitter, shape, part);
+        own = mask ? build_binary(LLVMAnd, own, mask) : own;
+        any = any ? build_binary(LLVMOr, any, own) : own;
+    }
+    *emit_slots(emitter, vote, 0) = shape_is_varying(shape) ? emit_any(any) : any;
+}

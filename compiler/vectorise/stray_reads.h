@@ -6,3 +6,5 @@
 // Whether the lanes read one object, and a type that has a vector form.
 bool emit_can_gather_strays(const struct emitter *emitter, LLVMValueRef call);
 void emit_stray_reads(struct emitter *emitter, LLVMValueRef call);
+
+void emit_vote(struct emitter *emitter, LLVMValueRef vote);

@@ -201,7 +201,7 @@ static void move_up(struct group *group, LLVMValueRef value)
     move_before(value, group->members[0]->access->instruction);
 }
 
-// The stray side makes every member's read, so it needs all their addresses.
+// The stray side makes the reads of every member and lane, those that are inside too.
 static bool can_share(const struct tested_access *test)
 {
     LLVMValueRef load = test->access->instruction;
@@ -247,6 +247,9 @@ static void guard_loads(const struct kernel *kernel, const struct group *group)
     for (unsigned i = 0; i < group->count; i++)
         all_inside = i ? build_binary(LLVMAnd, all_inside, group->members[i]->is_inside)
                        : group->members[i]->is_inside;
+    if (can_share(group->members[0]))
+        all_inside = LLVMBuildNot(ir.builder,
+                                  bounds_build_vote(LLVMBuildNot(ir.builder, all_inside, "")), "");
     skip_unless(all_inside, first, group->members[group->count - 1]->access->instruction);
     LLVMBasicBlockRef outside = LLVMGetInsertBlock(ir.builder);
     for (unsigned i = 0; i < group->count; i++)

@@ -1,5 +1,5 @@
-// Needs the group function. Leaves no check in scalar code: in regions, and in functions that stay
-// calls.
+// Needs the group function. Leaves no check or vote in scalar code: in regions, and in functions
+// that stay calls.
 //
 //     check(i);
 //     // becomes
@@ -27,11 +27,10 @@ static void lower_check(const struct kernel *kernel, LLVMValueRef call,
     LLVMInstructionEraseFromParent(call);
 }
 
-// scalar code.
 void pass_lower_checks(struct kernel *kernel)
 {
     EACH_FUNCTION (function) {
-        if (!kernel->bounds || !LLVMGetFirstUse(function))
+        if (kernel->variant->bounds == WEFT_BOUNDS_OFF || !LLVMGetFirstUse(function))
             continue;
         LLVMValueRef *parameters = SCRATCH_NEW(LLVMValueRef, LLVMCountParams(function) + 1);
         LLVMGetParams(function, parameters);
@@ -39,7 +38,11 @@ void pass_lower_checks(struct kernel *kernel)
             LLVMGlobalGetValueType(function) == LLVMGlobalGetValueType(kernel->function);
         struct list instructions = ir_instructions(function);
         LIST_EACH (LLVMValueRef, call, instructions)
-            if (bounds_is_check(call))
+            if (bounds_is_check(call)) {
                 lower_check(kernel, call, is_region ? parameters : NULL);
+            } else if (bounds_is_vote(call)) {
+                LLVMReplaceAllUsesWith(call, LLVMGetOperand(call, 0));
+                LLVMInstructionEraseFromParent(call);
+            }
     }
 }
