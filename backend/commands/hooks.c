@@ -167,21 +167,23 @@ static void note_stray(const struct runner_job *job, struct weft_site *site,
 }
 
 SANITIZERS_UNSEEN static void read_strays(struct weft_site *site, const struct weft_object *object,
-                                          uint64_t size, const char *const *addresses,
-                                          const int64_t *offsets, void *results, uint64_t bytes,
-                                          uint64_t element_size, uint32_t mask, uint32_t lanes)
+                                          uint64_t size, const char *start, const int64_t *offsets,
+                                          void *results, uint64_t bytes, uint64_t element_size,
+                                          uint64_t lanes)
 {
     runner_enter_driver();
     const struct runner_job *job = runner_current_job();
     const struct tracker *tracker = ((const struct hooks_context *)job->context)->tracker;
-    for (; mask && bytes; mask &= mask - 1) {
-        unsigned lane = (unsigned)__builtin_ctz(mask);
-        struct part part = addresses ? part_inside(offsets[lane], bytes, size) : (struct part){0};
-        if (tracker && part.first < part.end)
-            refuse_failed_bytes(tracker, addresses[lane] + part.first, part.end - part.first);
-        read_part((char *)results + lane * element_size, lanes * element_size,
-                  addresses ? addresses[lane] : NULL, part, bytes, element_size);
-        if (site && part.first >= part.end)
+    for (uint64_t lane = 0; bytes && lane < lanes; lane++) {
+        bool is_on = offsets[lane] != WEFT_IDLE_OFFSET;
+        struct part part =
+            start && is_on ? part_inside(offsets[lane], bytes, size) : (struct part){0};
+        const char *address = part.first < part.end ? start + offsets[lane] : NULL;
+        if (tracker && address)
+            refuse_failed_bytes(tracker, address + part.first, part.end - part.first);
+        read_part((char *)results + lane * element_size, lanes * element_size, address, part, bytes,
+                  element_size);
+        if (site && is_on && !address)
             note_stray(job, site, object, size, offsets[lane], bytes);
     }
     if (tracker) // the results of a copy may be in a buffer

@@ -50,6 +50,8 @@ struct weft_check {
 // As a global id, in a function that stays a call and so does not know its work-item.
 #define WEFT_UNKNOWN_ITEM UINT64_MAX
 
+#define WEFT_IDLE_OFFSET INT64_MIN // of a lane that is off
+
 // Code that needs these exports them as null pointers, and the driver sets them when it loads it.
 #define WEFT_HOOKS_SYMBOL "weft_hooks"
 struct weft_hooks {
@@ -58,13 +60,13 @@ struct weft_hooks {
     void (*fail)(const struct weft_check *check, const struct weft_object *object, uint64_t index,
                  uint64_t size, uint64_t bytes, uint64_t x, uint64_t y, uint64_t z);
 
-    // Makes the read at `addresses[lane]`, which is `offsets[lane]` into its object, for each lane
-    // whose bit is in `mask`, with zeros for the bytes outside the object, and for all of them if
-    // `addresses` is NULL. In `results`, the first `element_size` bytes of all `lanes` come first,
-    // then the next. A read that has no byte inside is reported, unless `site` is NULL.
+    // Makes a read at each of the `lanes` offsets from the `start` of an object, with zeros for the
+    // bytes outside it, and for all of them if `start` is NULL. In `results`, the first
+    // `element_size` bytes of all lanes come first, then the next. A read that has no byte inside
+    // is reported, unless `site` is NULL or its offset is WEFT_IDLE_OFFSET.
     void (*read_strays)(struct weft_site *site, const struct weft_object *object, uint64_t size,
-                        const char *const *addresses, const int64_t *offsets, void *results,
-                        uint64_t bytes, uint64_t element_size, uint32_t mask, uint32_t lanes);
+                        const char *start, const int64_t *offsets, void *results, uint64_t bytes,
+                        uint64_t element_size, uint64_t lanes);
 
     // Comes before each access that may be to a buffer or an image, with the enum weft_access bits
     // of what it does, in a variant that tracks bytes. It need not return.

@@ -95,8 +95,8 @@ enum { BOUNDS_MAX_FACTOR = 1 << 29 };
 LLVMValueRef bounds_describe_object(const struct bounds_object *object);
 
 // The operands of a stray read, which returns the value that the access gives. The site is null
-// where it is not reported, and the address where no byte can be inside.
-enum { STRAY_SITE, STRAY_OBJECT, STRAY_SIZE, STRAY_ADDRESS, STRAY_OFFSET, STRAY_OPERAND_COUNT };
+// where it is not reported, and the object's start where no byte can be inside.
+enum { STRAY_SITE, STRAY_OBJECT, STRAY_SIZE, STRAY_START, STRAY_OFFSET, STRAY_OPERAND_COUNT };
 
 static inline bool bounds_is_stray_read(LLVMValueRef instruction)
 {

@@ -9,46 +9,45 @@
 bool emit_can_gather_strays(const struct emitter *emitter, LLVMValueRef call)
 {
     LLVMTypeRef type = LLVMTypeOf(call), element = ir_element_type(type);
-    for (unsigned i = STRAY_SITE; i <= STRAY_SIZE; i++)
-        if (emit_shape(emitter, LLVMGetOperand(call, i))->stride[AXIS_LANE])
+    for (unsigned i = STRAY_SITE; i <= STRAY_START; i++)
+        if (!shape_is_uniform(emit_shape(emitter, LLVMGetOperand(call, i))))
             return false;
     return type != ir.none && !ir_is_aggregate(type) && ir_bits(element) == 8 * ir_size(element);
-}
-
-static LLVMValueRef spill(struct emitter *emitter, LLVMValueRef value, unsigned part)
-{
-    LLVMValueRef vector = emit_vector(emitter, value, part, 0);
-    LLVMValueRef variable = build_variable(LLVMTypeOf(vector));
-    build_write(variable, vector);
-    return variable;
 }
 
 void emit_stray_reads(struct emitter *emitter, LLVMValueRef call)
 {
     const struct shape *shape = emit_shape(emitter, call);
     LLVMTypeRef type = LLVMTypeOf(call), wide = emit_wide_type(emitter, type, 0);
-    LLVMValueRef address = LLVMGetOperand(call, STRAY_ADDRESS);
-    unsigned count = ir_component_count(type);
-    int64_t element_size = (int64_t)ir_size(ir_element_type(type));
-    LLVMValueRef results = build_variable(LLVMArrayType2(wide, count));
+    int64_t count = ir_component_count(type), size = (int64_t)ir_size(ir_element_type(type));
+    int64_t lanes = 0, first = 0;
+    EACH_PART (part, emitter, shape)
+        lanes += emitter->lanes;
+    LLVMValueRef offsets = build_variable(LLVMArrayType2(ir.i64, lanes));
+    LLVMValueRef results = build_variable(LLVMArrayType2(ir_element_type(type), count * lanes));
     EACH_PART (part, emitter, shape) {
+        LLVMValueRef own = emit_vector(emitter, LLVMGetOperand(call, STRAY_OFFSET), part, 0);
         LLVMValueRef mask = emit_mask(emitter, shape, part);
-        LLVMValueRef arguments[] = {
-            emit_scalar(emitter, LLVMGetOperand(call, STRAY_SITE), part, NULL),
-            emit_scalar(emitter, LLVMGetOperand(call, STRAY_OBJECT), part, NULL),
-            emit_scalar(emitter, LLVMGetOperand(call, STRAY_SIZE), part, NULL),
-            LLVMIsNull(address) ? address : spill(emitter, address, part),
-            spill(emitter, LLVMGetOperand(call, STRAY_OFFSET), part),
-            results,
-            build_i64(count * element_size),
-            build_i64(element_size),
-            build_resize(emit_mask_bits(mask ? mask : emit_all_lanes(emitter)), ir.i32, false),
-            build_i32(emitter->lanes)};
-        bounds_call_hook(offsetof(struct weft_hooks, read_strays), arguments,
-                         sizeof arguments / sizeof *arguments);
-        for (unsigned i = 0; i < count; i++)
-            emit_slots(emitter, call, part)[i] = build_load(
-                wide, build_advance_constant(results, i * element_size * emitter->lanes), 1);
+        if (mask)
+            own = build_select(mask, own, build_splat(build_i64(WEFT_IDLE_OFFSET), emitter->lanes));
+        build_store(own, build_advance_constant(offsets, 8 * first), 8);
+        first += emitter->lanes;
+    }
+    LLVMValueRef arguments[] = {[STRAY_OFFSET] = offsets,
+                                results,
+                                build_i64(count * size),
+                                build_i64(size),
+                                build_i64(lanes)};
+    for (unsigned i = STRAY_SITE; i <= STRAY_START; i++)
+        arguments[i] = emit_scalar(emitter, LLVMGetOperand(call, i), 0, NULL);
+    bounds_call_hook(offsetof(struct weft_hooks, read_strays), arguments,
+                     sizeof arguments / sizeof *arguments);
+    first = 0;
+    EACH_PART (part, emitter, shape) {
+        for (int64_t i = 0; i < count; i++)
+            emit_slots(emitter, call, part)[i] =
+                build_load(wide, build_advance_constant(results, (i * lanes + first) * size), 1);
+        first += emitter->lanes;
     }
 }
 

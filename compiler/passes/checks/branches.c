@@ -68,8 +68,7 @@ static void build_stray_body(LLVMValueRef function, LLVMTypeRef type)
     LLVMValueRef given[STRAY_OPERAND_COUNT + 2];
     LLVMGetParams(function, given);
     build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
-    LLVMValueRef address = build_variable(ir.pointer), offset = build_variable(ir.i64);
-    build_write(address, given[STRAY_ADDRESS]);
+    LLVMValueRef offset = build_variable(ir.i64);
     build_write(offset, given[STRAY_OFFSET]);
     LLVMValueRef result = type == ir.none ? given[STRAY_OPERAND_COUNT] : build_variable(type);
     LLVMValueRef bytes = type == ir.none ? given[STRAY_OPERAND_COUNT + 1]
@@ -77,14 +76,12 @@ static void build_stray_body(LLVMValueRef function, LLVMTypeRef type)
     LLVMValueRef arguments[] = {given[STRAY_SITE],
                                 given[STRAY_OBJECT],
                                 given[STRAY_SIZE],
-                                build_select(LLVMBuildIsNull(ir.builder, given[STRAY_ADDRESS], ""),
-                                             given[STRAY_ADDRESS], address),
+                                given[STRAY_START],
                                 offset,
                                 result,
                                 bytes,
                                 bytes,
-                                build_i32(1),
-                                build_i32(1)};
+                                build_i64(1)};
     bounds_call_hook(offsetof(struct weft_hooks, read_strays), arguments,
                      sizeof arguments / sizeof *arguments);
     if (type == ir.none)
@@ -119,6 +116,20 @@ static LLVMValueRef as_plain_pointer(LLVMValueRef pointer)
     return LLVMBuildPointerCast(ir.builder, pointer, ir.pointer, "");
 }
 
+// From an argument where it can be, so that lanes share it and the address has no other user.
+static LLVMValueRef build_start(const struct kernel *kernel, const struct tested_access *test)
+{
+    LLVMValueRef pointer = test->access->address, distance = test->offset;
+    struct list roots = pointers_roots(pointer);
+    if (test->object && test->object->kind == WEFT_OBJECT_ARGUMENT && roots.count == 1 &&
+        LLVMIsAArgument(roots.items[0])) {
+        pointer = roots.items[0];
+        distance = bounds_build_before(kernel, test->object,
+                                       LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK));
+    }
+    return build_advance(as_plain_pointer(pointer), LLVMBuildNeg(ir.builder, distance, ""));
+}
+
 // An array whose address is not passed can still become registers, or be laid out for lanes.
 static LLVMValueRef call_stray(const struct kernel *kernel, const struct tested_access *test,
                                LLVMValueRef function)
@@ -131,7 +142,7 @@ static LLVMValueRef call_stray(const struct kernel *kernel, const struct tested_
                            : bounds_describe_site(&access->site),
         [STRAY_OBJECT] = test->description,
         [STRAY_SIZE] = test->size,
-        [STRAY_ADDRESS] = test->may_straddle ? as_plain_pointer(access->address) : none,
+        [STRAY_START] = test->may_straddle ? build_start(kernel, test) : none,
         [STRAY_OFFSET] = test->offset};
     if (LLVMCountParams(function) > STRAY_OPERAND_COUNT) {
         arguments[STRAY_OPERAND_COUNT] = as_plain_pointer(LLVMGetOperand(access->instruction, 0));

@@ -13,6 +13,8 @@
 
 // In instructions. Past the first, large functions with several callers stay calls.
 enum { SIZE_BUDGET = 24000, SIZE_LIMIT = 4000000, SMALL_FUNCTION = 40 };
+// Every access in a function that stays a call is checked, so copies cost several times more there.
+enum { CHECKED_COPIES_BUDGET = 2000 };
 
 struct callee {
     LLVMValueRef function;
@@ -85,6 +87,18 @@ static uint64_t choose(const struct kernel *kernel, struct call_graph *graph, ui
     return size;
 }
 
+// Whether the functions that stay calls are much larger than all the source.
+static bool has_many_checked_copies(const struct kernel *kernel, const struct call_graph *graph,
+                                    const struct callee *root)
+{
+    uint64_t calls = 0, source = 0;
+    LIST_EACH (const struct callee *, node, graph->bottom_up) {
+        calls += node != root && !node->inlined ? node->size : 0;
+        source += node->own_size;
+    }
+    return kernel->variant->bounds != WEFT_BOUNDS_OFF && calls > source + CHECKED_COPIES_BUDGET;
+}
+
 static void mark(const struct callee *node)
 {
     ir_remove_attribute(node->function, IR_FUNCTION, node->inlined ? "noinline" : "alwaysinline");
@@ -101,7 +115,9 @@ void pass_inline(struct kernel *kernel)
     struct call_graph graph = {0};
     struct callee *root = visit(&graph, kernel->function);
     uint64_t largest = SIZE_BUDGET;
-    while (choose(kernel, &graph, largest) > SIZE_BUDGET && largest > SMALL_FUNCTION)
+    while ((choose(kernel, &graph, largest) > SIZE_BUDGET ||
+            has_many_checked_copies(kernel, &graph, root)) &&
+           largest > SMALL_FUNCTION)
         largest /= 2;
     if (root->size >= SIZE_LIMIT) {
         kernel->error = scratch_format("the kernel has over %d instructions once the functions "
