@@ -79,6 +79,8 @@ class Strays(Family):
         self.generator.definitions.append(DEFINITIONS)
         self.generator.parameters["int drift"] = "int(0)"
         self.launches = [each for each in self.generator.launches if not each.values[2]]
+        # One stray hides the others in a launch that fails, so most kernels need `drift` to miss.
+        self.sloppiness = self.pick([0, 0, 0.2, 0.5])
 
     def has_room(self) -> bool:
         return len(self.generator.parameters) < MOST_PARAMETERS
@@ -142,9 +144,8 @@ class Strays(Family):
     def aim(self, walk: Walk, access: Access) -> tuple[int, int]:
         """What to add to each index, and how many elements the array then has."""
         low, high = self.pick([walk.reach()] * 4 + [walk.reaches[0]])
-        lost_below, lost_above = self.pick(
-            [(0, 0)] * 9 + [(0, 1)] * 3 + [(1, 0), (1, 0), (2, 3), (-2, -5)]
-        )
+        misses = [(0, 1), (0, 1), (0, 1), (1, 0), (1, 0), (2, 3), (-2, -5)]
+        lost_below, lost_above = self.pick(misses) if self.chance(self.sloppiness) else (0, 0)
         length = (high - low - lost_below) * access.step + access.count - lost_above
         return -low - lost_below, max(length, 1)
 
@@ -207,7 +208,7 @@ class Strays(Family):
             [f"{start} + {index}"] * 5 + [f"({pointer_type})(({byte}){start} + {scaled})"]
         )
         moves = self.move(space, access, pointer, index)
-        if access.form != "atomic" and self.chance(0.2):
+        if access.form != "atomic" and self.chance(self.sloppiness):
             # A neighbour, which may share the first one's check.
             apart = self.pick([1, 1, -1, 2])
             moves += " " + self.move(space, access, f"{pointer} + {apart}", f"({index} + {apart})")
