@@ -17,7 +17,7 @@ from tools.drivers import BUILD, PEER_PACKAGES, Driver, build, parse_driver
 
 DEFAULT_SECTIONS = ["kernels", "overheads", "startup"]
 COMPARISONS = {
-    "bounds": "weft,weft:WEFT_BOUNDS=fail",
+    "bounds": "weft:WEFT_BOUNDS=off,weft,weft:WEFT_BOUNDS=drop,weft:WEFT_BOUNDS=fail",
     "threads": "weft,weft:WEFT_THREADS=1",
     "spirv": "weft,weft:input=spirv",
 }

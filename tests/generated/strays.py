@@ -129,8 +129,7 @@ class Strays(Family):
 
     def choose_access(self, space: str, writes: bool) -> Access:
         atomics = ["atomic"] * 2 * (writes and space != "private")
-        # A struct may be stored member by member, so one that straddles has no one right result.
-        struct = "record" if writes else self.pick(["struct", "struct", "record"])
+        struct = self.pick(["struct", "struct", "record"])
         form = self.pick(["scalar"] * 7 + ["vload"] * 3 + ["vector", struct, *atomics])
         kind = self.pick(["uint"] * 4 + ["uchar", "uchar", "ushort", "ulong"])
         counts = {"vload": [2, 3, 4, 4, 8], "vector": [2, 4], struct: [2, 3, 5]}.get(form, [1])

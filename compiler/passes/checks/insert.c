@@ -214,16 +214,23 @@ static void protect_all(struct kernel *kernel, struct objects *objects, const st
     branches_build(kernel, &inserter.tests);
 }
 
-// The accesses that are plainly outside their objects, or else those that are not plainly inside.
-static struct list find_accesses(struct objects *objects, LLVMValueRef function,
-                                 bool plainly_outside)
+// LLVM would store it member by member, and those that are inside would land.
+static bool is_dropped_whole(const struct kernel *kernel, const struct memory_access *access)
+{
+    return kernel->variant->bounds == WEFT_BOUNDS_DROP && access->kinds == WEFT_ACCESS_WRITE &&
+           ir_calls_intrinsic(access->instruction, "llvm.memcpy") &&
+           LLVMIsAAllocaInst(ir_pointer_root(LLVMGetOperand(access->instruction, 1)));
+}
+
+// The accesses that are not plainly inside their objects, or only those that cannot wait for SROA.
+static struct list find_accesses(struct objects *objects, LLVMValueRef function, bool is_early)
 {
     struct list all = accesses_find(function), found = {0};
     LIST_EACH (struct memory_access *, access, all) {
         bool is_inside = false;
         bool is_plain =
             objects_is_fixed_access(objects, access->address, access->site.bytes, &is_inside);
-        if (!is_inside && (is_plain || !plainly_outside))
+        if (!is_inside && (is_plain || !is_early || is_dropped_whole(objects->kernel, access)))
             list_add(&found, access);
     }
     return found;
