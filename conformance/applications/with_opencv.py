@@ -11,6 +11,7 @@ import numpy as np
 OPERATIONS: dict[str, Callable[[cv2.UMat], cv2.UMat]] = {
     "color_rgb": lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY),
     "color_hsv": lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2HSV),
+    "color_lab": lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2Lab),
     "filterSep": lambda image: cv2.GaussianBlur(image, (7, 7), 1.5),
     "boxFilter": lambda image: cv2.blur(image, (9, 9)),
     "medianFilter": lambda image: cv2.medianBlur(image, 5),
@@ -38,3 +39,6 @@ def check() -> None:
         assert any(programs.rglob(f"*--{name}*.bin")), f"{name} did not use OpenCL"
         differing = (abs(found.astype(int) - operation(image)) > 2).mean()
         assert differing < 0.002, f"{name}: {differing:.2%} of the values differ"
+        # These read four bytes of the last three-byte pixel, which a bounds check must not blacken.
+        if name.startswith("color_"):
+            assert abs(found.astype(int) - operation(image)).max() <= 2, name
