@@ -205,13 +205,16 @@ static void record(const struct footprint_query *query, const struct weft_step *
 }
 
 // The offsets of an object's bytes.
-static struct interval object_of(const struct weft_launch *launch, const struct weft_step *step)
+static struct interval object_of(const struct footprint_query *query, const struct weft_step *step)
 {
     if (step->kind == WEFT_STEP_ARRAY_ACCESS)
         return (struct interval){0, (wide_int)step->number - 1};
-    if (!launch->arguments)
+    const char *block = step->kind == WEFT_STEP_LOCAL_ACCESS && query->local_arguments
+                            ? query->local_arguments
+                            : query->launch->arguments;
+    if (!block)
         return (struct interval){0, -1};
-    const void *argument = (const char *)launch->arguments + step->number;
+    const void *argument = block + step->number;
     if (step->kind == WEFT_STEP_LOCAL_ACCESS)
         return (struct interval){0, (wide_int)((const struct weft_local_argument *)argument)->size -
                                         1};
@@ -229,7 +232,7 @@ static bool is_inside(struct evaluation *evaluation, const struct weft_step *ste
     if (bytes.low > bytes.high || length < 1)
         return true;
     bytes.high += length - 1;
-    struct interval object = object_of(evaluation->query->launch, step);
+    struct interval object = object_of(evaluation->query, step);
     bool fits = bytes.low >= object.low && bytes.high <= object.high;
     // An offset outside the object may wrap back into any part of it.
     if (!system->is_contradictory)
@@ -321,7 +324,7 @@ static bool take_step(struct evaluation *evaluation, const struct weft_step *ste
     case WEFT_STEP_ARRAY_ACCESS:
         return is_inside(evaluation, step);
     case WEFT_STEP_CHECKED_ACCESS:
-        record(evaluation->query, step, object_of(evaluation->query->launch, step));
+        record(evaluation->query, step, object_of(evaluation->query, step));
         break;
     default:
         value->form = compute(evaluation, step, value);

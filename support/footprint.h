@@ -11,6 +11,7 @@
 struct footprint_query {
     // Without arguments, it stands for every launch with its local size, or with any if that is 0.
     const struct weft_launch *launch;
+    const void *local_arguments;      // if set, an argument block for the sizes of local ones alone
     const struct weft_group_box *box; // NULL for all the groups
 
     // Results, each wanted unless it is NULL.

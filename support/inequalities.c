@@ -192,7 +192,7 @@ void system_assume(struct system *system, const struct form *form, bool is_equal
     if (box.high <= 0 && (!is_equality || box.low >= 0))
         return;
     system->is_contradictory |= lowest(system, form) > 0 || (is_equality && box.high < 0);
-    if (system->constraint_count == SYSTEM_MAX_CONSTRAINTS)
+    if (!form->count || system->constraint_count == SYSTEM_MAX_CONSTRAINTS)
         return;
     struct constraint *constraint = &system->constraints[system->constraint_count++];
     *constraint = (struct constraint){*form, is_equality};

@@ -36,6 +36,8 @@ bool fit_init(struct fit *fit, const struct weft_footprint_program *program,
         uint8_t kind = program->steps[i].kind;
         fit->claim_count += kind == WEFT_STEP_BUFFER_ACCESS || kind == WEFT_STEP_LOCAL_ACCESS ||
                             kind == WEFT_STEP_ARRAY_ACCESS;
+        fit->uses_groups |= kind == WEFT_STEP_GROUP_ID || kind == WEFT_STEP_LOCAL_ID ||
+                            kind == WEFT_STEP_LOCAL_SIZE;
     }
     if (!fit->claim_count)
         return true;
@@ -69,14 +71,28 @@ static struct fit_range range_of(const _Atomic uint64_t *answer, size_t input)
     return (struct fit_range){(int64_t)load(&ends[0]), (int64_t)load(&ends[1])};
 }
 
+// Whether, in one dimension, each work-item has ids that one of a kept launch had.
+static bool is_part_of(const struct fit *fit, const _Atomic uint64_t *sizes,
+                       const struct weft_launch *launch, int dimension)
+{
+    uint64_t size = launch->global_size[dimension], local = launch->local_size[dimension];
+    uint64_t later = launch->global_offset[dimension] - load(&sizes[2]);
+    if (fit->uses_groups && (later || local != load(&sizes[1]) || size % local))
+        return false;
+    return size <= load(&sizes[0]) && later <= load(&sizes[0]) - size;
+}
+
 static inline bool is_for(const struct fit *fit, const _Atomic uint64_t *answer,
                           const struct weft_launch *launch, bool whatever_scalars)
 {
     const _Atomic uint64_t *sizes = answer + WORD_SIZES;
-    for (int i = 0; i < 3; i++, sizes += 3)
-        if (load(&sizes[0]) != launch->global_size[i] || load(&sizes[1]) != launch->local_size[i] ||
-            load(&sizes[2]) != launch->global_offset[i])
+    for (int i = 0; i < 3; i++, sizes += 3) {
+        bool is_same = load(&sizes[0]) == launch->global_size[i] &&
+                       load(&sizes[1]) == launch->local_size[i] &&
+                       load(&sizes[2]) == launch->global_offset[i];
+        if (!is_same && !(load(&answer[WORD_FITS]) && is_part_of(fit, sizes, launch, i)))
             return false;
+    }
     for (uint32_t i = 0; i < fit->input_count; i++) {
         struct fit_range range = range_of(answer, i);
         int64_t value = fit_input_value(fit->inputs[i], launch);

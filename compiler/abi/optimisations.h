@@ -9,6 +9,7 @@
     X(MERGE_GROUPS, "merge-groups")                                                                \
     X(ADDRESS_SPACES, "address-spaces")                                                            \
     X(MERGE_CHECKS, "merge-checks")                                                                \
+    X(VERSION_LOOPS, "version-loops")                                                              \
     X(SMALL_ARRAYS, "small-arrays")                                                                \
     X(VARIABLE_INDICES, "variable-indices")                                                        \
     X(RECURRENCES, "recurrences")                                                                  \

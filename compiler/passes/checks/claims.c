@@ -43,11 +43,9 @@ static struct weft_launch sample_launch(const struct kernel *kernel)
 }
 
 // Returns which steps are inside.
-static bool *evaluate(const struct weft_footprint_program *program,
-                      const struct weft_launch *launch)
+static bool *evaluate(const struct weft_footprint_program *program, struct footprint_query query)
 {
-    struct footprint_query query = {.launch = launch,
-                                    .is_inside = SCRATCH_NEW(bool, program->count)};
+    query.is_inside = SCRATCH_NEW(bool, program->count);
     footprint_evaluate(program, &query, scratch_allocate(footprint_workspace_size(program), 1));
     return query.is_inside;
 }
@@ -60,34 +58,78 @@ static bool all_hold(const bool *is_inside, struct access_steps steps)
     return holds;
 }
 
-// Only a buffer's footprint is of use to the driver where the access is inside in every launch.
-static bool is_in_array(const struct weft_footprint_program *program, struct access_steps steps)
+struct claims {
+    const struct kernel *kernel;
+    struct objects *objects;
+    const struct cfg *cfg;
+    struct weft_launch launch, every_launch;
+    // For each local argument, the bytes that its claimed accesses stay within in every launch.
+    struct weft_footprint *locals;
+};
+
+// Accesses to local arguments are mostly alike in all launches, and the slowest to prove.
+static void summarise_locals(struct claims *claims, const struct list *accesses)
+{
+    struct access_steps *steps = SCRATCH_NEW(struct access_steps, accesses->count + 1);
+    const struct describer *describer =
+        describe_accesses(claims->objects, claims->cfg, accesses, steps);
+    unsigned count = claims->kernel->facts.argument_count;
+    claims->locals = SCRATCH_NEW(struct weft_footprint, count + 1);
+    // One that is not inside after all counts as the whole argument, which was proved before.
+    evaluate(describer->program,
+             (struct footprint_query){&claims->every_launch, claims->launch.arguments,
+                                      .arguments = claims->locals, .argument_count = count});
+}
+
+static void add_locals(const struct claims *claims, struct describer *describer)
+{
+    for (unsigned i = 0; claims->locals && i < claims->kernel->facts.argument_count; i++) {
+        const struct weft_footprint *local = &claims->locals[i];
+        int64_t end = local->read.end > local->written.end ? local->read.end : local->written.end;
+        if (!end)
+            continue;
+        uint16_t bytes = describe_constant(describer, end);
+        describe_step(describer, (struct weft_step){WEFT_STEP_LOCAL_ACCESS,
+                                                    WEFT_ACCESS_READ | WEFT_ACCESS_WRITE, 0, bytes,
+                                                    i, claims->kernel->arguments[i].offset});
+    }
+}
+
+static bool has_kind(const struct weft_footprint_program *program, struct access_steps steps,
+                     enum weft_step_kind kind)
 {
     for (unsigned i = steps.first; i < steps.end; i++)
-        if (program->steps[i].kind != WEFT_STEP_ARRAY_ACCESS)
-            return false;
-    return true;
+        if (program->steps[i].kind == kind)
+            return true;
+    return false;
 }
 
 // Marks the accesses to claim, and returns those of them that the driver has to prove.
-static struct list choose(const struct kernel *kernel, const struct weft_footprint_program *program,
+static struct list choose(struct claims *claims, const struct weft_footprint_program *program,
                           const struct list *candidates, const struct access_steps *steps)
 {
-    const uint32_t *local = kernel->variant->local_size;
+    bool relies = claims->kernel->variant->doubt < WEFT_MAX_DOUBT;
     const bool *always =
-        evaluate(program, &(struct weft_launch){.local_size = {local[0], local[1], local[2]}});
-    struct weft_launch launch = kernel->launch ? *kernel->launch : sample_launch(kernel);
-    const bool *now = kernel->variant->doubt < WEFT_MAX_DOUBT ? evaluate(program, &launch) : NULL;
-    struct list claimed = {0};
+        evaluate(program, (struct footprint_query){&claims->every_launch,
+                                                   .local_arguments = relies && !claims->locals
+                                                                          ? claims->launch.arguments
+                                                                          : NULL});
+    const bool *now =
+        relies ? evaluate(program, (struct footprint_query){.launch = &claims->launch}) : NULL;
+    struct list claimed = {0}, locals = {0};
     for (unsigned i = 0; i < candidates->count; i++) {
         struct memory_access *access = candidates->items[i];
-        if (all_hold(always, steps[i]) && is_in_array(program, steps[i])) {
+        if (all_hold(always, steps[i]) && !has_kind(program, steps[i], WEFT_STEP_BUFFER_ACCESS)) {
             access->is_claimed = true;
+            if (has_kind(program, steps[i], WEFT_STEP_LOCAL_ACCESS))
+                list_add(&locals, access);
         } else if (now && all_hold(now, steps[i])) {
             access->is_claimed = true;
             list_add(&claimed, access);
         }
     }
+    if (locals.count)
+        summarise_locals(claims, &locals);
     return claimed;
 }
 
@@ -120,8 +162,8 @@ static void add_checked(struct describer *describer, const struct list *accesses
 void claims_make(struct objects *objects, const struct list *accesses)
 {
     const struct kernel *kernel = objects->kernel;
-    // A step names its argument in 16 bits, and each argument may need one to itself.
-    if (kernel->facts.argument_count > DESCRIBER_SPARE_STEPS)
+    // A step names its argument in 16 bits, and each argument may need two to itself.
+    if (kernel->facts.argument_count > DESCRIBER_SPARE_STEPS / 2)
         return;
     const struct cfg *cfg = cfg_is_reducible(kernel->function) ? cfg_build(kernel->function) : NULL;
     struct list candidates = {0};
@@ -130,7 +172,11 @@ void claims_make(struct objects *objects, const struct list *accesses)
             list_add(&candidates, access);
     struct access_steps *steps = SCRATCH_NEW(struct access_steps, candidates.count + 1);
     struct describer *describer = describe_accesses(objects, cfg, &candidates, steps);
-    struct list claimed = choose(kernel, describer->program, &candidates, steps);
+    const uint32_t *local = kernel->variant->local_size;
+    struct claims claims = {kernel, objects, cfg,
+                            kernel->launch ? *kernel->launch : sample_launch(kernel),
+                            .every_launch.local_size = {local[0], local[1], local[2]}};
+    struct list claimed = choose(&claims, describer->program, &candidates, steps);
     // The driver evaluates this often, so it gets only the steps that it needs.
     while (claimed.count < candidates.count) {
         candidates = claimed;
@@ -138,8 +184,10 @@ void claims_make(struct objects *objects, const struct list *accesses)
         describer = describe_accesses(objects, cfg, &candidates, steps);
         LIST_EACH (struct memory_access *, access, candidates)
             access->is_claimed = false;
-        claimed = choose(kernel, describer->program, &candidates, steps);
+        claimed = choose(&claims, describer->program, &candidates, steps);
     }
+    describer->is_finishing = true;
+    add_locals(&claims, describer);
     add_checked(describer, accesses);
     const struct weft_footprint_program *program = describer->program;
     LLVMSetLinkage(build_table(WEFT_FOOTPRINT_SYMBOL, program,

@@ -28,9 +28,9 @@ uint16_t describe_step(struct describer *describer, struct weft_step step)
 {
     struct weft_footprint_program *program = describer->program;
     uint64_t count = program ? program->count : 0;
-    bool is_spare = step.kind == WEFT_STEP_CHECKED_ACCESS;
+
     describer->is_full |= count >= WEFT_MAX_STEPS - DESCRIBER_SPARE_STEPS;
-    if (describer->is_full && !is_spare)
+    if (describer->is_full && !describer->is_finishing)
         return 0;
     if (count == describer->capacity) {
         describer->capacity = count ? 2 * count : FIRST_CAPACITY;

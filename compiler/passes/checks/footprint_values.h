@@ -6,7 +6,7 @@
 #include "compiler/ir/cfg.h"
 #include "compiler/kernel/kernel.h"
 
-// Room for the steps that say which arguments have checked accesses.
+// Room for the last steps, which are about whole arguments.
 enum { DESCRIBER_SPARE_STEPS = 4096 };
 
 struct describer {
@@ -15,7 +15,8 @@ struct describer {
     struct map relevant; // the comparisons that may bound an address, and all that both are made of
     struct weft_footprint_program *program;
     unsigned capacity;
-    bool is_full; // steps have been left out, so no later access may be claimed
+    bool is_full;      // steps have been left out, so no later access may be claimed
+    bool is_finishing; // it may use the spare steps
 
     struct map steps;      // from a value to an array by component, of its step plus 1
     struct list described; // those entries, in the order in which they were set

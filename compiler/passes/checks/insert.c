@@ -11,6 +11,7 @@
 #include "compiler/passes/checks/branches.h"
 #include "compiler/passes/checks/callees.h"
 #include "compiler/passes/checks/claims.h"
+#include "compiler/passes/checks/expose.h"
 #include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
 
@@ -190,6 +191,11 @@ static struct list find_passed_pointers(LLVMValueRef function)
 static void pass_bounds(struct origins *origins, const struct passed_pointer *passed)
 {
     struct origin origin = origins_build_chosen(origins, passed->pointer, passed->call);
+    // A look-up may name the wrong one of two objects that touch, and only this function can tell.
+    if (origins_of(origins, passed->pointer)->is_looked_up) {
+        origin.index = build_i64(BOUNDS_UNKNOWN_SIZE / 2);
+        origin.size = build_i64(BOUNDS_UNKNOWN_SIZE);
+    }
     LLVMSetOperand(passed->call, passed->first + CALLEE_OFFSET, origin.index);
     LLVMSetOperand(passed->call, passed->first + CALLEE_SIZE, origin.size);
     LLVMSetOperand(passed->call, passed->first + CALLEE_OBJECT, origin.description);
@@ -242,8 +248,11 @@ static struct list find_accesses(struct objects *objects, LLVMValueRef function,
 static void expose_values(struct kernel *kernel, LLVMValueRef function)
 {
     run_llvm(kernel, function, "unreachableblockelim");
-    if (kernel->facts.debug)
+    expose_argument_copies(function);
+    if (kernel->facts.debug) {
+        expose_pointer_variables(kernel, function);
         return;
+    }
     struct objects *objects = objects_start(kernel);
     struct list outside = find_accesses(objects, function, true);
     protect_all(kernel, objects, &outside, &(struct list){0});

@@ -1,6 +1,6 @@
 // Needs a simplified kernel. Leaves fewer checks: none that the range of its index proves or that
 // an earlier one covers, one for indices in a block that differ by a constant, and none in a loop
-// that does not change it or that moves it evenly.
+// that does not change it.
 //
 //     check(i); check(i + 1); check(i + 2);
 //     // becomes one check of three elements,
@@ -11,7 +11,7 @@
 #include "compiler/ir/cfg.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/kernel/run_llvm.h"
-#include "compiler/passes/checks/hoist.h"
+
 #include "compiler/passes/checks/passes.h"
 
 enum { MAX_CHOICES = 32, MAX_DISTANCE = 1 << 28, LOOK_BACK = 64 };
@@ -122,11 +122,9 @@ static void place(const struct kernel *kernel, const struct cfg *cfg, struct clu
 {
     LLVMValueRef index = LLVMGetOperand(cluster->call, 0);
     const struct cfg_block *preheader = find_preheader(cfg, cluster);
-    if (!bounds_check_before_loop(kernel, cfg, preheader ? preheader : cluster->block,
-                                  &cluster->check, index)) {
-        build_before(preheader ? LLVMGetBasicBlockTerminator(preheader->block) : cluster->call);
-        bounds_build_check(kernel, &cluster->check, &(struct bounds_values){.index = index});
-    }
+
+    build_before(preheader ? LLVMGetBasicBlockTerminator(preheader->block) : cluster->call);
+    bounds_build_check(kernel, &cluster->check, &(struct bounds_values){.index = index});
     LLVMInstructionEraseFromParent(cluster->call);
 }
 

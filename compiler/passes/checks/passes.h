@@ -3,6 +3,8 @@
 
 #include "compiler/kernel/kernel.h"
 
+void pass_store_components(struct kernel *kernel);
 void pass_check_bounds(struct kernel *kernel);
 void pass_track_accesses(struct kernel *kernel);
 void pass_merge_checks(struct kernel *kernel);
+void pass_version_loops(struct kernel *kernel);
