@@ -342,14 +342,33 @@ static void assume_unequal(struct abstract *state, const struct form *left,
         assume_order(state, right, 1, left);
 }
 
+// A known remainder bounds its quotient more closely: if 4 divides i + 1, then i is at least 3.
+static void tighten_quotients(struct abstract *state, uint32_t remainder)
+{
+    struct system *system = &state->system;
+    for (uint32_t i = 0, count = system->constraint_count; i < count; i++) {
+        const struct form *known = &system->constraints[i].form;
+        if (!system->constraints[i].is_equality || known->count < 3 ||
+            known->variables[known->count - 1] != remainder)
+            continue;
+        struct form quotient = {0, {1}, {known->variables[known->count - 2]}, 1};
+        struct interval range = system_range(system, &quotient);
+        assume_order(state, &(struct form){.constant = range.low}, 0, &quotient);
+        assume_order(state, &quotient, 0, &(struct form){.constant = range.high});
+    }
+}
+
 static void assume_equal(struct abstract *state, const struct form *left, const struct form *right,
                          unsigned bits)
 {
     struct form gap;
     wide_int most = ((wide_int)1 << bits) - 1;
-    if (form_combine(&gap, left, -1, right) &&
-        contains((struct interval){-most, most}, system_range(&state->system, &gap)))
-        system_assume(&state->system, &gap, true);
+    if (!form_combine(&gap, left, -1, right) ||
+        !contains((struct interval){-most, most}, system_range(&state->system, &gap)))
+        return;
+    system_assume(&state->system, &gap, true);
+    if (gap.count == 1 && state->system.is_thorough)
+        tighten_quotients(state, gap.variables[0]);
 }
 
 void abstract_assume(struct abstract *state, enum weft_relation relation, const struct form *left,

@@ -36,6 +36,7 @@ bool fit_init(struct fit *fit, const struct weft_footprint_program *program,
         uint8_t kind = program->steps[i].kind;
         fit->claim_count += kind == WEFT_STEP_BUFFER_ACCESS || kind == WEFT_STEP_LOCAL_ACCESS ||
                             kind == WEFT_STEP_ARRAY_ACCESS;
+        fit->reads_sizes |= kind == WEFT_STEP_LAUNCH_WORD;
         fit->uses_groups |= kind == WEFT_STEP_GROUP_ID || kind == WEFT_STEP_LOCAL_ID ||
                             kind == WEFT_STEP_LOCAL_SIZE;
     }
@@ -82,11 +83,12 @@ static bool is_part_of(const struct fit *fit, const _Atomic uint64_t *sizes,
     return size <= load(&sizes[0]) && later <= load(&sizes[0]) - size;
 }
 
+// With `is_like`, whatever the launch's sizes and scalars are.
 static inline bool is_for(const struct fit *fit, const _Atomic uint64_t *answer,
-                          const struct weft_launch *launch, bool whatever_scalars)
+                          const struct weft_launch *launch, bool is_like)
 {
     const _Atomic uint64_t *sizes = answer + WORD_SIZES;
-    for (int i = 0; i < 3; i++, sizes += 3) {
+    for (int i = 0; !is_like && i < 3; i++, sizes += 3) {
         bool is_same = load(&sizes[0]) == launch->global_size[i] &&
                        load(&sizes[1]) == launch->local_size[i] &&
                        load(&sizes[2]) == launch->global_offset[i];
@@ -97,7 +99,7 @@ static inline bool is_for(const struct fit *fit, const _Atomic uint64_t *answer,
         struct fit_range range = range_of(answer, i);
         int64_t value = fit_input_value(fit->inputs[i], launch);
         if ((value < range.low || value > range.high) &&
-            !(whatever_scalars && fit->inputs[i].kind == FIT_INPUT_SCALAR))
+            !(is_like && fit->inputs[i].kind == FIT_INPUT_SCALAR))
             return false;
     }
     return true;
@@ -163,6 +165,20 @@ static struct fit_range grown(struct fit_range range, int64_t value, struct fit_
     return range;
 }
 
+// Makes a launch take in a kept one, and reach further if it has outgrown that. Code that reads the
+// sizes gets another answer for each anyway.
+static void grow_size(const struct fit *fit, const _Atomic uint64_t *sizes,
+                      struct weft_launch *launch, int dimension)
+{
+    uint64_t *size = &launch->global_size[dimension], local = launch->local_size[dimension],
+             kept = load(&sizes[0]);
+    if (fit->reads_sizes || *size == kept || *size > UINT32_MAX || kept > UINT32_MAX ||
+        (fit->uses_groups && *size % local))
+        return;
+    *size = *size > kept ? 2 * *size : kept;
+    launch->group_count[dimension] = (*size + local - 1) / local;
+}
+
 // Another thread may be writing `answer`, which only makes for a worse guess.
 static bool try_growing(const struct fit *fit, _Atomic uint64_t *answer,
                         const struct weft_launch *launch)
@@ -173,19 +189,22 @@ static bool try_growing(const struct fit *fit, _Atomic uint64_t *answer,
     for (uint32_t i = 0; i < fit->input_count; i++)
         ranges[i] =
             grown(range_of(answer, i), fit_input_value(fit->inputs[i], launch), fit->inputs[i]);
+    struct weft_launch larger = *launch;
+    for (int i = 0; i < 3; i++)
+        grow_size(fit, answer + WORD_SIZES + (ptrdiff_t)3 * i, &larger, i);
     struct weft_footprint_program *wide =
         fit_inputs_widen(fit->program, fit->inputs, ranges, fit->input_count);
-    bool fits = wide && evaluate(wide, &(struct footprint_query){.launch = launch}) == FIT_YES;
+    bool fits = wide && evaluate(wide, &(struct footprint_query){.launch = &larger}) == FIT_YES;
     if (fits)
-        remember(fit, answer, launch, ranges, true);
+        remember(fit, answer, &larger, ranges, true);
     free(wide);
     free(ranges);
     return fits;
 }
 
-// A step number or a row changes from each launch to the next. So where only scalars have changed
-// since a launch that fitted, this tries to prove a range of them at once. The counts are only
-// hints.
+// A step number or a row changes from each launch to the next. So where only scalars and sizes have
+// changed since a launch that fitted, this tries to prove a range of them at once. The counts are
+// only hints.
 static bool fits_with_its_successors(struct fit *fit, const struct weft_launch *launch)
 {
     uint32_t pause = atomic_load_explicit(&fit->pause, memory_order_relaxed);

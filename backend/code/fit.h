@@ -15,6 +15,7 @@ struct fit {
     const struct weft_footprint_program *program;
     const char *kernel_name;
     uint32_t claim_count; // of the accesses that a launch may take outside
+    bool reads_sizes;     // of the launch, as the kernel does
     bool uses_groups;     // and not only global ids
     uint32_t input_count;
     struct fit_input *inputs;  // what the answer depends on, besides the launch's sizes

@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+enum { MAX_TESTS = 16, MAX_STRIDE = 1 << 20 };
+
 bool emit_can_gather_strays(const struct emitter *emitter, LLVMValueRef call)
 {
     LLVMTypeRef type = LLVMTypeOf(call), element = ir_element_type(type);
@@ -51,9 +53,9 @@ void emit_stray_reads(struct emitter *emitter, LLVMValueRef call)
     }
 }
 
-void emit_vote(struct emitter *emitter, LLVMValueRef vote)
+static LLVMValueRef holds_in_any_lane(struct emitter *emitter, LLVMValueRef condition)
 {
-    LLVMValueRef condition = LLVMGetOperand(vote, 0), any = NULL;
+    LLVMValueRef any = NULL;
     const struct shape *shape = emit_shape(emitter, condition);
     EACH_PART (part, emitter, shape) {
         // What a lane that is off has computed may be poison.
@@ -65,5 +67,63 @@ void emit_vote(struct emitter *emitter, LLVMValueRef vote)
         own = mask ? build_binary(LLVMAnd, own, mask) : own;
         any = any ? build_binary(LLVMOr, any, own) : own;
     }
-    *emit_slots(emitter, vote, 0) = shape_is_varying(shape) ? emit_any(any) : any;
+    return shape_is_varying(shape) ? emit_any(any) : any;
+}
+
+// Lists the tests `index >= limit` that a condition joins, if all their indices are linear.
+static bool find_linear_tests(const struct emitter *emitter, LLVMValueRef condition,
+                              struct list *tests)
+{
+    LLVMValueRef terms[2];
+    if (ir_logical_terms(condition, false, terms))
+        return tests->count < MAX_TESTS && find_linear_tests(emitter, terms[0], tests) &&
+               find_linear_tests(emitter, terms[1], tests);
+    if (ir_opcode(condition) != LLVMICmp)
+        return false;
+    list_add(tests, condition);
+    unsigned side = shape_is_uniform(emit_shape(emitter, LLVMGetOperand(condition, 0)));
+    struct ir_order order = ir_order_of(condition, side, true);
+    const struct shape *index = emit_shape(emitter, LLVMGetOperand(condition, side));
+    for (unsigned axis = 0; axis < AXIS_COUNT; axis++)
+        if (index->stride[axis] < 0 || index->stride[axis] > MAX_STRIDE)
+            return false;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(condition, 0));
+    return (type == ir.i32 || type == ir.i64) && index->exact_bits >= 32 && !order.is_signed &&
+           (order.relation == IR_AT_LEAST || order.relation == IR_ABOVE) &&
+           shape_is_uniform(emit_shape(emitter, LLVMGetOperand(condition, !side)));
+}
+
+// Tests the first lane, whether it is on or not, against a limit that leaves room for the others.
+static LLVMValueRef may_hold(struct emitter *emitter, LLVMValueRef test)
+{
+    unsigned side = shape_is_uniform(emit_shape(emitter, LLVMGetOperand(test, 0)));
+    LLVMValueRef index = LLVMGetOperand(test, side);
+    const struct shape *shape = emit_shape(emitter, index);
+    int64_t spread = emit_part_offset(emitter, shape, emitter->parts - 1) +
+                     shape->stride[AXIS_LANE] * (emitter->lanes - 1);
+    LLVMValueRef limit =
+        build_operation("llvm.usub.sat", emit_scalar(emitter, LLVMGetOperand(test, !side), 0, NULL),
+                        build_integer(LLVMTypeOf(index), spread));
+    return LLVMBuildFreeze(
+        ir.builder, build_compare(LLVMIntUGE, emit_scalar(emitter, index, 0, NULL), limit), "");
+}
+
+void emit_vote(struct emitter *emitter, LLVMValueRef vote)
+{
+    LLVMValueRef condition = LLVMGetOperand(vote, 0), is_near_end = NULL;
+    struct list tests = {0};
+    if (!shape_is_varying(emit_shape(emitter, condition)) ||
+        !find_linear_tests(emitter, condition, &tests)) {
+        *emit_slots(emitter, vote, 0) = holds_in_any_lane(emitter, condition);
+        return;
+    }
+    LIST_EACH (LLVMValueRef, test, tests)
+        is_near_end = is_near_end ? build_binary(LLVMOr, is_near_end, may_hold(emitter, test))
+                                  : may_hold(emitter, test);
+    LLVMValueRef result = build_variable(ir.i1);
+    build_write(result, LLVMConstNull(ir.i1));
+    struct build_choice choice = build_if(is_near_end, BUILD_HARDLY);
+    build_write(result, holds_in_any_lane(emitter, condition));
+    build_end_if(&choice);
+    *emit_slots(emitter, vote, 0) = build_read(result);
 }

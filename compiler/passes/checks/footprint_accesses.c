@@ -1,10 +1,12 @@
 #include "compiler/passes/checks/footprint_accesses.h"
 
+#include "compiler/analysis/affine.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/passes/checks/footprint_loops.h"
 
 // A guard on what bounds a guard on an address still counts, but no further one.
 enum { RELEVANCE_ROUNDS = 3, MAX_DEPTH = 6 };
+enum { LOOK_BACK = 64, MAX_DISTANCE = 1 << 30 };
 
 struct walk {
     struct describer *describer;
@@ -93,13 +95,59 @@ static struct weft_step access_step(const struct kernel *kernel, const struct bo
                               .detail = object->argument, .number = argument->offset};
 }
 
-static void describe_access(const struct walk *walk, struct access_steps *steps)
+// Accesses of a block that are a constant apart, as to the members of a struct, count as one.
+struct run {
+    struct affine form; // of the lowest
+    const struct memory_access *lowest;
+    bool can_grow;
+    int64_t end;         // of the highest, as the form's constant counts
+    struct list members; // struct access_steps
+};
+
+static bool join(struct run *run, const struct memory_access *access, const struct affine *form)
+{
+    if (access->kinds != run->lowest->kinds || !affine_same_terms(&run->form, form))
+        return false;
+    if (form->constant < run->form.constant) {
+        run->form.constant = form->constant;
+        run->lowest = access;
+    }
+    int64_t end = form->constant + (int64_t)access->site.bytes;
+    run->end = end > run->end ? end : run->end;
+    return true;
+}
+
+static struct list find_runs(const struct walk *walk, const struct cfg_block *block)
+{
+    struct list runs = {0}, open = {0};
+    LIST_EACH (struct access_steps *, steps, walk->own[block->index]) {
+        const struct memory_access *access = walk->accesses->items[steps - walk->steps];
+        struct run *own = SCRATCH_NEW(struct run, 1), *run = own;
+        own->lowest = access;
+        own->can_grow = access->site.bytes && access->site.bytes < MAX_DISTANCE &&
+                        affine_of(access->address, &(struct affine_rules){0}, &own->form) &&
+                        own->form.constant > -MAX_DISTANCE && own->form.constant < MAX_DISTANCE;
+        own->end = own->form.constant + (int64_t)access->site.bytes;
+        for (unsigned back = 1;
+             own->can_grow && run == own && back <= open.count && back <= LOOK_BACK; back++)
+            if (join(open.items[open.count - back], access, &own->form))
+                run = open.items[open.count - back];
+        if (run == own)
+            list_add(&runs, own);
+        if (run == own && own->can_grow)
+            list_add(&open, own);
+        list_add(&run->members, steps);
+    }
+    return runs;
+}
+
+static void describe_run(const struct walk *walk, const struct run *run)
 {
     struct describer *describer = walk->describer;
-    const struct memory_access *access = walk->accesses->items[steps - walk->steps];
+    const struct memory_access *access = run->lowest;
     uint16_t offset = describe_value(describer, access->address);
-    uint16_t bytes = access->site.bytes ? describe_value(describer, access->bytes)
-                                        : describe_true_value(describer, access->bytes, false);
+    uint16_t bytes = run->can_grow ? describe_constant(describer, run->end - run->form.constant)
+                                   : describe_true_value(describer, access->bytes, false);
     struct list roots = pointers_roots(access->address);
     unsigned first = describer->program->count;
     LIST_EACH (LLVMValueRef, root, roots) {
@@ -109,8 +157,9 @@ static void describe_access(const struct walk *walk, struct access_steps *steps)
         step.right = bytes;
         describe_step(describer, step);
     }
-    if (!describer->is_full)
-        *steps = (struct access_steps){first, describer->program->count};
+    LIST_EACH (struct access_steps *, steps, run->members)
+        if (!describer->is_full)
+            *steps = (struct access_steps){first, describer->program->count};
 }
 
 static void describe_tree(struct walk *walk, const struct cfg_block *block)
@@ -119,8 +168,9 @@ static void describe_tree(struct walk *walk, const struct cfg_block *block)
     const struct list *children = &walk->children[block->index];
     uint16_t unroll = cfg_is_header(block) ? describe_loop(describer, block->loop) : 0;
     walk->unrolled += unroll != 0;
-    LIST_EACH (struct access_steps *, steps, walk->own[block->index])
-        describe_access(walk, steps);
+    struct list runs = find_runs(walk, block);
+    LIST_EACH (const struct run *, run, runs)
+        describe_run(walk, run);
     for (unsigned i = 0; i < children->count && !describer->is_full; i++) {
         const struct cfg_block *child = children->items[i];
         struct list assumptions = {0};

@@ -15,6 +15,8 @@
 #include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
 
+enum { UPDATE_LENGTH = 64 }; // in instructions
+
 struct inserter {
     struct kernel *kernel;
     struct origins *origins;
@@ -85,15 +87,13 @@ static LLVMValueRef build_is_inside(const struct kernel *kernel, const struct bo
     return build_compare(LLVMIntULT, build_binary(LLVMSub, term, window.first), window.count);
 }
 
-// A buffer may have any size. An array's is known, and a local argument's is a whole number of
-// elements.
-static bool may_straddle(const struct kernel *kernel, const struct origin *origin, uint64_t bytes)
+// An argument may have any size, and an array's is known.
+static bool may_straddle(const struct origin *origin, uint64_t bytes)
 {
     const struct bounds_object *object = origin->object;
-    if (!object || !bytes || bytes > UINT64_C(1) << origin->shift)
+    if (!object || object->kind == WEFT_OBJECT_ARGUMENT || !bytes ||
+        bytes > UINT64_C(1) << origin->shift)
         return true;
-    if (object->kind == WEFT_OBJECT_ARGUMENT)
-        return kernel->arguments[object->argument].kind != WEFT_ARGUMENT_LOCAL;
     uint64_t last = object->size % (UINT64_C(1) << origin->shift);
     return last && last < bytes;
 }
@@ -102,15 +102,15 @@ static void add_test(struct inserter *inserter, const struct memory_access *acce
                      const struct origin *origin, const struct bounds_values *values)
 {
     struct tested_access *test = SCRATCH_NEW(struct tested_access, 1);
-    *test = (struct tested_access){
-        .access = access,
-        .object = origin->object,
-        .is_inside = build_is_inside(inserter->kernel, values),
-        .description = values->object,
-        .size = values->size,
-        .offset =
-            build_binary_constant(LLVMShl, values->index, origin->shift), // as the address wraps
-        .may_straddle = may_straddle(inserter->kernel, origin, access->site.bytes)};
+    *test =
+        (struct tested_access){.access = access,
+                               .object = origin->object,
+                               .is_inside = build_is_inside(inserter->kernel, values),
+                               .description = values->object,
+                               .size = values->size,
+                               .offset = build_binary_constant(
+                                   LLVMShl, values->index, origin->shift), // as the address wraps
+                               .may_straddle = may_straddle(origin, access->site.bytes)};
     list_add(&inserter->tests, test);
 }
 
@@ -149,6 +149,20 @@ static void verify_claim(struct inserter *inserter, struct memory_access *access
     add_check(inserter, access, footprint, 0, &values);
 }
 
+// In `a[i] += x`, a stray read leads straight to a write that fails the command.
+static bool is_written_next(const struct memory_access *access)
+{
+    LLVMValueRef at = access->instruction;
+    for (unsigned distance = 0; LLVMIsALoadInst(access->instruction) && distance < UPDATE_LENGTH;
+         distance++) {
+        at = LLVMGetNextInstruction(at);
+        if (!at || (ir_has_effects(at) && !bounds_is_check(at)))
+            return at && LLVMIsAStoreInst(at) && ir_address(at) == access->address &&
+                   ir_access_type(at) == LLVMTypeOf(access->instruction);
+    }
+    return false;
+}
+
 static void protect(struct inserter *inserter, struct memory_access *access)
 {
     const struct origin *origin = origins_of(inserter->origins, access->address);
@@ -157,6 +171,10 @@ static void protect(struct inserter *inserter, struct memory_access *access)
         return;
     struct bounds_values values = build_values(inserter->origins, access);
     inserter->kernel->facts.has_checks = true;
+    if (mode == WEFT_BOUNDS_GUARD && !access->is_claimed && is_written_next(access)) {
+        access->site.kind = WEFT_VIOLATION_WRITE;
+        access->kinds |= WEFT_ACCESS_WRITE;
+    }
     if (access->is_claimed)
         verify_claim(inserter, access, origin, values);
     else if (mode == WEFT_BOUNDS_FAIL ||
