@@ -260,6 +260,7 @@ static const struct scaling_case {
     {.name = "sub_device", out_of_order, 3000, .on_sub_device = true},
     {.name = "chain_of_events", chain_of_events, 10000},
     {.name = "many_queues", many_queues, 10000},
+    {.name = "sub_device_queues", many_queues, 10000, .on_sub_device = true},
     {.name = "buffers", buffers, 10000},
     {.name = "sub_buffers", sub_buffers, 10000},
     {.name = "shared_allocations", shared_allocations, 10000},
