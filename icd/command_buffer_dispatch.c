@@ -59,11 +59,11 @@ static struct range range_of(cl_mutable_command_khr dispatch, const struct dispa
 }
 
 // Until its last argument is set, a launch is a command that only keeps the others alive.
-static cl_int make_keeper(const struct kernel_binding *kernel, const struct range *range,
-                          struct command **command)
+static cl_int make_keeper(const struct kernel_binding *kernel, cl_device_id device,
+                          const struct range *range, struct command **command)
 {
     struct weft_launch shape;
-    cl_int code = range_resolve(range, kernel, 1, &shape);
+    cl_int code = range_resolve(range, &kernel_code(kernel, device)->info, 1, &shape);
     if (code != CL_SUCCESS)
         return code;
     *command = command_create_empty("kernel", kernel->info->argument_count);
@@ -78,7 +78,7 @@ static cl_int make_command(cl_mutable_command_khr dispatch, cl_kernel kernel,
     const struct kernel_binding *binding = kernel_binding(kernel);
     if (binding->unset_count && dispatch->buffer->is_mutable &&
         (dispatch->properties.values[0] & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR))
-        return make_keeper(binding, range, command);
+        return make_keeper(binding, dispatch->buffer->queue->device, range, command);
     return enqueue_make_launch(dispatch->buffer->queue, kernel, range, NULL, command);
 }
 
@@ -136,10 +136,10 @@ cl_int command_buffer_launch(RECORDING_HEAD, cl_kernel kernel, cl_uint work_dim,
                              const size_t *local_size, RECORDING_TAIL)
 {
     struct recording recording = RECORDING;
-    const struct kernel_binding *binding;
+    struct built_kernel *built;
     cl_int code = command_buffer_begin(&recording);
     if (code == CL_SUCCESS)
-        code = enqueue_check_kernel(buffer->queue, kernel, &binding);
+        code = enqueue_check_kernel(buffer->queue, kernel, &built);
     if (code != CL_SUCCESS)
         return code;
     cl_mutable_command_khr dispatch = calloc(1, sizeof *dispatch);

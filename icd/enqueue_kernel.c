@@ -6,25 +6,29 @@
 
 #include <string.h>
 
-cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle,
-                            const struct kernel_binding **kernel)
+cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle, struct built_kernel **built)
 {
-    *kernel = kernel_binding(handle);
-    if (!*kernel)
+    const struct kernel_binding *kernel = kernel_binding(handle);
+    if (!kernel)
         return icd_error(CL_INVALID_KERNEL, "%p is not a kernel", (void *)handle);
-    if ((*kernel)->context != queue->context)
+    if (kernel->context != queue->context)
         return icd_error(CL_INVALID_CONTEXT, "kernel %s and the queue have different contexts",
-                         (*kernel)->info->name);
+                         kernel->info->name);
+    *built = kernel_code(kernel, queue->device);
+    if (!*built)
+        return icd_error(CL_INVALID_PROGRAM_EXECUTABLE,
+                         "kernel %s has not been built for the queue's device", kernel->info->name);
     return CL_SUCCESS;
 }
 
-static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *kernel)
+static cl_int check_arguments(cl_kernel handle, const struct weft_kernel_info *info)
 {
+    const struct kernel_binding *kernel = &handle->binding;
     if (kernel->unset_count)
         return icd_error(CL_INVALID_KERNEL_ARGS, "argument %s of kernel %s is not set",
                          kernel_unset_argument(handle), kernel->info->name);
     // Alignment pads each local argument, which must not count against the limit.
-    uint64_t local_bytes = kernel->local_argument_bytes + kernel->static_local_bytes;
+    uint64_t local_bytes = kernel->local_argument_bytes + info->local_bytes;
     if (local_bytes >
         DEVICE_LOCAL_MEMORY_SIZE + (uint64_t)kernel->info->argument_count * WEFT_LOCAL_ALIGNMENT)
         return icd_error(CL_OUT_OF_RESOURCES,
@@ -34,9 +38,8 @@ static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *ker
 }
 
 static void add_pointer_use(struct command *command, const struct kernel_binding *kernel,
-                            uint32_t index)
+                            const struct weft_argument_info *argument, uint32_t index)
 {
-    const struct weft_argument_info *argument = &kernel->info->arguments[index];
     struct weft_buffer_argument pointer;
     memcpy(&pointer, (const char *)kernel->arguments + argument->offset, sizeof pointer);
     struct command_use use = svm_argument_use(kernel->context, pointer.address);
@@ -48,10 +51,11 @@ static void add_pointer_use(struct command *command, const struct kernel_binding
     counted_release(use.owner);
 }
 
-static void add_uses(struct command *command, const struct kernel_binding *kernel)
+static void add_uses(struct command *command, const struct kernel_binding *kernel,
+                     const struct weft_kernel_info *info)
 {
-    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
-        const struct weft_argument_info *argument = &kernel->info->arguments[i];
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        const struct weft_argument_info *argument = &info->arguments[i];
         if (kernel->memory[i]) {
             struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
             if (argument->kind == WEFT_ARGUMENT_IMAGE)
@@ -60,7 +64,7 @@ static void add_uses(struct command *command, const struct kernel_binding *kerne
             command_add_use(command, &use);
         } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
                    argument->kind == WEFT_ARGUMENT_CONSTANT) {
-            add_pointer_use(command, kernel, i);
+            add_pointer_use(command, kernel, argument, i);
         }
     }
 }
@@ -76,27 +80,36 @@ static uint32_t count_memory_arguments(const struct weft_kernel_info *info)
     return count;
 }
 
+static cl_int bind_variables(struct built_program *program, cl_device_id device,
+                             struct weft_launch *shape)
+{
+    shape->variables_size = program->variables_size;
+    shape->variables = program->variables_size ? built_program_variables(program, device) : NULL;
+    return shape->variables || !program->variables_size ? CL_SUCCESS : icd_no_memory();
+}
+
 cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struct range *range,
                            const struct command_use *counts, struct command **command)
 {
-    const struct kernel_binding *kernel;
+    struct built_kernel *built;
     struct weft_launch shape;
-    cl_int code = enqueue_check_kernel(queue, handle, &kernel);
+    cl_int code = enqueue_check_kernel(queue, handle, &built);
     if (code == CL_SUCCESS)
-        code = check_arguments(handle, kernel);
+        code = check_arguments(handle, &built->info);
     if (code == CL_SUCCESS)
-        code = range_resolve(range, kernel, queue->device->workers.count, &shape);
+        code = range_resolve(range, &built->info, queue->device->workers.count, &shape);
+    if (code == CL_SUCCESS)
+        code = bind_variables(built->program, queue->device, &shape);
     if (code != CL_SUCCESS)
         return code;
+    const struct kernel_binding *kernel = &handle->binding;
     shape.local_argument_bytes = kernel->local_argument_bytes;
     shape.arguments = kernel->arguments;
-    shape.variables = NULL;
-    shape.variables_size = 0;
-    *command = launch_create(kernel->code, kernel->info, &shape,
-                             count_memory_arguments(kernel->info), counts);
+    *command =
+        launch_create(built, &built->info, &shape, count_memory_arguments(&built->info), counts);
     if (!*command)
         return icd_no_memory();
-    add_uses(*command, kernel);
+    add_uses(*command, kernel, &built->info);
     return CL_SUCCESS;
 }
 
@@ -134,16 +147,16 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ke
                                             cl_uint work_dim, const size_t *global_work_offset,
                                             const size_t *global_work_size, size_t *suggested)
 {
-    const struct kernel_binding *binding;
+    struct built_kernel *built;
     struct weft_launch shape;
     struct range range = {work_dim, global_work_offset, global_work_size, NULL};
     cl_int code = icd_check(queue, ICD_QUEUE);
     if (code == CL_SUCCESS)
-        code = enqueue_check_kernel(queue, kernel, &binding);
+        code = enqueue_check_kernel(queue, kernel, &built);
     if (code == CL_SUCCESS)
-        code = check_arguments(kernel, binding);
+        code = check_arguments(kernel, &built->info);
     if (code == CL_SUCCESS)
-        code = range_resolve(&range, binding, queue->device->workers.count, &shape);
+        code = range_resolve(&range, &built->info, queue->device->workers.count, &shape);
     if (code != CL_SUCCESS)
         return code;
     if (!shape.global_size[0] || !shape.global_size[1] || !shape.global_size[2])

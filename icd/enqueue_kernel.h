@@ -1,11 +1,11 @@
 #pragma once
 
+#include "backend/build/built_program.h"
 #include "icd/queue.h"
 #include "icd/range.h"
 
-// Checks that `handle` is a kernel that `queue` can launch.
-cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle,
-                            const struct kernel_binding **kernel);
+// Checks that `handle` is a kernel that `queue` can launch, and gives the code for its device.
+cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle, struct built_kernel **built);
 
 // Checks the range, and makes a launch with the kernel's present arguments. See launch_create()
 // for `counts`.

@@ -1,14 +1,16 @@
 #include "icd/kernel.h"
 
 #include "backend/code/precompile.h"
+#include "icd/context.h"
 #include "icd/program.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// A kernel is one allocation: the object, its argument block, and its two arrays.
+// A kernel is one allocation: the object, its argument block, and its arrays.
 struct layout {
     size_t arguments;
+    size_t code;
     size_t memory;
     size_t is_set;
     size_t size;
@@ -19,29 +21,14 @@ static size_t aligned(size_t size)
     return (size + WEFT_ARGUMENTS_ALIGNMENT - 1) & -(size_t)WEFT_ARGUMENTS_ALIGNMENT;
 }
 
-static struct layout layout_of(const struct weft_kernel_info *info)
+static struct layout layout_of(cl_context context, const struct weft_kernel_info *info)
 {
     struct layout layout = {.arguments = aligned(sizeof(struct _cl_kernel))};
-    layout.memory = layout.arguments + aligned(info->argument_block_size);
+    layout.code = layout.arguments + aligned(info->argument_block_size);
+    layout.memory = layout.code + context->device_count * sizeof(struct built_kernel *);
     layout.is_set = layout.memory + info->argument_count * sizeof(cl_mem);
     layout.size = aligned(layout.is_set + info->argument_count * sizeof(bool));
     return layout;
-}
-
-// Keeps the program from being built again, until detach().
-static cl_int attach(cl_program program, const struct built_program **built)
-{
-    cl_int code = icd_check(program, ICD_PROGRAM);
-    if (code)
-        return code;
-    pthread_mutex_lock(&program->lock);
-    *built = program->built;
-    bool is_built = *built && (*built)->contents.type == BINARY_EXECUTABLE;
-    program->kernel_count += is_built;
-    pthread_mutex_unlock(&program->lock);
-    if (!is_built)
-        return icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
-    return CL_SUCCESS;
 }
 
 static void detach(cl_program program)
@@ -59,73 +46,121 @@ static void destroy_kernel(void *handle)
     free(kernel);
 }
 
-// The caller is attached to the program. Returns NULL when there is no memory.
-static cl_kernel create_kernel(cl_program program, struct built_kernel *code)
+// Needs the program's lock. Returns NULL when there is no memory.
+static cl_kernel create_kernel(cl_program program, const struct built_kernel *code)
 {
-    struct layout layout = layout_of(&code->info);
+    cl_context context = program->context;
+    struct layout layout = layout_of(context, &code->info);
     char *storage = aligned_alloc(WEFT_ARGUMENTS_ALIGNMENT, layout.size);
     if (!storage)
         return NULL;
     cl_kernel kernel = memset(storage, 0, layout.size);
     icd_object_init(&kernel->object, ICD_KERNEL, destroy_kernel);
     kernel->binding = (struct kernel_binding){
-        .context = program->context,
+        .context = context,
         .info = &code->info,
-        .code = code,
+        .code = (struct built_kernel **)(storage + layout.code),
         .arguments = storage + layout.arguments,
         .memory = (cl_mem *)(storage + layout.memory),
         .unset_count = code->info.argument_count,
-        .uniform_groups = code->info.needs_uniform_groups,
-        .static_local_bytes = code->info.local_bytes,
     };
     kernel->is_set = (bool *)(storage + layout.is_set);
+    kernel->first = code;
     kernel->program = icd_hold(program);
-    const struct built_program *built;
-    attach(program, &built);
+    program->kernel_count++;
+    for (cl_uint i = 0; i < context->device_count; i++) {
+        const struct built_program *built = program_executable(program, context->devices[i]);
+        kernel->binding.code[i] = built ? built_program_find_kernel(built, code->info.name) : NULL;
+    }
     return kernel;
 }
 
-static cl_int create_named(cl_program program, const struct built_program *built, const char *name,
-                           cl_kernel *kernel)
+struct built_kernel *kernel_code(const struct kernel_binding *kernel, cl_device_id device)
 {
+    cl_context context = kernel->context;
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < context->device_count; i++)
+            if (context->devices[i] == device)
+                return kernel->code[i];
+    return NULL;
+}
+
+static void precompile(cl_kernel kernel)
+{
+    for (cl_uint i = 0; i < kernel->binding.context->device_count; i++)
+        if (kernel->binding.code[i])
+            precompile_created(kernel->binding.code[i]);
+}
+
+static cl_int not_built(void)
+{
+    return icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+}
+
+// Needs the program's lock.
+static const struct built_kernel *find_on_any_device(cl_program program, const char *name)
+{
+    const struct built_kernel *code = NULL;
+    for (cl_uint i = 0; !code && i < program->device_count; i++) {
+        const struct built_program *built = program_executable(program, program->devices[i]);
+        code = built ? built_program_find_kernel(built, name) : NULL;
+    }
+    return code;
+}
+
+// Needs the program's lock.
+static cl_int create_named(cl_program program, const char *name, cl_kernel *kernel)
+{
+    if (!program_first_executable(program))
+        return not_built();
     if (!name)
         return icd_error(CL_INVALID_VALUE, "kernel_name is NULL");
-    struct built_kernel *code = built_program_find_kernel(built, name);
+    const struct built_kernel *code = find_on_any_device(program, name);
     if (!code)
         return icd_error(CL_INVALID_KERNEL_NAME, "the program has no kernel \"%s\"", name);
+    if (!program_agrees_on(program, &code->info))
+        return icd_error(CL_INVALID_KERNEL_DEFINITION,
+                         "kernel %s is missing on some device, or has other arguments there", name);
     *kernel = create_kernel(program, code);
-    if (!*kernel)
-        return icd_no_memory();
-    precompile_created(code);
-    return CL_SUCCESS;
+    return *kernel ? CL_SUCCESS : icd_no_memory();
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)
 {
-    const struct built_program *built;
-    cl_int code = attach(program, &built);
+    cl_int code = icd_check(program, ICD_PROGRAM);
     if (code)
         return icd_null(errcode_ret, code);
     cl_kernel kernel = NULL;
-    code = create_named(program, built, kernel_name, &kernel);
-    detach(program);
+    pthread_mutex_lock(&program->lock);
+    code = create_named(program, kernel_name, &kernel);
+    pthread_mutex_unlock(&program->lock);
+    if (kernel)
+        precompile(kernel);
     return icd_return(errcode_ret, code, kernel);
 }
 
-static cl_int create_all(cl_program program, const struct built_program *built, cl_uint room,
-                         cl_kernel *kernels)
+// Needs the program's lock. `count` is how many it made, after an error too, or with no `kernels`,
+// how many it would.
+static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, size_t *count)
 {
-    if (room < built->kernel_count)
+    const struct built_program *built = program_first_executable(program);
+    if (!built)
+        return not_built();
+    size_t needed = program_count_kernels(program, built);
+    if (!kernels) {
+        *count = needed;
+        return CL_SUCCESS;
+    }
+    if (room < needed)
         return icd_error(CL_INVALID_VALUE, "num_kernels is %u, and the program has %zu", room,
-                         built->kernel_count);
+                         needed);
     for (size_t i = 0; i < built->kernel_count; i++) {
-        kernels[i] = create_kernel(program, &built->kernels[i]);
-        if (!kernels[i]) {
-            while (i)
-                icd_release(kernels[--i], ICD_KERNEL);
+        if (!program_agrees_on(program, &built->kernels[i].info))
+            continue;
+        kernels[*count] = create_kernel(program, &built->kernels[i]);
+        if (!kernels[*count])
             return icd_no_memory();
-        }
-        precompile_created(&built->kernels[i]);
+        ++*count;
     }
     return CL_SUCCESS;
 }
@@ -133,15 +168,21 @@ static cl_int create_all(cl_program program, const struct built_program *built, 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                 cl_uint *num_kernels_ret)
 {
-    const struct built_program *built;
-    cl_int code = attach(program, &built);
+    cl_int code = icd_check(program, ICD_PROGRAM);
     if (code)
         return code;
-    if (kernels)
-        code = create_all(program, built, num_kernels, kernels);
+    size_t count = 0;
+    pthread_mutex_lock(&program->lock);
+    code = create_all(program, num_kernels, kernels, &count);
+    pthread_mutex_unlock(&program->lock);
+    for (size_t i = 0; kernels && i < count; i++) {
+        if (code)
+            icd_release(kernels[i], ICD_KERNEL);
+        else
+            precompile(kernels[i]);
+    }
     if (!code && num_kernels_ret)
-        *num_kernels_ret = (cl_uint)built->kernel_count;
-    detach(program);
+        *num_kernels_ret = (cl_uint)count;
     return code;
 }
 
@@ -151,10 +192,13 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
     if (code)
         return icd_null(errcode_ret, code);
     const struct kernel_binding *source = &source_kernel->binding;
-    cl_kernel kernel = create_kernel(source_kernel->program, source->code);
+    cl_program program = source_kernel->program;
+    pthread_mutex_lock(&program->lock);
+    cl_kernel kernel = create_kernel(program, source_kernel->first);
+    pthread_mutex_unlock(&program->lock);
     if (!kernel)
         return icd_null(errcode_ret, icd_no_memory());
-    struct layout layout = layout_of(source->info);
+    struct layout layout = layout_of(source->context, source->info);
     memcpy(kernel->binding.arguments, source->arguments, layout.size - layout.arguments);
     kernel->binding.local_argument_bytes = source->local_argument_bytes;
     kernel->binding.unset_count = source->unset_count;

@@ -7,8 +7,8 @@
 // Guarded like clSetKernelArg: the application may not change a kernel while it enqueues it.
 struct kernel_binding {
     cl_context context;
-    const struct weft_kernel_info *info;
-    struct built_kernel *code;
+    const struct weft_kernel_info *info; // one device's, for the arguments that all agree on
+    struct built_kernel **code;          // for each of the context's devices, or NULL
     // The argument block, aligned to WEFT_ARGUMENTS_ALIGNMENT, which a launch copies. It is
     // complete: buffers have their address and size, images their description, local arguments
     // their offset.
@@ -17,15 +17,14 @@ struct kernel_binding {
     cl_mem *memory;
     uint64_t local_argument_bytes; // for weft_launch
     uint32_t unset_count;          // arguments that have no value yet
-    bool uniform_groups;           // the local size must divide the global size
-    uint64_t static_local_bytes;   // of its own `local` variables
 };
 
 struct _cl_kernel {
     struct icd_object object;
     struct kernel_binding binding;
     cl_program program;
-    bool *is_set; // for each argument
+    const struct built_kernel *first; // the code of the first device that has any
+    bool *is_set;                     // for each argument
 };
 
 // NULL when `kernel` is not a kernel.
@@ -40,7 +39,12 @@ const char *kernel_unset_argument(cl_kernel kernel);
 // Checks the kernel, and that it has this argument.
 cl_int kernel_check_index(cl_kernel kernel, cl_uint index);
 
-// Checks the kernel, and that a query about it names one of its devices.
-cl_int kernel_check_device(cl_kernel kernel, cl_device_id device);
+// The code for `device` or its nearest ancestor in the context. NULL when none was built.
+struct built_kernel *kernel_code(const struct kernel_binding *kernel, cl_device_id device);
+
+// Checks the kernel, and that a query about it names one of its devices. Gives what it is like
+// there.
+cl_int kernel_check_device(cl_kernel kernel, cl_device_id device,
+                           const struct weft_kernel_info **description);
 
 size_t kernel_largest_group(const struct weft_kernel_info *description);

@@ -32,15 +32,18 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
     }
 }
 
-cl_int kernel_check_device(cl_kernel kernel, cl_device_id device)
+cl_int kernel_check_device(cl_kernel kernel, cl_device_id device,
+                           const struct weft_kernel_info **description)
 {
     cl_int code = icd_check(kernel, ICD_KERNEL);
     if (code)
         return code;
     if (!device && kernel->program->device_count > 1)
         return icd_error(CL_INVALID_DEVICE, "device is NULL, and the kernel has several");
-    if (device && !program_has_device(kernel->program, device))
+    if (device && !program_own_build(kernel->program, device))
         return icd_error(CL_INVALID_DEVICE, "%p is not a device of the kernel", (void *)device);
+    const struct built_kernel *built = kernel_code(&kernel->binding, device);
+    *description = built ? &built->info : kernel->binding.info;
     return CL_SUCCESS;
 }
 
@@ -56,11 +59,11 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret)
 {
-    cl_int code = kernel_check_device(kernel, device);
+    const struct weft_kernel_info *description;
+    cl_int code = kernel_check_device(kernel, device, &description);
     if (code)
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
-    const struct weft_kernel_info *description = kernel->binding.info;
     const uint32_t *required = description->required_local_size;
     switch (param_name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
@@ -126,7 +129,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
     const struct weft_argument_info *argument = &kernel->binding.info->arguments[arg_indx];
-    if (!kernel->binding.code->program->argument_info)
+    if (!kernel->first->program->argument_info)
         return icd_error(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                          "the program was built without -cl-kernel-arg-info");
     switch (param_name) {

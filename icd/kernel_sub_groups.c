@@ -40,11 +40,11 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                const void *input_value, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
 {
-    cl_int code = kernel_check_device(kernel, device);
+    const struct weft_kernel_info *description;
+    cl_int code = kernel_check_device(kernel, device, &description);
     if (code)
         return code;
     struct icd_info info = {param_value_size, param_value, param_value_size_ret};
-    const struct weft_kernel_info *description = kernel->binding.info;
     size_t size = weft_sub_group_size(description, cpu_get()->vector_bits);
     switch (param_name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:

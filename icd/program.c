@@ -9,13 +9,18 @@
 static void destroy_program(void *handle)
 {
     cl_program program = handle;
-    built_program_release(program->built);
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        struct program_build *build = &program->builds[i];
+        built_program_release(build->built);
+        free((void *)build->given.data);
+        free(build->options);
+        free(build->log);
+    }
     pthread_mutex_destroy(&program->lock);
     icd_drop(program->context);
     free((void *)program->input.data);
     free(program->il);
-    free(program->options);
-    free(program->log);
+    free(program->builds);
     free(program->devices);
     free(program);
 }
@@ -29,9 +34,11 @@ cl_program program_create(cl_context context, enum program_origin origin, cl_uin
     }
     cl_program program = calloc(1, sizeof *program);
     cl_device_id *copy = calloc(device_count, sizeof(cl_device_id));
-    if (!program || !copy) {
+    struct program_build *builds = calloc(device_count, sizeof *builds);
+    if (!program || !copy || !builds) {
         free(program);
         free(copy);
+        free(builds);
         return NULL;
     }
     icd_object_init(&program->object, ICD_PROGRAM, destroy_program);
@@ -39,19 +46,85 @@ cl_program program_create(cl_context context, enum program_origin origin, cl_uin
     program->devices = memcpy(copy, devices, device_count * sizeof(cl_device_id));
     program->device_count = device_count;
     program->origin = origin;
-    program->status = CL_BUILD_NONE;
+    program->builds = builds;
+    for (cl_uint i = 0; i < device_count; i++)
+        builds[i].status = CL_BUILD_NONE;
     pthread_mutex_init(&program->lock, NULL);
     return program;
 }
 
-bool program_has_device(cl_program program, cl_device_id device)
+struct program_build *program_own_build(cl_program program, cl_device_id device)
 {
-    // What was built for a device serves its sub-devices.
     for (; icd_is(device, ICD_DEVICE); device = device->parent)
         for (cl_uint i = 0; i < program->device_count; i++)
             if (program->devices[i] == device)
-                return true;
-    return false;
+                return &program->builds[i];
+    return NULL;
+}
+
+struct program_build *program_serving_build(cl_program program, cl_device_id device)
+{
+    for (; device; device = device->parent) {
+        struct program_build *build = program_own_build(program, device);
+        if (!build || build->status != CL_BUILD_NONE || build->given.size)
+            return build;
+    }
+    return NULL;
+}
+
+static struct built_program *executable_of(const struct program_build *build)
+{
+    return build && build->built && build->built->contents.type == BINARY_EXECUTABLE ? build->built
+                                                                                     : NULL;
+}
+
+struct built_program *program_executable(cl_program program, cl_device_id device)
+{
+    return executable_of(program_serving_build(program, device));
+}
+
+struct built_program *program_first_executable(cl_program program)
+{
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (executable_of(&program->builds[i]))
+            return program->builds[i].built;
+    return NULL;
+}
+
+static bool have_same_arguments(const struct weft_kernel_info *left,
+                                const struct weft_kernel_info *right)
+{
+    if (left->argument_count != right->argument_count)
+        return false;
+    for (uint32_t i = 0; i < left->argument_count; i++) {
+        const struct weft_argument_info *one = &left->arguments[i], *other = &right->arguments[i];
+        if (one->kind != other->kind || one->offset != other->offset || one->size != other->size ||
+            (one->kind == WEFT_ARGUMENT_IMAGE && one->access != other->access) ||
+            strcmp(one->base_type_name, other->base_type_name) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool program_agrees_on(cl_program program, const struct weft_kernel_info *kernel)
+{
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        const struct built_program *built = executable_of(&program->builds[i]);
+        if (!built)
+            continue;
+        const struct built_kernel *other = built_program_find_kernel(built, kernel->name);
+        if (!other || (&other->info != kernel && !have_same_arguments(kernel, &other->info)))
+            return false;
+    }
+    return true;
+}
+
+size_t program_count_kernels(cl_program program, const struct built_program *built)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < built->kernel_count; i++)
+        count += program_agrees_on(program, &built->kernels[i].info);
+    return count;
 }
 
 cl_int program_check_devices(cl_context context, cl_uint count, const cl_device_id *devices)
@@ -65,30 +138,34 @@ cl_int program_check_devices(cl_context context, cl_uint count, const cl_device_
     return CL_SUCCESS;
 }
 
-struct bytes program_binary(cl_program program)
+struct bytes program_binary(const struct program_build *build)
 {
-    if (program->built)
-        return program->built->binary;
-    return program->origin == PROGRAM_FROM_BINARY ? program->input : (struct bytes){0};
+    return build->built ? build->built->binary : build->given;
 }
 
-enum binary_type program_binary_type(cl_program program)
+enum binary_type program_binary_type(const struct program_build *build)
 {
-    return program->built ? program->built->contents.type : program->contents.type;
+    return build->built ? build->built->contents.type : build->contents.type;
 }
 
-// Takes over `input`.
-static cl_program create_with(cl_program program, struct wire_writer *input, cl_int *errcode_ret)
+// Moves what was written to `kept`, with a zero byte after it. Returns false if memory ran out.
+static bool keep(struct wire_writer *written, struct bytes *kept)
 {
-    wire_extend(input, 1);
-    if (!program || input->failed) {
-        free(input->data);
-        if (program)
-            icd_release(program, ICD_PROGRAM);
-        return icd_null(errcode_ret, icd_no_memory());
-    }
-    program->input = (struct bytes){input->data, input->size - 1};
-    return icd_return(errcode_ret, CL_SUCCESS, program);
+    wire_extend(written, 1);
+    if (written->failed)
+        free(written->data);
+    else
+        *kept = (struct bytes){written->data, written->size - 1};
+    return !written->failed;
+}
+
+static cl_program finish_creating(cl_program program, bool is_complete, cl_int *errcode_ret)
+{
+    if (is_complete)
+        return icd_return(errcode_ret, CL_SUCCESS, program);
+    if (program)
+        icd_release(program, ICD_PROGRAM);
+    return icd_null(errcode_ret, icd_no_memory());
 }
 
 // Lengths often count the closing zero byte, which is no part of the source.
@@ -112,11 +189,12 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     for (cl_uint i = 0; i < count; i++)
         if (!strings[i])
             return icd_null(errcode_ret, icd_error(CL_INVALID_VALUE, "string %u is NULL", i));
+    cl_program program = program_create(context, PROGRAM_FROM_SOURCE, 0, NULL);
     struct wire_writer source = {0};
-    for (cl_uint i = 0; i < count; i++)
+    for (cl_uint i = 0; program && i < count; i++)
         append_without_zeros(&source, strings[i],
                              lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
-    return create_with(program_create(context, PROGRAM_FROM_SOURCE, 0, NULL), &source, errcode_ret);
+    return finish_creating(program, program && keep(&source, &program->input), errcode_ret);
 }
 
 static cl_int check_binary(cl_uint index, struct bytes bytes)
@@ -158,14 +236,17 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
         code = check_binaries(num_devices, lengths, binaries, binary_status);
     if (code)
         return icd_null(errcode_ret, code);
-    struct wire_writer binary = {0};
-    wire_put_raw(&binary, binaries[0], lengths[0]);
-    cl_program program =
-        create_with(program_create(context, PROGRAM_FROM_BINARY, num_devices, device_list), &binary,
-                    errcode_ret);
-    if (program)
-        binary_read(program->input, &program->contents);
-    return program;
+    cl_program program = program_create(context, PROGRAM_FROM_BINARY, num_devices, device_list);
+    bool is_complete = program != NULL;
+    for (cl_uint i = 0; is_complete && i < num_devices; i++) {
+        struct program_build *build = &program->builds[i];
+        struct wire_writer binary = {0};
+        wire_put_raw(&binary, binaries[i], lengths[i]);
+        is_complete = keep(&binary, &build->given);
+        if (is_complete)
+            binary_read(build->given, &build->contents);
+    }
+    return finish_creating(program, is_complete, errcode_ret);
 }
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,

@@ -5,13 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A list of devices may name one twice.
+static const struct program_build *build_at(cl_program program, cl_uint index)
+{
+    return program_own_build(program, program->devices[index]);
+}
+
 static cl_int answer_binary_sizes(cl_program program, struct icd_info info)
 {
     size_t *sizes = calloc(program->device_count, sizeof *sizes);
     if (!sizes)
         return icd_no_memory();
     for (cl_uint i = 0; i < program->device_count; i++)
-        sizes[i] = program_binary(program).size;
+        sizes[i] = program_binary(build_at(program, i)).size;
     cl_int code = icd_info_bytes(info, sizes, program->device_count * sizeof *sizes);
     free(sizes);
     return code;
@@ -26,25 +32,31 @@ static cl_int answer_binaries(cl_program program, struct icd_info info)
                          info.capacity, size);
     if (info.size_ret)
         *info.size_ret = size;
-    struct bytes binary = program_binary(program);
-    if (!info.value || !binary.size)
-        return CL_SUCCESS;
     unsigned char **destinations = info.value;
-    for (cl_uint i = 0; i < program->device_count; i++)
-        if (destinations[i])
-            memcpy(destinations[i], binary.data, binary.size);
-    if (program->built && program->origin != PROGRAM_FROM_BINARY)
-        build_remember_binary(program->built);
+    const struct built_program *remembered = NULL;
+    for (cl_uint i = 0; destinations && i < program->device_count; i++) {
+        const struct program_build *build = build_at(program, i);
+        struct bytes binary = program_binary(build);
+        if (!destinations[i] || !binary.size)
+            continue;
+        memcpy(destinations[i], binary.data, binary.size);
+        if (program->origin != PROGRAM_FROM_BINARY && build->built != remembered)
+            build_remember_binary(build->built);
+        remembered = build->built;
+    }
     return CL_SUCCESS;
 }
 
-static cl_int answer_kernel_names(const struct built_program *built, struct icd_info info)
+static cl_int answer_kernel_names(cl_program program, const struct built_program *built,
+                                  struct icd_info info)
 {
     struct wire_writer names = {0};
     for (size_t i = 0; i < built->kernel_count; i++) {
-        const char *name = built->kernels[i].info.name;
-        wire_put_raw(&names, ";", i > 0);
-        wire_put_raw(&names, name, strlen(name));
+        const struct weft_kernel_info *kernel = &built->kernels[i].info;
+        if (!program_agrees_on(program, kernel))
+            continue;
+        wire_put_raw(&names, ";", names.size > 0);
+        wire_put_raw(&names, kernel->name, strlen(kernel->name));
     }
     wire_extend(&names, 1);
     cl_int code = names.failed ? icd_no_memory() : icd_info_string(info, names.data);
@@ -54,12 +66,13 @@ static cl_int answer_kernel_names(const struct built_program *built, struct icd_
 
 static cl_int answer_of_executable(cl_program program, cl_program_info name, struct icd_info info)
 {
-    if (!program->built || program->built->contents.type != BINARY_EXECUTABLE)
+    const struct built_program *built = program_first_executable(program);
+    if (!built)
         return icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     if (name == CL_PROGRAM_NUM_KERNELS)
-        return icd_info_size(info, program->built->kernel_count);
+        return icd_info_size(info, program_count_kernels(program, built));
     if (name == CL_PROGRAM_KERNEL_NAMES)
-        return answer_kernel_names(program->built, info);
+        return answer_kernel_names(program, built, info);
     return icd_info_uint(info, CL_FALSE);
 }
 
@@ -107,7 +120,8 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     return code;
 }
 
-static cl_int answer_of_build(cl_program program, cl_program_build_info name, struct icd_info info)
+static cl_int answer_of_build(const struct program_build *build, cl_program_build_info name,
+                              struct icd_info info)
 {
     static const cl_program_binary_type types[] = {
         [0] = CL_PROGRAM_BINARY_TYPE_NONE,
@@ -117,15 +131,15 @@ static cl_int answer_of_build(cl_program program, cl_program_build_info name, st
     };
     switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
-        return icd_info_uint(info, (cl_uint)program->status);
+        return icd_info_uint(info, (cl_uint)build->status);
     case CL_PROGRAM_BUILD_OPTIONS:
-        return icd_info_string(info, program->options ? program->options : "");
+        return icd_info_string(info, build->options ? build->options : "");
     case CL_PROGRAM_BUILD_LOG:
-        return icd_info_string(info, program->log ? program->log : "");
+        return icd_info_string(info, build->log ? build->log : "");
     case CL_PROGRAM_BINARY_TYPE:
-        return icd_info_uint(info, types[program_binary_type(program)]);
+        return icd_info_uint(info, types[program_binary_type(build)]);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return icd_info_size(info, program->built ? program->built->global_variable_bytes : 0);
+        return icd_info_size(info, build->built ? build->built->global_variable_bytes : 0);
     default:
         return icd_info_unknown("program build", name);
     }
@@ -138,10 +152,11 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     cl_int code = icd_check(program, ICD_PROGRAM);
     if (code)
         return code;
-    if (!program_has_device(program, device))
+    const struct program_build *build = program_own_build(program, device);
+    if (!build)
         return icd_error(CL_INVALID_DEVICE, "%p is not a device of the program", (void *)device);
     pthread_mutex_lock(&program->lock);
-    code = answer_of_build(program, param_name,
+    code = answer_of_build(build, param_name,
                            (struct icd_info){param_value_size, param_value, param_value_size_ret});
     pthread_mutex_unlock(&program->lock);
     return code;

@@ -58,7 +58,7 @@ static uint64_t row_divisor(uint64_t size, uint64_t limit)
     return 1;
 }
 
-static void choose_local(const struct kernel_binding *kernel, uint32_t worker_count,
+static void choose_local(const struct weft_kernel_info *kernel, uint32_t worker_count,
                          struct weft_launch *shape)
 {
     const uint64_t *global = shape->global_size;
@@ -68,7 +68,7 @@ static void choose_local(const struct kernel_binding *kernel, uint32_t worker_co
     if (!items)
         return;
     uint64_t limit = divide_down(items, worker_count) / GROUPS_FOR_EACH_WORKER;
-    if (!kernel->info->uses_groups) {
+    if (!kernel->uses_groups) {
         local[0] = binary_divisor(global[0], limit ? smaller(limit, MERGED_GROUP_SIZE) : 1);
         return;
     }
@@ -102,10 +102,10 @@ static cl_int read_local(const struct range *range, const uint32_t required[3],
     return CL_SUCCESS;
 }
 
-cl_int range_resolve(const struct range *range, const struct kernel_binding *kernel,
+cl_int range_resolve(const struct range *range, const struct weft_kernel_info *kernel,
                      uint32_t worker_count, struct weft_launch *shape)
 {
-    const uint32_t *required = kernel->info->required_local_size;
+    const uint32_t *required = kernel->required_local_size;
     cl_int code = read_global(range, shape);
     if (code == CL_SUCCESS && (range->local_size || required[0]))
         code = read_local(range, required, shape);
@@ -115,7 +115,7 @@ cl_int range_resolve(const struct range *range, const struct kernel_binding *ker
         uint64_t global = shape->global_size[i];
         uint64_t local = shape->local_size[i];
         shape->group_count[i] = divide_up(global, local);
-        if (shape->group_count[i] * local != global && kernel->uniform_groups)
+        if (shape->group_count[i] * local != global && kernel->needs_uniform_groups)
             return icd_error(CL_INVALID_WORK_GROUP_SIZE,
                              "local size %lu does not divide global size %lu in dimension %u, as "
                              "it must unless the program is built for OpenCL C 2.0 or later",

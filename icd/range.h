@@ -12,5 +12,5 @@ struct range {
 };
 
 // Checks `range`, and fills the sizes, counts and offsets of `shape`.
-cl_int range_resolve(const struct range *range, const struct kernel_binding *kernel,
+cl_int range_resolve(const struct range *range, const struct weft_kernel_info *kernel,
                      uint32_t worker_count, struct weft_launch *shape);

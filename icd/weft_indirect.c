@@ -29,17 +29,17 @@ cl_int clEnqueueNDRangeKernelIndirectWEFT(cl_command_queue queue, cl_kernel kern
 {
     struct enqueue enqueue = {queue, CL_COMMAND_NDRANGE_KERNEL, wait_count, wait_list, event,
                               false};
-    const struct kernel_binding *binding;
+    struct built_kernel *built;
     struct command_use use;
     struct command *command;
     cl_int code = enqueue_check(&enqueue);
     if (code == CL_SUCCESS)
-        code = enqueue_check_kernel(queue, kernel, &binding);
+        code = enqueue_check_kernel(queue, kernel, &built);
     if (code == CL_SUCCESS)
         code = locate_counts(queue->context, counts, counts_offset, work_dim, &use);
     if (code != CL_SUCCESS)
         return code;
-    if (!local_work_size && !binding->info->required_local_size[0])
+    if (!local_work_size && !built->info.required_local_size[0])
         return icd_error(CL_INVALID_WORK_GROUP_SIZE, "counts of groups need a local_work_size");
     struct range range = {work_dim, global_work_offset, NULL, local_work_size};
     code = enqueue_make_launch(queue, kernel, &range, &use, &command);

@@ -7,6 +7,7 @@
 #include "support/log.h"
 #include "support/settings.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,23 +72,63 @@ static void *allocate(struct wire_reader *reader, size_t count, size_t size)
 static void get_variables(struct wire_reader *reader, struct built_program *program)
 {
     uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BLOCK_BYTES);
-    program->global_variable_bytes = wire_get_number(reader);
-    struct bytes image = wire_get_bytes(reader);
-    size_t pointer_count = wire_get_count(reader);
-    reader->failed |= image.size > size || (pointer_count && size < sizeof(void *));
-    if (reader->failed || !size)
-        return;
-    char *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) {
-        reader->failed = true;
-        return;
-    }
-    program->variables = memcpy(block, image.data, image.size);
     program->variables_size = size;
-    for (size_t i = 0; i < pointer_count; i++) {
-        uint64_t offset = wire_get_bounded(reader, size - sizeof(void *));
-        uintptr_t target = (uintptr_t)block + wire_get_number(reader);
-        memcpy(block + offset, &target, sizeof target);
+    program->global_variable_bytes = wire_get_number(reader);
+    program->variables_image = wire_get_bytes(reader);
+    program->relocations = reader->rest;
+    size_t pointer_count = wire_get_count(reader);
+    reader->failed |=
+        program->variables_image.size > size || (pointer_count && size < sizeof(void *));
+    for (size_t i = 0; i < pointer_count && !reader->failed; i++) {
+        wire_get_bounded(reader, size - sizeof(void *));
+        wire_get_number(reader);
+    }
+}
+
+static struct variable_block *create_block(const struct built_program *program, const void *device)
+{
+    struct variable_block *block = calloc(1, sizeof *block);
+    char *address = block ? mmap(NULL, program->variables_size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                          : MAP_FAILED;
+    if (address == MAP_FAILED) {
+        free(block);
+        return NULL;
+    }
+    block->device = device;
+    block->address = memcpy(address, program->variables_image.data, program->variables_image.size);
+    struct wire_reader reader = {.rest = program->relocations};
+    for (size_t count = wire_get_count(&reader); count; count--) {
+        uint64_t offset = wire_get_number(&reader);
+        uintptr_t target = (uintptr_t)address + wire_get_number(&reader);
+        memcpy(address + offset, &target, sizeof target);
+    }
+    return block;
+}
+
+static void destroy_block(const struct built_program *program, struct variable_block *block)
+{
+    munmap(block->address, program->variables_size);
+    free(block);
+}
+
+void *built_program_variables(struct built_program *program, const void *device)
+{
+    assert(program->variables_size);
+    struct variable_block *_Atomic *link = &program->variable_blocks;
+    for (;;) {
+        struct variable_block *block = atomic_load(link);
+        if (block && block->device == device)
+            return block->address;
+        if (block) {
+            link = &block->next;
+            continue;
+        }
+        struct variable_block *created = create_block(program, device);
+        if (!created)
+            return NULL;
+        if (!atomic_compare_exchange_strong(link, &block, created))
+            destroy_block(program, created);
     }
 }
 
@@ -221,8 +262,10 @@ static void destroy(struct built_program *program)
         next = line->next;
         free(line);
     }
-    if (program->variables)
-        munmap(program->variables, program->variables_size);
+    for (struct variable_block *block = program->variable_blocks, *next; block; block = next) {
+        next = block->next;
+        destroy_block(program, block);
+    }
     free(program->by_name);
     free(program->kernels);
     free(program->shards);

@@ -35,6 +35,13 @@ struct stray_line {
     char file[];
 };
 
+// One device's copy of the program-scope variables.
+struct variable_block {
+    struct variable_block *_Atomic next;
+    const void *device;
+    char *address;
+};
+
 // Constant once it is made, but for its lists. All its text points into `record`.
 struct built_program {
     _Atomic uint64_t references;
@@ -55,7 +62,9 @@ struct built_program {
     bool flushes_denormals;
     bool argument_info; // the application asked for it
 
-    void *variables;
+    struct variable_block *_Atomic variable_blocks; // grows by compare-and-swap at its end
+    struct bytes variables_image;                   // a block's first bytes; the rest are zero
+    struct bytes relocations;                       // the record's list, with its count
     uint64_t variables_size;
     uint64_t global_variable_bytes;
     struct shard *shards;
@@ -75,6 +84,10 @@ bool built_program_is_current(const struct built_program *program);
 
 struct built_kernel *built_program_find_kernel(const struct built_program *program,
                                                const char *name);
+
+// The program-scope variables of `device`, which is any key. They are made when first asked for,
+// and last as long as the program. Needs a program that has some. NULL when there is no memory.
+void *built_program_variables(struct built_program *program, const void *device);
 
 // `hook` frees what backend/code has attached to a kernel, when its program is destroyed.
 void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel));

@@ -26,8 +26,6 @@ struct code {
     uint32_t program_serial; // never 0
     bool tests_footprints;   // it runs on what code_with_footprints gives
     bool flushes_denormals;  // it may run in a floating-point mode that takes them for zero
-    void *variables;         // for weft_launch, like the next
-    uint64_t variables_size;
 };
 
 // Code that is right for `launch`, of which it reads the sizes, the offset and the arguments. A

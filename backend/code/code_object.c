@@ -193,8 +193,6 @@ static bool find_entries(struct code_object *object, char **error)
         .bounds = program->bounds,
         .program_serial = program->serial,
         .flushes_denormals = program->flushes_denormals,
-        .variables = program->variables,
-        .variables_size = program->variables_size,
     };
     const uint32_t *rival_width = dlsym(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
     if (object->code.run && object->code.arena_bytes && object->code.tile && rival_width) {

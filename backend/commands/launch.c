@@ -262,8 +262,6 @@ static void start(struct command *command)
     const struct code *code = command->meets_failures ? start_tracking(command) : NULL;
     if (!code)
         code = code_fastest(launch->selected, shape);
-    shape->variables = code->variables;
-    shape->variables_size = code->variables_size;
     prepare(command, &launch->own, code);
     const struct code *rival = code_rival(code, shape);
     if (rival)
