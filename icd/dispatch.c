@@ -185,7 +185,7 @@
 #define RENAMED(name, function) {#name, (void *)(function)},
 #define NAMED(name) {#name, (void *)(name)},
 
-static const struct {
+static struct {
     cl_icd_dispatch known;
     // OpenCL 3.1 adds one slot, which older headers lack.
     clGetKernelSuggestedLocalWorkSizeKHR_fn suggested_local_work_size;
@@ -223,7 +223,7 @@ static const struct named_function core_functions[] = {
 };
 // clang-format on
 
-static void *loader_data;
+static void *_Atomic loader_data; // that of the first loader
 
 const void *dispatch_table(void)
 {
@@ -258,12 +258,24 @@ void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char 
     return function || !icd_is(platform, ICD_PLATFORM) ? function : look_up(core_functions, name);
 }
 
+// Every loader in the process gets the same handles, and a handle has room for the data of only
+// one, which frees it when it is unloaded. Loaders look for the tags at each call. Without them
+// they all go through our own table, which outlives them.
+static void withdraw_tags(void)
+{
+    __atomic_store_n(&table.known.clGetPlatformIDs, (void *)clGetPlatformIDs, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&table.known.clUnloadCompiler, (void *)clUnloadCompiler, __ATOMIC_SEQ_CST);
+}
+
 // Objects copy the data when they are made, and a loader calls this before it asks for any.
 cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)
 {
     if (!icd_is(platform, ICD_PLATFORM))
         return icd_invalid(platform, ICD_PLATFORM);
-    loader_data = platform->object.dispatch_data = dispatch_data;
-    device_root()->object.dispatch_data = dispatch_data;
+    void *none = NULL;
+    if (atomic_compare_exchange_strong(&loader_data, &none, dispatch_data))
+        platform->object.dispatch_data = device_root()->object.dispatch_data = dispatch_data;
+    else
+        withdraw_tags();
     return CL_SUCCESS;
 }
