@@ -3,9 +3,17 @@
 
 #include "icd/event.h"
 #include "icd/info.h"
+#include "support/lock.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static struct lock lock;
+
+__attribute__((constructor)) static void initialise(void)
+{
+    lock_guard_fork(&lock);
+}
 
 cl_int command_buffer_read_pairs(const cl_properties *list, cl_properties first,
                                  cl_properties second, struct property_pairs *pairs)
@@ -94,9 +102,12 @@ static cl_int check_recordable(cl_command_buffer_khr buffer)
 cl_int clFinalizeCommandBufferKHR(cl_command_buffer_khr buffer)
 {
     cl_int code = check_recordable(buffer);
-    if (code == CL_SUCCESS)
-        buffer->finalized = true;
-    return code;
+    if (code != CL_SUCCESS)
+        return code;
+    lock_acquire(&lock);
+    buffer->finalized = true;
+    lock_release(&lock);
+    return CL_SUCCESS;
 }
 
 // Commands replay in the order of recording, which meets every sync point. Point N is command N
@@ -117,29 +128,46 @@ static cl_int check_sync_points(const struct recording *recording)
 
 cl_int command_buffer_begin(const struct recording *recording)
 {
-    cl_command_buffer_khr buffer = recording->buffer;
-    cl_int code = check_recordable(buffer);
+    cl_int code = check_recordable(recording->buffer);
     if (code == CL_SUCCESS && recording->queue)
         return icd_error(CL_INVALID_COMMAND_QUEUE, "command_queue must be NULL");
-    if (code == CL_SUCCESS)
-        code = check_sync_points(recording);
-    if (code != CL_SUCCESS || buffer->count < buffer->capacity)
-        return code;
+    return code != CL_SUCCESS ? code : check_sync_points(recording);
+}
+
+static bool make_room(cl_command_buffer_khr buffer)
+{
+    if (buffer->count < buffer->capacity)
+        return true;
     cl_uint capacity = buffer->capacity * 2 + 8;
     struct recorded_command *commands = reallocarray(buffer->commands, capacity, sizeof *commands);
     if (!commands)
-        return icd_no_memory();
+        return false;
     buffer->commands = commands;
     buffer->capacity = capacity;
-    return CL_SUCCESS;
+    return true;
 }
 
-void command_buffer_append(const struct recording *recording, struct recorded_command command)
+cl_int command_buffer_append(const struct recording *recording, struct recorded_command command,
+                             cl_uint *index)
 {
     cl_command_buffer_khr buffer = recording->buffer;
-    buffer->commands[buffer->count++] = command;
+    lock_acquire(&lock);
+    cl_uint place = buffer->count;
+    bool fits = !buffer->finalized && make_room(buffer);
+    if (fits) {
+        buffer->commands[place] = command;
+        buffer->count = place + 1;
+    }
+    lock_release(&lock);
+    if (!fits) {
+        command_release(command.command);
+        return buffer->finalized ? check_recordable(buffer) : icd_no_memory();
+    }
+    if (index)
+        *index = place;
     if (recording->sync_point)
-        *recording->sync_point = buffer->count;
+        *recording->sync_point = place + 1;
+    return CL_SUCCESS;
 }
 
 static cl_command_buffer_state_khr state_of(cl_command_buffer_khr buffer)

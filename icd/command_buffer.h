@@ -26,16 +26,17 @@ struct recorded_command {
     cl_mutable_command_khr dispatch; // NULL unless it is a launch
 };
 
-// The application may not record or update beside another call on the same command buffer.
+// Threads may record at once. The specification lets no call run beside an update.
 struct _cl_command_buffer_khr {
     struct icd_object object;
     cl_command_queue queue;
     struct property_pairs properties;
     bool is_mutable;
-    bool keeps_group_count; // every launch asserts that it will get no more groups
-    bool finalized;
-    cl_uint incomplete_count; // launches that lack an argument
-    cl_uint count;
+    bool keeps_group_count;           // every launch asserts that it will get no more groups
+    _Atomic cl_uint incomplete_count; // launches that lack an argument
+    // The lock in command_buffer.c guards changes to the rest, which end once it is finalized.
+    atomic_bool finalized;
+    _Atomic cl_uint count;
     cl_uint capacity;
     struct recorded_command *commands;
 };
@@ -55,9 +56,12 @@ struct recording {
 cl_int command_buffer_read_pairs(const cl_properties *list, cl_properties first,
                                  cl_properties second, struct property_pairs *pairs);
 
-// Checks all but the properties and the handle, and makes room for one more command.
+// Checks all but the properties and the handle.
 cl_int command_buffer_begin(const struct recording *recording);
-void command_buffer_append(const struct recording *recording, struct recorded_command command);
+
+// Takes the command, even when it fails. `index` gets its place, and may be NULL.
+cl_int command_buffer_append(const struct recording *recording, struct recorded_command command,
+                             cl_uint *index);
 
 void command_buffer_destroy_dispatch(cl_mutable_command_khr dispatch);
 

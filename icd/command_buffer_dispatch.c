@@ -67,9 +67,19 @@ static cl_int make_keeper(const struct kernel_binding *kernel, cl_device_id devi
     if (code != CL_SUCCESS)
         return code;
     *command = command_create_empty("kernel", kernel->info->argument_count);
-    for (uint32_t i = 0; *command && i < kernel->info->argument_count; i++)
+    if (!*command)
+        return icd_no_memory();
+    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
+        code = kernel->memory[i] ? kernel_hold_memory(kernel, i) : CL_SUCCESS;
+        if (code != CL_SUCCESS) {
+            command_release(*command);
+            *command = NULL;
+            return code;
+        }
         command_keep(*command, icd_counted(kernel->memory[i]));
-    return *command ? CL_SUCCESS : icd_no_memory();
+        icd_drop(kernel->memory[i]);
+    }
+    return CL_SUCCESS;
 }
 
 static cl_int make_command(cl_mutable_command_khr dispatch, cl_kernel kernel,
@@ -126,9 +136,11 @@ static cl_int record(const struct recording *recording, cl_mutable_command_khr d
     if (code != CL_SUCCESS)
         return code;
     set_range(&dispatch->state, range);
-    recording->buffer->incomplete_count += is_incomplete(&dispatch->state);
-    command_buffer_append(recording, (struct recorded_command){command, dispatch});
-    return CL_SUCCESS;
+    code = command_buffer_append(recording, (struct recorded_command){command, dispatch},
+                                 &dispatch->index);
+    if (code == CL_SUCCESS)
+        recording->buffer->incomplete_count += is_incomplete(&dispatch->state);
+    return code;
 }
 
 cl_int command_buffer_launch(RECORDING_HEAD, cl_kernel kernel, cl_uint work_dim,
@@ -147,7 +159,6 @@ cl_int command_buffer_launch(RECORDING_HEAD, cl_kernel kernel, cl_uint work_dim,
         return icd_no_memory();
     icd_object_init(&dispatch->object, ICD_MUTABLE_COMMAND, NULL);
     dispatch->buffer = buffer;
-    dispatch->index = buffer->count;
     dispatch->original = icd_hold(kernel);
     dispatch->work_dim = work_dim;
     code = record(&recording, dispatch,

@@ -23,9 +23,10 @@ static cl_int begin(const struct recording *recording, struct stand_in *stand_in
 
 static cl_int end(const struct recording *recording, const struct stand_in *stand_in, cl_int code)
 {
-    if (code == CL_SUCCESS)
-        command_buffer_append(recording, (struct recorded_command){stand_in->command, NULL});
-    return code;
+    if (code != CL_SUCCESS)
+        return code;
+    return command_buffer_append(recording, (struct recorded_command){stand_in->command, NULL},
+                                 NULL);
 }
 
 cl_int command_buffer_barrier(RECORDING_HEAD, RECORDING_TAIL)

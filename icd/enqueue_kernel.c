@@ -51,22 +51,34 @@ static void add_pointer_use(struct command *command, const struct kernel_binding
     counted_release(use.owner);
 }
 
-static void add_uses(struct command *command, const struct kernel_binding *kernel,
-                     const struct weft_kernel_info *info)
+static cl_int add_memory_use(struct command *command, const struct kernel_binding *kernel,
+                             const struct weft_argument_info *argument, uint32_t index)
 {
-    for (uint32_t i = 0; i < info->argument_count; i++) {
+    cl_int code = kernel_hold_memory(kernel, index);
+    if (code != CL_SUCCESS)
+        return code;
+    cl_mem memory = kernel->memory[index];
+    struct command_use use = mem_kernel_use(memory, argument->access);
+    if (argument->kind == WEFT_ARGUMENT_IMAGE)
+        use.span = image_span(memory);
+    use.argument_number = index + 1;
+    command_add_use(command, &use);
+    icd_drop(memory);
+    return CL_SUCCESS;
+}
+
+static cl_int add_uses(struct command *command, const struct kernel_binding *kernel,
+                       const struct weft_kernel_info *info)
+{
+    cl_int code = CL_SUCCESS;
+    for (uint32_t i = 0; code == CL_SUCCESS && i < info->argument_count; i++) {
         const struct weft_argument_info *argument = &info->arguments[i];
-        if (kernel->memory[i]) {
-            struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
-            if (argument->kind == WEFT_ARGUMENT_IMAGE)
-                use.span = image_span(kernel->memory[i]);
-            use.argument_number = i + 1;
-            command_add_use(command, &use);
-        } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
-                   argument->kind == WEFT_ARGUMENT_CONSTANT) {
+        if (kernel->memory[i])
+            code = add_memory_use(command, kernel, argument, i);
+        else if (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT)
             add_pointer_use(command, kernel, argument, i);
-        }
     }
+    return code;
 }
 
 static uint32_t count_memory_arguments(const struct weft_kernel_info *info)
@@ -109,8 +121,12 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
         launch_create(built, &built->info, &shape, count_memory_arguments(&built->info), counts);
     if (!*command)
         return icd_no_memory();
-    add_uses(*command, kernel, &built->info);
-    return CL_SUCCESS;
+    code = add_uses(*command, kernel, &built->info);
+    if (code != CL_SUCCESS) {
+        command_release(*command);
+        *command = NULL;
+    }
+    return code;
 }
 
 static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel,

@@ -2,6 +2,7 @@
 
 #include "backend/code/precompile.h"
 #include "icd/context.h"
+#include "icd/mem.h"
 #include "icd/program.h"
 
 #include <stdlib.h>
@@ -41,6 +42,8 @@ static void detach(cl_program program)
 static void destroy_kernel(void *handle)
 {
     cl_kernel kernel = handle;
+    for (uint32_t i = 0; i < kernel->binding.info->argument_count; i++)
+        mem_drop_weakly(kernel->binding.memory[i]);
     detach(kernel->program);
     icd_drop(kernel->program);
     free(kernel);
@@ -200,6 +203,8 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
         return icd_null(errcode_ret, icd_no_memory());
     struct layout layout = layout_of(source->context, source->info);
     memcpy(kernel->binding.arguments, source->arguments, layout.size - layout.arguments);
+    for (uint32_t i = 0; i < source->info->argument_count; i++)
+        mem_hold_weakly(source->memory[i]);
     kernel->binding.local_argument_bytes = source->local_argument_bytes;
     kernel->binding.unset_count = source->unset_count;
     return icd_return(errcode_ret, CL_SUCCESS, kernel);

@@ -13,7 +13,8 @@ struct kernel_binding {
     // complete: buffers have their address and size, images their description, local arguments
     // their offset.
     void *arguments;
-    // For each argument, its buffer or image, or NULL. The kernel holds no reference to them.
+    // For each argument, its buffer or image, or NULL. The references are weak, since the
+    // specification forbids a kernel to keep its arguments alive.
     cl_mem *memory;
     uint64_t local_argument_bytes; // for weft_launch
     uint32_t unset_count;          // arguments that have no value yet
@@ -35,6 +36,9 @@ static inline const struct kernel_binding *kernel_binding(cl_kernel kernel)
 
 // The name of an argument that has no value yet, or NULL.
 const char *kernel_unset_argument(cl_kernel kernel);
+
+// Takes a reference to the buffer or image of an argument that has one, or fails if that is gone.
+cl_int kernel_hold_memory(const struct kernel_binding *kernel, uint32_t index);
 
 // Checks the kernel, and that it has this argument.
 cl_int kernel_check_index(cl_kernel kernel, cl_uint index);

@@ -42,7 +42,11 @@ static cl_int reject_size(cl_kernel kernel, cl_uint index, size_t given, size_t 
 
 static cl_int mark_set(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
-    kernel->binding.memory[index] = memory;
+    if (kernel->binding.memory[index] != memory) {
+        mem_hold_weakly(memory);
+        mem_drop_weakly(kernel->binding.memory[index]);
+        kernel->binding.memory[index] = memory;
+    }
     kernel->binding.unset_count -= !kernel->is_set[index];
     kernel->is_set[index] = true;
     return CL_SUCCESS;
@@ -220,4 +224,12 @@ const char *kernel_unset_argument(cl_kernel kernel)
         if (!kernel->is_set[i])
             return kernel->binding.info->arguments[i].name;
     return NULL;
+}
+
+cl_int kernel_hold_memory(const struct kernel_binding *kernel, uint32_t index)
+{
+    if (counted_try_retain(icd_counted(kernel->memory[index])))
+        return CL_SUCCESS;
+    return reject(CONTAINER_OF(kernel, struct _cl_kernel, binding), index, CL_INVALID_KERNEL_ARGS,
+                  "names a memory object that has been released");
 }

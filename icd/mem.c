@@ -74,7 +74,12 @@ static void destroy(void *handle)
     else if (mem->allocation)
         counted_release(&mem->allocation->counted);
     icd_drop(mem->context);
-    free(mem);
+    mem_drop_weakly(mem);
+}
+
+static void free_handle(struct counted *weak)
+{
+    free(CONTAINER_OF(weak, struct _cl_mem, weak));
 }
 
 cl_mem mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags,
@@ -86,6 +91,7 @@ cl_mem mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flag
     *mem = (struct _cl_mem){.context = icd_hold(context), .type = type, .flags = flags};
     memset(mem + 1, 0, struct_size - sizeof *mem);
     icd_object_init(&mem->object, ICD_MEM, destroy);
+    counted_init(&mem->weak, free_handle);
     return mem;
 }
 

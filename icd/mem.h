@@ -8,6 +8,7 @@ struct svm_record;
 
 struct _cl_mem {
     struct icd_object object;
+    struct counted weak; // keeps this struct, not the object; all other references count as one
     cl_context context;
     cl_mem_object_type type;
     cl_mem_flags flags; // with those that it inherits
@@ -47,6 +48,18 @@ cl_int mem_allocate(cl_mem mem, size_t size, void *host_pointer);
 
 // Gives it a part of its parent's storage.
 void mem_share(cl_mem mem, cl_mem parent, size_t origin, size_t size);
+
+// A weak reference lets the object be destroyed, but keeps its handle from being freed and reused,
+// so that counted_try_retain() can tell. Both accept NULL.
+static inline void mem_hold_weakly(cl_mem mem)
+{
+    counted_retain(mem ? &mem->weak : NULL);
+}
+
+static inline void mem_drop_weakly(cl_mem mem)
+{
+    counted_release(mem ? &mem->weak : NULL);
+}
 
 // Check that `mem` is a memory object, or a buffer, of the context.
 cl_int mem_check_object(cl_mem mem, cl_context context);

@@ -25,6 +25,16 @@ static inline bool counted_is_alive(const struct counted *counted)
     return atomic_load_explicit(&counted->references, memory_order_relaxed) != 0;
 }
 
+// For an object whose memory is still there, though its last reference may have gone.
+static inline bool counted_try_retain(struct counted *counted)
+{
+    uint64_t references = atomic_load_explicit(&counted->references, memory_order_relaxed);
+    while (references &&
+           !atomic_compare_exchange_weak(&counted->references, &references, references + 1))
+        continue;
+    return references != 0;
+}
+
 // Both accept NULL.
 static inline void counted_retain(struct counted *counted)
 {
