@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #define GAP ((size_t)1 << 20)
+// Neighbours merge only if both have huge pages or neither has, so just the large ones get them.
+#define PACKED_HUGE_SIZE ((size_t)16 << 20)
+#define ADVICE_GUARD 102 // MADV_GUARD_INSTALL, which older headers lack
 
 bool pages_map(struct pages *pages, size_t size, enum pages_kind kind)
 {
@@ -26,6 +29,24 @@ bool pages_map(struct pages *pages, size_t size, enum pages_kind kind)
     if (kind != PAGES_SMALL)
         madvise(address, size, kind == PAGES_HUGE ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     *pages = (struct pages){address, size, reserved, reserved_size};
+    return true;
+}
+
+bool pages_map_packed(struct pages *pages, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        return false;
+    size_t page = (size_t)getpagesize();
+    size = pages_round_up(size, page);
+    size_t reserved_size = page + size + page;
+    char *reserved =
+        mmap(NULL, reserved_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED)
+        return false;
+    madvise(reserved, reserved_size, size >= PACKED_HUGE_SIZE ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    madvise(reserved, page, ADVICE_GUARD);
+    madvise(reserved + page + size, page, ADVICE_GUARD);
+    *pages = (struct pages){reserved + page, size, reserved, reserved_size};
     return true;
 }
 

@@ -1,4 +1,4 @@
-// Mappings with an inaccessible gap on each side, so that running off either end faults.
+// Mappings with a gap on each side, so that running off either end faults.
 #pragma once
 
 #include <stdbool.h>
@@ -20,6 +20,11 @@ struct pages {
 };
 
 bool pages_map(struct pages *pages, size_t size, enum pages_kind kind);
+
+// The same, but neighbours merge into one of the mappings that Linux counts and limits. The gaps
+// are one page wide, and fault only from Linux 6.13 on.
+bool pages_map_packed(struct pages *pages, size_t size);
+
 void pages_unmap(struct pages *pages);
 
 // Gives the pages back to the system, so that they next read as zeros. It refuses locked ones.

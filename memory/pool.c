@@ -26,6 +26,9 @@
 #define IDLE_PERIOD CLOCK_SECOND
 #define IDLE_PERIODS 3
 #define SLABS_COMPARED 8 // in search of a slot that needs no clearing
+// A slab between wide gaps takes two of the process's mappings, of which Linux allows about 65,000.
+// Slabs beyond this many are packed.
+#define MOST_SPACED_SLABS 8192
 
 struct slab {
     struct pages pages;
@@ -39,6 +42,7 @@ struct slab {
     uint32_t used;
     uint32_t idle_since; // in periods
     bool persistent;
+    bool is_spaced;
     struct allocation allocations[];
 };
 
@@ -55,6 +59,8 @@ static struct {
     uint32_t period;
     bool sweeping;
 } pool;
+
+static atomic_uint spaced_slabs;
 
 static void forget_sweeper(void)
 {
@@ -103,20 +109,29 @@ static struct slab_layout plan_slab(size_t slot_size, bool persistent)
     if (persistent || slot_size > LARGE_SIZE) {
         size_t first = slot_size >= MEDIUM_SIZE ? next_colour() : 0;
         size_t size = first + slot_size;
-        if (!persistent && size < PAGES_HUGE_SIZE)
-            size = PAGES_HUGE_SIZE;
         return (struct slab_layout){first, slot_size, 1, size,
                                     size >= PAGES_HUGE_SIZE ? PAGES_HUGE : PAGES_SMALL};
     }
     if (slot_size >= MEDIUM_SIZE) {
         size_t first = next_colour();
         size_t stride = slot_size + (size_t)5 * ALIASING_SIZE / 4;
-        size_t size = (slot_size > LARGE_SIZE / 4 ? 2 : 1) * PAGES_HUGE_SIZE;
+        // Huge pages are resident to their end, so what is left after the last slot must be small.
+        size_t huge_pages = slot_size > LARGE_SIZE / 4 * 3 ? 4 : slot_size > LARGE_SIZE / 4 ? 2 : 1;
+        size_t size = huge_pages * PAGES_HUGE_SIZE;
         return (struct slab_layout){first, stride, (size - first) / stride, size, PAGES_HUGE};
     }
     size_t stride = slot_size + (slot_size >= ALIASING_SIZE ? 3 * ALLOCATION_ALIGNMENT : 0);
     size_t size = slot_size < 1024 ? SMALL_SLAB_SIZE / 4 : SMALL_SLAB_SIZE;
     return (struct slab_layout){0, stride, size / stride, size, PAGES_SMALL};
+}
+
+static bool map_pages(struct slab *slab, const struct slab_layout *layout)
+{
+    if (spaced_slabs >= MOST_SPACED_SLABS)
+        return pages_map_packed(&slab->pages, layout->size);
+    slab->is_spaced = pages_map(&slab->pages, layout->size, layout->kind);
+    spaced_slabs += slab->is_spaced;
+    return slab->is_spaced;
 }
 
 static struct slab *map_slab(struct list *home, size_t slot_size, bool persistent)
@@ -125,7 +140,7 @@ static struct slab *map_slab(struct list *home, size_t slot_size, bool persisten
     assert(layout.count > 0 && layout.stride >= slot_size);
     assert(layout.first + (layout.count - 1) * layout.stride + slot_size <= layout.size);
     struct slab *slab = calloc(1, sizeof *slab + layout.count * sizeof *slab->allocations);
-    if (!slab || !pages_map(&slab->pages, layout.size, layout.kind)) {
+    if (!slab || !map_pages(slab, &layout)) {
         free(slab);
         return NULL;
     }
@@ -181,6 +196,7 @@ static void unmap_oldest(struct list *idle)
         pool.usage.persistent -= slab->pages.size;
     lock_release(&pool.lock);
     pages_unmap(&slab->pages);
+    spaced_slabs -= slab->is_spaced;
     free(slab);
     lock_acquire(&pool.lock);
 }
@@ -398,11 +414,7 @@ static struct allocation *retain_next(uintptr_t address, uint32_t *index)
     struct slab *slab = slab_around(address);
     while (slab && !found && *index < slab->count) {
         struct allocation *allocation = &slab->allocations[(*index)++];
-        uint64_t references = allocation->counted.references;
-        while (references && !atomic_compare_exchange_weak(&allocation->counted.references,
-                                                           &references, references + 1))
-            continue;
-        found = references ? allocation : NULL;
+        found = counted_try_retain(&allocation->counted) ? allocation : NULL;
     }
     lock_release(&pool.lock);
     return found;

@@ -5,3 +5,4 @@ target_compile_options(test_memory_ranges PRIVATE -UNDEBUG)
 target_link_options(test_memory_ranges PRIVATE "LINKER:--wrap=malloc")
 
 weft_test(memory_recycling recycling.c)
+weft_test(memory_footprint footprint.c)
