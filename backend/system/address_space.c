@@ -22,7 +22,8 @@ static _Atomic uint64_t handovers;
 // The enum finding of an answer, and above it the `handovers` that came before it.
 static _Atomic uint64_t current;
 
-// The file of totals stays open, since opening it takes several times as long as reading it.
+// The file of totals stays open, since opening it takes several times as long as reading it. The
+// files are a thread's, because those of /proc/self are blank once the first thread has ended.
 static struct {
     struct lock lock; // guards the rest
     int file;
@@ -39,7 +40,7 @@ __attribute__((constructor)) static void initialise(void)
 // A host that has closed its standard streams expects to get their numbers back.
 static int open_totals(void)
 {
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    int file = open("/proc/thread-self/statm", O_RDONLY | O_CLOEXEC);
     if (file < 0 || file > STDERR_FILENO)
         return file;
     int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -48,12 +49,12 @@ static int open_totals(void)
 }
 
 // The host may have closed the descriptor and reused its number, or forked.
-static bool keep_totals_open(void)
+static bool keep_totals_open(bool anew)
 {
     struct stat status;
     bool is_ours = kept.process && !fstat(kept.file, &status) && status.st_dev == kept.device &&
                    status.st_ino == kept.inode;
-    if (is_ours && kept.process == getpid())
+    if (is_ours && !anew && kept.process == getpid())
         return true;
     if (is_ours)
         close(kept.file);
@@ -76,16 +77,25 @@ struct totals {
     uint64_t signature; // changes with the mapped pages and with the writable ones; 0 when unknown
 };
 
+// False also when the thread that opened the file has ended, which leaves an error or zeros.
+static bool read_kept(char *text, size_t room, bool anew)
+{
+    ssize_t size = keep_totals_open(anew) ? pread(kept.file, text, room - 1, 0) : -1;
+    if (size <= 0)
+        return false;
+    text[size] = '\0';
+    return text[0] != '0';
+}
+
 static struct totals read_totals(void)
 {
     enum { MAPPED = 0, WRITABLE = 5 };
     char text[160];
     lock_acquire(&kept.lock);
-    ssize_t size = keep_totals_open() ? pread(kept.file, text, sizeof text - 1, 0) : -1;
+    bool is_known = read_kept(text, sizeof text, false) || read_kept(text, sizeof text, true);
     lock_release(&kept.lock);
-    if (size <= 0)
+    if (!is_known)
         return (struct totals){UINT64_MAX, 0};
-    text[size] = '\0';
     uint64_t pages[WRITABLE + 1];
     char *rest = text;
     for (int i = 0; i <= WRITABLE; i++)
@@ -136,7 +146,7 @@ static enum finding scan_mappings(int file)
 // A value for `latest`.
 static uint64_t examine_mappings(uint64_t signature)
 {
-    int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    int file = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return FINDING_LARGE;
     enum finding finding = scan_mappings(file);
