@@ -23,6 +23,8 @@
 // locks far past its end are claims.
 #define USAGE_LOCK 0
 
+static atomic_bool has_stopped_writing;
+
 static const char *folder(void)
 {
     static atomic_flag noted = ATOMIC_FLAG_INIT;
@@ -123,14 +125,24 @@ static void count_bytes(uint64_t added)
     cache_unclaim(descriptor);
 }
 
+void cache_stop_writing(void)
+{
+    has_stopped_writing = true;
+}
+
+bool cache_is_writable(void)
+{
+    return folder() && !has_stopped_writing;
+}
+
 static bool write_file(struct digest key, const char *suffix, struct bytes contents,
                        struct bytes trailer)
 {
     char path[PATH_MAX];
     char temporary[PATH_MAX];
     uint64_t size = contents.size + trailer.size;
-    if (!cache_path(key, suffix, path) || !cache_path(key, ".XXXXXX", temporary) ||
-        size > cache_folder_limit() / 2)
+    if (has_stopped_writing || !cache_path(key, suffix, path) ||
+        !cache_path(key, ".XXXXXX", temporary) || size > cache_folder_limit() / 2)
         return false;
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     bool written = descriptor >= 0 && file_write_descriptor(descriptor, contents) &&

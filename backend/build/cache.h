@@ -1,7 +1,7 @@
 // The disk cache. It is optional: whatever goes wrong, a read misses and a write is dropped.
 //
-// An entry is a file named by its key. It holds its contents and then a checksum, so that an entry
-// with a shared object can be loaded where it lies.
+// An entry is a file named by its key. It holds its contents and then a checksum, so that profilers
+// can read an entry with a shared object where it lies.
 #pragma once
 
 #include "support/digest.h"
@@ -17,6 +17,10 @@ bool cache_write(struct digest key, const char *suffix, struct bytes contents);
 
 // A file with no checksum, for other programs to read.
 void cache_write_plain(struct digest key, const char *suffix, struct bytes contents);
+
+// Drops every later write of this process.
+void cache_stop_writing(void);
+bool cache_is_writable(void);
 
 // Waits until no other thread or process is making this entry. Read it again afterwards.
 int cache_claim(struct digest key);

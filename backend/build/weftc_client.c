@@ -1,10 +1,12 @@
 #include "backend/build/weftc_client.h"
 
+#include "backend/build/cache.h"
 #include "backend/build/weftc_process.h"
 #include "backend/system/machine.h"
 #include "support/counted.h"
 #include "support/cpu.h"
 #include "support/list.h"
+#include "support/log.h"
 #include "support/settings.h"
 
 #include <dlfcn.h>
@@ -79,6 +81,22 @@ __attribute__((constructor)) static void find_program(void)
     snprintf(name, sizeof program_path - (size_t)(name - program_path), "weftc");
 }
 
+static struct digest read_identity(void)
+{
+    char start[4096] = {0}; // has the build id
+    int descriptor = open(program_path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? 0 : read(descriptor, start, sizeof start);
+    if (descriptor >= 0)
+        close(descriptor);
+    struct digest found = digest_of((struct bytes){start, size > 0 ? (size_t)size : 0});
+    // A driver that outlives an upgrade must not take what the new one has cached.
+    uint64_t version = WEFT_PROTOCOL_VERSION;
+    found = digest_extend(found, &version, sizeof version);
+    const struct cpu *cpu = cpu_get();
+    found = digest_extend(found, cpu->isa, strlen(cpu->isa));
+    return digest_extend(found, cpu->features, strlen(cpu->features));
+}
+
 static void set_up(void)
 {
     seconds_allowed =
@@ -86,17 +104,7 @@ static void set_up(void)
     memory_allowed =
         (uint64_t)settings_integer("WEFT_COMPILE_MEMORY", 64, INT_MAX, DEFAULT_MEBIBYTES) << 20;
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-
-    char start[4096] = {0}; // has the build id
-    int descriptor = open(program_path, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0) {
-        ssize_t size = read(descriptor, start, sizeof start);
-        identity = digest_of((struct bytes){start, size > 0 ? (size_t)size : 0});
-        close(descriptor);
-    }
-    const struct cpu *cpu = cpu_get();
-    identity = digest_extend(identity, cpu->isa, strlen(cpu->isa));
-    identity = digest_extend(identity, cpu->features, strlen(cpu->features));
+    identity = read_identity();
 }
 
 struct digest weftc_client_identity(void)
@@ -150,18 +158,34 @@ static void write_failure(struct wire_writer *reply, const char *what, const cha
     free(log);
 }
 
-static bool exchange(struct weftc_process *process, const struct bytes *parts, size_t count,
-                     struct wire_writer *reply)
+// Returns NULL, or why there is no answer.
+static const char *exchange(struct weftc_process *process, const struct bytes *parts, size_t count,
+                            struct wire_writer *reply)
 {
     reply->size = 0;
-    return wire_send(process->socket, parts, count) && wire_receive(process->socket, reply);
+    errno = 0;
+    if (!wire_send(process->socket, parts, count) || !wire_receive(process->socket, reply))
+        return errno == EPIPE || errno == ECONNRESET
+                   ? "it was killed as it started, or a library that it needs is missing"
+                   : "it exited or was killed";
+    struct wire_reader reader = {.rest = wire_written(reply)};
+    return reply->size == sizeof(uint64_t) ? strsignal((int)wire_get_number(&reader)) : NULL;
+}
+
+// Every key names the weftc that this process found first, so another's work must not be kept.
+static void check_identity(void)
+{
+    if (cache_is_writable() && !digest_equal(read_identity(), identity)) {
+        log_note("%s has been replaced, so this process adds no more to the cache", program_path);
+        cache_stop_writing();
+    }
 }
 
 static void ask_process(struct weftc_process *process, const struct bytes *parts, size_t count,
                         struct wire_writer *reply)
 {
     // An idle process may have exited meanwhile. That is no error, and a new one starts below.
-    if (weftc_process_is_open(process) && exchange(process, parts, count, reply))
+    if (weftc_process_is_open(process) && !exchange(process, parts, count, reply))
         return;
     weftc_process_stop(process);
     if (reply->failed)
@@ -174,8 +198,14 @@ static void ask_process(struct weftc_process *process, const struct bytes *parts
         reply->failed = true;
     else if (error)
         write_failure(reply, "could not be started", strerrordesc_np(error));
-    else if (!exchange(process, parts, count, reply))
-        write_failure(reply, "stopped without an answer", weftc_process_stop(process));
+    if (error)
+        return;
+    check_identity();
+    const char *problem = exchange(process, parts, count, reply);
+    if (problem) {
+        weftc_process_stop(process);
+        write_failure(reply, "stopped without an answer", problem);
+    }
 }
 
 bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,

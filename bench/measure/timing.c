@@ -21,6 +21,21 @@ double timing_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+// Weft's compiler is not a child of its host, and names the host in its environment.
+static bool serves_us(const char *status_path)
+{
+    char path[64], mark[32], text[256];
+    snprintf(path, sizeof path, "%.*s/environ", (int)(strrchr(status_path, '/') - status_path),
+             status_path);
+    size_t length = (size_t)snprintf(mark, sizeof mark, "HOST_PROCESS=%d", getpid()) + 1;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    size_t size = fread(text, 1, sizeof text, file);
+    fclose(file);
+    return memmem(text, size, mark, length);
+}
+
 static bool is_busy_child(const char *status_path)
 {
     char line[512], state;
@@ -32,7 +47,7 @@ static bool is_busy_child(const char *status_path)
     fclose(file);
     // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote the number
     return after_name && sscanf(after_name, ") %c %d", &state, &parent) == 2 &&
-           parent == getpid() && (state == 'R' || state == 'D');
+           (state == 'R' || state == 'D') && (parent == getpid() || serves_us(status_path));
 }
 
 static bool any_child_is_busy(void)

@@ -15,6 +15,7 @@
 //           and for an executable: variables, [shard], [kernel]
 //   KERNEL  an ELF shared object
 //   SPIRV   valid?, [specialisation constant's id, Boolean?, size, offset in the module]
+//           or, from a weftc that crashes, the number of the signal alone
 // variables: size, bytes in the global address space, leading bytes, [offset, offset it points to]
 // shard:    bitcode with some of the kernels, or nothing to mean the binary's own bitcode
 // kernel:   shard index, name, attributes, argument block size, required local size (3),
@@ -24,7 +25,10 @@
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
-#define WEFT_PROTOCOL_VERSION 4
+#define WEFT_PROTOCOL_VERSION 5
+
+// In the environment of `weftc --serve`: the id of the process that it serves.
+#define WEFT_HOST_VARIABLE "HOST_PROCESS"
 
 // What diagnostics and line tables call the program's own text.
 #define WEFT_SOURCE_NAME "<source>"

@@ -8,6 +8,7 @@
 
 #include <llvm-c/ErrorHandling.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -16,6 +17,7 @@
 
 #define DRIVER STDIN_FILENO
 #define IDLE_MILLISECONDS 30000
+#define ADOPTED_IDLE_MILLISECONDS 500
 #define WATCH_MILLISECONDS 50
 // After a request that took more, it is better to leave than to sit on the memory.
 #define KEPT_BYTES (UINT64_C(768) << 20)
@@ -54,8 +56,31 @@ _Noreturn static void give_up(const char *reason)
     _exit(EXIT_FAILURE);
 }
 
+static struct sigaction actions_before[NSIG];
+
+// The driver is not our parent, so only we can tell it how we ended.
+static void on_crash(int number)
+{
+    uint64_t record = (uint64_t)number;
+    if (!pthread_mutex_trylock(&reply_lock) && !replied)
+        wire_send(DRIVER, &(struct bytes){(const char *)&record, sizeof record}, 1);
+    sigaction(number, &actions_before[number], NULL);
+    raise(number);
+}
+
+static void report_crashes(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGXCPU};
+    struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+        sigaction(crashes[i], &action, &actions_before[crashes[i]]);
+}
+
 static void *work(void *argument)
 {
+    static char signal_stack[64 << 10]; // for when the thread's own overflows
+    stack_t stack_before;
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &stack_before);
     struct request *request = argument;
     if (request->background) // on Linux, this is for the calling thread alone
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
@@ -76,6 +101,7 @@ static void *work(void *argument)
     fclose(log_stream);
     free(log);
     free(answer.data);
+    sigaltstack(&stack_before, NULL);
     eventfd_write(request->finished, 1);
     return NULL;
 }
@@ -135,13 +161,22 @@ static void serve(struct bytes record, int finished)
     pthread_join(thread, NULL);
 }
 
+// A host that has adopted us, as a subreaper does, may be waiting for all of its children to end.
+static int idle_milliseconds(void)
+{
+    const char *host = getenv(WEFT_HOST_VARIABLE);
+    bool is_adopted = host && strtol(host, NULL, 10) == getppid();
+    return is_adopted ? ADOPTED_IDLE_MILLISECONDS : IDLE_MILLISECONDS;
+}
+
 int server_run(void)
 {
+    report_crashes();
     LLVMInstallFatalErrorHandler(give_up);
     int finished = eventfd(0, EFD_CLOEXEC);
     struct pollfd driver = {DRIVER, POLLIN, 0};
     bool open = finished >= 0;
-    while (open && poll(&driver, 1, IDLE_MILLISECONDS) != 0) {
+    while (open && poll(&driver, 1, idle_milliseconds()) != 0) {
         struct wire_writer record = {0};
         open = wire_receive(DRIVER, &record);
         if (open)

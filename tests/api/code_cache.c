@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -238,19 +239,8 @@ TEST(processes_that_share_a_cache_compile_each_kernel_once)
 // A weftc that this process started, or 0.
 static pid_t compiler_process(void)
 {
-    glob_t processes;
     pid_t found = 0;
-    glob("/proc/[0-9]*/stat", 0, NULL, &processes);
-    for (size_t i = 0; i < processes.gl_pathc; i++) {
-        char text[256] = "";
-        FILE *file = fopen(processes.gl_pathv[i], "r");
-        const char *name = file && fgets(text, sizeof text, file) ? strstr(text, "(weftc) ") : NULL;
-        if (name && name[8] != 'Z' && strtol(name + 10, NULL, 10) == getpid())
-            found = (pid_t)strtol(text, NULL, 10);
-        if (file)
-            fclose(file);
-    }
-    globfree(&processes);
+    harness_list_compilers(&found, 1);
     return found;
 }
 
@@ -263,11 +253,39 @@ static void *kill_compiler(void *unused)
     return unused;
 }
 
+static bool has_threads(pid_t process)
+{
+    char path[64];
+    struct stat status;
+    snprintf(path, sizeof path, "/proc/%d/task", process);
+    return !stat(path, &status) && status.st_nlink > 3;
+}
+
+// Once it is at work on a request, which gets a thread of its own.
+static void *crash_compiler(void *unused)
+{
+    pid_t process;
+    while (!(process = compiler_process()) || !has_threads(process))
+        usleep(1000);
+    kill(process, SIGXCPU);
+    return unused;
+}
+
+CHILD_TEST(compiler_crashes)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    pthread_t killer;
+    pthread_create(&killer, NULL, crash_compiler, NULL);
+    check_build_fails(endless_source, "stopped without an answer: CPU time limit exceeded");
+    pthread_join(killer, NULL);
+    check_answer(14);
+}
+
 CHILD_TEST(compiler_is_killed)
 {
     pthread_t killer;
     pthread_create(&killer, NULL, kill_compiler, NULL);
-    check_build_fails(endless_source, "stopped without an answer: Killed");
+    check_build_fails(endless_source, "was killed");
     pthread_join(killer, NULL);
     check_answer(10);
     // While it is idle, nothing is lost.
@@ -287,6 +305,7 @@ CHILD_TEST(compiler_passes_a_limit)
 TEST(a_build_fails_with_its_compiler_and_the_next_works)
 {
     harness_check_child("compiler_is_killed", NULL);
+    harness_check_child("compiler_crashes", NULL);
     harness_check_child("compiler_passes_a_limit",
                         (const char *[]){"WEFT_COMPILE_SECONDS=1", "LIMIT=more than 1 s", NULL});
     harness_check_child(
@@ -308,6 +327,47 @@ TEST(a_missing_compiler_is_named)
         harness_command((const char *[]){"cp", WEFT_BUILD_DIR "/libweft.so", copy, NULL}, NULL);
     free(outcome.output);
     harness_check_child("compiler_is_missing", (const char *[]){setting, NULL});
+}
+
+// A script stands for each build of weftc.
+static void install_compiler(const char *folder, int build)
+{
+    char path[512], text[512];
+    snprintf(path, sizeof path, "%s/weftc", folder);
+    snprintf(text, sizeof text, "#!/bin/sh\n# build %d\nexec '%s/weftc' --serve\n", build,
+             WEFT_BUILD_DIR);
+    unlink(path);
+    harness_write_file(path, text);
+    CHECK(!chmod(path, S_IRWXU));
+}
+
+CHILD_TEST(compiler_is_replaced)
+{
+    const char *folder = getenv("FOLDER");
+    install_compiler(folder, 1);
+    check_answer(60);
+    CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
+    install_compiler(folder, 2);
+    check_answer(61);
+}
+
+TEST(a_new_compiler_adds_nothing_under_the_keys_of_the_old)
+{
+    char vendors[512], folder[512], cache[512];
+    char *copy = vendors + snprintf(vendors, sizeof vendors, "OCL_ICD_VENDORS=");
+    snprintf(copy, 400, "%s/upgraded/libweft.so", harness_scratch());
+    snprintf(folder, sizeof folder, "FOLDER=%s/upgraded", harness_scratch());
+    snprintf(cache, sizeof cache, "WEFT_CACHE_DIR=%s/upgraded-cache", harness_scratch());
+    const char *install[] = {"install", "-D", WEFT_BUILD_DIR "/libweft.so", copy, NULL};
+    free(harness_command(install, NULL).output);
+    // Each run starts with the first build, and must compile again what the second one made.
+    for (int run = 0; run < 2; run++) {
+        struct harness_outcome outcome = harness_spawn(
+            "compiler_is_replaced", (const char *[]){vendors, folder, cache, "WEFT_LOG=1", NULL});
+        CHECK_THAT(outcome.status == 0, "%s", outcome.output);
+        CHECK_EQUAL(count_in(outcome.output, "compiled kernel"), 2 - run);
+        free(outcome.output);
+    }
 }
 
 CHILD_TEST(host_is_careless)
@@ -340,6 +400,7 @@ static void reap_children(int signal_number)
 // With no SA_RESTART, so that the signal also interrupts the driver's system calls.
 CHILD_TEST(host_reaps_every_child)
 {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_children}, NULL);
     check_answer(50);
     kill_compiler(NULL);
@@ -353,6 +414,45 @@ CHILD_TEST(host_reaps_every_child)
 TEST(hosts_may_reap_the_compiler)
 {
     harness_check_child("host_reaps_every_child", (const char *[]){"WEFT_CACHE_SIZE=0", NULL});
+}
+
+static atomic_int child_signals;
+
+static void count_signal(int number)
+{
+    (void)number;
+    child_signals++;
+}
+
+CHILD_TEST(host_counts_its_children)
+{
+    signal(SIGCHLD, count_signal);
+    check_answer(53);
+    CHECK(compiler_process());
+    CHECK(waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
+    CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
+    CHECK(!child_signals || harness_emulator());
+}
+
+CHILD_TEST(subreaper_waits_for_every_child)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    check_answer(54);
+    alarm(20); // less than the compiler's usual idle time
+    while (wait(NULL) > 0)
+        continue;
+    alarm(0);
+    check_answer(55);
+    // The driver leaves no zombie to a host that does not wait.
+    CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
+    CHECK(waitpid(-1, NULL, WNOHANG) < 0);
+}
+
+TEST(hosts_may_wait_for_all_of_their_children)
+{
+    harness_check_child("host_counts_its_children", (const char *[]){"WEFT_CACHE_SIZE=0", NULL});
+    harness_check_child("subreaper_waits_for_every_child",
+                        (const char *[]){"WEFT_CACHE_SIZE=0", NULL});
 }
 
 CHILD_TEST(host_forks)

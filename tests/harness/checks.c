@@ -9,6 +9,21 @@
 // CUnit's tallies are not thread-safe.
 static pthread_mutex_t tally_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static void lock_tally(void)
+{
+    pthread_mutex_lock(&tally_lock);
+}
+
+static void unlock_tally(void)
+{
+    pthread_mutex_unlock(&tally_lock);
+}
+
+__attribute__((constructor)) static void allow_checks_after_a_fork(void)
+{
+    pthread_atfork(lock_tally, unlock_tally, unlock_tally);
+}
+
 bool harness_check(bool holds, const char *file, int line, const char *format, ...)
 {
     char message[8192] = "";

@@ -15,6 +15,7 @@
 #include <CUnit/CUnit.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -98,6 +99,9 @@ struct harness_outcome harness_spawn(const char *test, const char *const *settin
 
 // The same, and checks that the child passes.
 void harness_check_child(const char *test, const char *const *settings);
+
+// Lists up to `limit` of the weftc processes that serve this one, and returns how many it found.
+int harness_list_compilers(pid_t *processes, int limit);
 
 // The program that runs AArch64 programs when this one is emulated, or NULL. harness_command()
 // puts it before those that need it.

@@ -1,7 +1,11 @@
 #include "tests/harness/harness.h"
 
+#include "compiler/abi/protocol.h"
+
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,4 +142,25 @@ void harness_check_child(const char *test, const char *const *settings)
     CHECK_THAT(outcome.status == 0, "%s (%s) ended with status %d:\n%s", test,
                settings && *settings ? *settings : "no settings", outcome.status, outcome.output);
     free(outcome.output);
+}
+
+// A process that has ended has no environment.
+int harness_list_compilers(pid_t *processes, int limit)
+{
+    char mark[32], text[256];
+    size_t length = (size_t)snprintf(mark, sizeof mark, WEFT_HOST_VARIABLE "=%d", getpid()) + 1;
+    glob_t found = {0};
+    glob("/proc/[0-9]*/environ", GLOB_NOSORT, NULL, &found);
+    int count = 0;
+    for (size_t i = 0; i < found.gl_pathc && count < limit; i++) {
+        int file = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        ssize_t size = read(file, text, sizeof text);
+        close(file);
+        if (size > 0 && memmem(text, (size_t)size, mark, length))
+            processes[count++] = (pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+    }
+    globfree(&found);
+    return count;
 }

@@ -1,5 +1,7 @@
 #include "tests/soak/footprint.h"
 
+#include "tests/harness/harness.h"
+
 #include <glob.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -67,29 +69,10 @@ struct footprint footprint_of_host(void)
     return footprint;
 }
 
-int footprint_list_compilers(pid_t *processes, int limit)
-{
-    static const char name[] = "(weftc) ";
-    glob_t found = {0};
-    glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &found);
-    int count = 0;
-    for (size_t i = 0; i < found.gl_pathc && count < limit; i++) {
-        pid_t process = (pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
-        char line[256];
-        read_line(process, "stat", line, sizeof line);
-        // The state's letter follows the name, and then the parent.
-        const char *match = strstr(line, name);
-        if (match && strtol(match + sizeof name, NULL, 10) == getpid())
-            processes[count++] = process;
-    }
-    globfree(&found);
-    return count;
-}
-
 struct footprint footprint_of_compilers(void)
 {
     pid_t processes[64];
-    int count = footprint_list_compilers(processes, sizeof processes / sizeof *processes);
+    int count = harness_list_compilers(processes, sizeof processes / sizeof *processes);
     struct footprint most = {0};
     for (int i = 0; i < count; i++) {
         struct footprint one = footprint_of(processes[i]);

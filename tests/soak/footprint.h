@@ -17,8 +17,5 @@ struct footprint {
 
 struct footprint footprint_of_host(void);
 
-// Lists this process's children that are weftc, and returns how many there are.
-int footprint_list_compilers(pid_t *processes, int limit);
-
-// The most that any of them holds.
+// The most that any weftc of this process holds.
 struct footprint footprint_of_compilers(void);

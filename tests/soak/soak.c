@@ -167,7 +167,7 @@ static void run_phase(struct run *run, struct soak_totals *totals)
 static void kill_compilers(void)
 {
     pid_t processes[64];
-    for (int i = footprint_list_compilers(processes, COUNT_OF(processes)); i-- > 0;)
+    for (int i = harness_list_compilers(processes, COUNT_OF(processes)); i-- > 0;)
         kill(processes[i], SIGKILL);
 }
 
