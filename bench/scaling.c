@@ -18,6 +18,8 @@
 #define LEAST_MEBIBYTES 0.5 // below this, memory is noise
 #define REPEATS 3
 
+static const char count_source[] = "kernel void count(global int *sum) { atomic_inc(sum); }";
+
 struct rig {
     cl_device_id device;
     cl_context context;
@@ -91,8 +93,7 @@ static struct rig open_rig(bool on_sub_device, long salt)
         clCreateSubDevices(rig.device, one_unit, 1, &rig.device, NULL);
     rig.context = clCreateContext(NULL, 1, &rig.device, NULL, NULL, NULL);
     rig.queue = new_queue(&rig, true);
-    rig.count = clCreateKernel(
-        build(&rig, "kernel void count(global int *sum) { atomic_inc(sum); }"), "count", NULL);
+    rig.count = clCreateKernel(build(&rig, count_source), "count", NULL);
     rig.counter = clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0}, NULL);
     CALL(clSetKernelArg(rig.count, 0, sizeof(cl_mem), &rig.counter));
     CALL(clReleaseEvent(launch(rig.queue, rig.count, NULL)));
@@ -166,6 +167,15 @@ static void buffers(const struct rig *rig, int size)
     cl_mem *made = calloc(size, sizeof(cl_mem));
     for (int i = 0; i < size; i++)
         made[i] = clCreateBuffer(rig->context, 0, 4 + i % 64 * 64, NULL, NULL);
+    use_and_release(rig, made, size);
+}
+
+// Of 1.1 MB, too large to share a slab. Only the first page of each is touched.
+static void large_buffers(const struct rig *rig, int size)
+{
+    cl_mem *made = calloc(size, sizeof(cl_mem));
+    for (int i = 0; i < size; i++)
+        REQUIRE(made[i] = clCreateBuffer(rig->context, 0, 1100000, NULL, NULL));
     use_and_release(rig, made, size);
 }
 
@@ -246,6 +256,23 @@ static void launch_all(const struct rig *rig, int size)
     build_and_launch(rig, size, size);
 }
 
+// ---- Loaded kernels. Each program loads its own copy of the code, which comes from the cache.
+
+static void loaded_kernels(const struct rig *rig, int size)
+{
+    cl_kernel *made = calloc(size, sizeof(cl_kernel));
+    for (int i = 0; i < size; i++) {
+        cl_program program = build(rig, count_source);
+        made[i] = clCreateKernel(program, "count", NULL);
+        CALL(clSetKernelArg(made[i], 0, sizeof(cl_mem), &rig->counter));
+        CALL(clReleaseEvent(launch(rig->queue, made[i], NULL)) | clReleaseProgram(program));
+    }
+    take_count(rig, rig->counter, size);
+    for (int i = 0; i < size; i++)
+        CALL(clReleaseKernel(made[i]));
+    free(made);
+}
+
 // ---- Measuring
 
 static const struct scaling_case {
@@ -262,12 +289,14 @@ static const struct scaling_case {
     {.name = "many_queues", many_queues, 10000},
     {.name = "sub_device_queues", many_queues, 10000, .on_sub_device = true},
     {.name = "buffers", buffers, 10000},
+    {.name = "large_buffers", large_buffers, 4000},
     {.name = "sub_buffers", sub_buffers, 10000},
     {.name = "shared_allocations", shared_allocations, 10000},
     {.name = "maps_of_one_buffer", maps_of_one_buffer, 3000},
     {.name = "kernels_built", build_only, 400, .compiles = true},
     {.name = "kernels_launched", launch_all, 50, .compiles = true},
     {.name = "kernels_from_cache", launch_all, 50},
+    {.name = "loaded_kernels", loaded_kernels, 2000},
 };
 
 // In a process of its own, so that its peak memory is its own.
