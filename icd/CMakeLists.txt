@@ -8,6 +8,8 @@ find_library(HWLOC_LIBRARY hwloc REQUIRED)
 add_library(weft SHARED)
 target_link_libraries(weft PRIVATE weft_icd weft_backend weft_memory weft_support
                                    ${HWLOC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+# Kernels may call libm, which the loader looks for in the process.
+target_link_libraries(weft PRIVATE -Wl,--push-state,--no-as-needed,-lm,--pop-state)
 # nodelete: workers and signal handlers outlive a dlclose.
 target_link_options(weft PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"

@@ -17,9 +17,6 @@ static enum weft_bounds_mode default_bounds;
 static uint32_t default_width, skipped, verify;
 static _Atomic uint32_t program_count;
 
-// Programs whose last reference went on a thread that may not unload code.
-static struct built_program *_Atomic dead;
-
 static void (*unload)(struct built_kernel *kernel);
 
 void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel))
@@ -274,18 +271,8 @@ static void destroy(struct built_program *program)
     free(program);
 }
 
-static void destroy_dead(void)
-{
-    for (struct built_program *program = atomic_exchange(&dead, NULL), *next; program;
-         program = next) {
-        next = program->next_dead;
-        destroy(program);
-    }
-}
-
 struct built_program *built_program_create(struct wire_writer *record)
 {
-    destroy_dead();
     struct built_program *program = calloc(1, sizeof *program);
     if (!program)
         return NULL;
@@ -325,14 +312,4 @@ void built_program_release(struct built_program *program)
 {
     if (program && atomic_fetch_sub(&program->references, 1) == 1)
         destroy(program);
-    destroy_dead();
-}
-
-void built_program_release_deferred(struct built_program *program)
-{
-    if (atomic_fetch_sub(&program->references, 1) != 1)
-        return;
-    program->next_dead = atomic_load(&dead);
-    while (!atomic_compare_exchange_weak(&dead, &program->next_dead, program))
-        continue;
 }

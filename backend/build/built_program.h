@@ -72,7 +72,6 @@ struct built_program {
     struct built_kernel **by_name;
     size_t kernel_count;
     struct stray_line *_Atomic stray_lines; // grows by compare-and-swap at its end
-    struct built_program *next_dead;
 };
 
 // Takes over `record`, a reply whose status is WEFT_STATUS_DONE. Returns NULL when it is malformed,
@@ -98,9 +97,5 @@ static inline struct built_program *built_program_retain(struct built_program *p
     return program;
 }
 
-// The last release unloads the code, so a worker must not call this. Accepts NULL.
+// The last release unloads the code. Accepts NULL.
 void built_program_release(struct built_program *program);
-
-// Never unloads code. After the last release, the next thread to create or release any program
-// destroys this one.
-void built_program_release_deferred(struct built_program *program);

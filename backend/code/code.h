@@ -77,7 +77,6 @@ void code_end_turn(const struct code *code, struct code_turn turn, uint64_t item
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds);
 
 void code_retain(const struct code *code);
-// Any thread may call it: a worker never unloads code itself.
 void code_release(const struct code *code);
 
 // From a constructor: what all checked code calls.

@@ -2,15 +2,12 @@
 
 #include "backend/build/cache.h"
 #include "backend/build/weftc_client.h"
+#include "backend/code/loader.h"
 #include "compiler/abi/optimisations.h"
 #include "support/clock.h"
-#include "support/file.h"
-#include "support/lock.h"
 #include "support/log.h"
 #include "support/trace.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +16,9 @@
 #define CODE_SUFFIX ".so"
 
 static const struct weft_hooks *hooks;
-static struct lock hooks_lock; // guards the copies of them in libraries
 
 void code_set_hooks(const struct weft_hooks *given)
 {
-    lock_guard_fork(&hooks_lock);
     hooks = given;
 }
 
@@ -123,7 +118,8 @@ bool code_object_is_worth_preparing(const struct built_kernel *kernel,
                                     const struct weft_variant *variant)
 {
     char path[PATH_MAX];
-    return cache_path(code_object_key(kernel, variant), CODE_SUFFIX, path) && access(path, F_OK);
+    return cache_is_writable() && cache_path(code_object_key(kernel, variant), CODE_SUFFIX, path) &&
+           access(path, F_OK);
 }
 
 void code_object_prepare(const struct built_kernel *kernel, const struct weft_variant *variant)
@@ -135,44 +131,18 @@ void code_object_prepare(const struct built_kernel *kernel, const struct weft_va
     free(file.storage.data);
 }
 
-// dlopen() takes a path that it has seen for the library that it loaded then. So each path spells a
-// serial number, in steps that lead nowhere. It has the process id since debuggers open it too.
-static void name_descriptor(int descriptor, char path[PATH_MAX])
-{
-    static _Atomic uint64_t serial;
-    char *end = path + snprintf(path, PATH_MAX, "/proc/%d/fd/", getpid());
-    for (uint64_t bits = ++serial; bits; bits >>= 1)
-        end = stpcpy(end, bits & 1 ? "./" : "/");
-    snprintf(end, 16, "%d", descriptor);
-}
-
 static bool open_library(struct code_object *object, const struct object_file *file, char **error)
 {
     char path[PATH_MAX];
-    if (file->on_disk && cache_path(file->key, CODE_SUFFIX, path))
-        object->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (object->library)
-        return true;
-    // There is no cache, or it is mounted noexec, or the entry has just been trimmed.
-    int descriptor = file_in_memory("weft-kernel", file->image);
-    if (descriptor < 0) {
-        set_error(error, "cannot load its code: ", strerrordesc_np(errno));
-        return false;
-    }
-    name_descriptor(descriptor, path);
-    object->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!object->library)
-        set_error(error, "cannot load its code: ", dlerror());
-    if (object->kernel->program->debug)
-        object->debug_descriptor = descriptor;
-    else
-        close(descriptor);
+    bool has_path = file->on_disk && cache_path(file->key, CODE_SUFFIX, path);
+    object->library = loader_open(file->image, has_path ? path : NULL, hooks, error);
     return object->library;
 }
 
 static void log_optimisations(const struct code_object *object)
 {
-    const uint32_t *applied = log_enabled() ? dlsym(object->library, WEFT_APPLIED_SYMBOL) : NULL;
+    const uint32_t *applied =
+        log_enabled() ? loader_find(object->library, WEFT_APPLIED_SYMBOL) : NULL;
     if (!applied || !*applied)
         return;
     char names[WEFT_OPT_COUNT * 32], *end = names;
@@ -186,15 +156,16 @@ static bool find_entries(struct code_object *object, char **error)
 {
     const struct built_program *program = object->kernel->program;
     object->code = (struct code){
-        .run = (weft_run_function *)dlsym(object->library, WEFT_RUN_SYMBOL),
-        .arena_bytes = (weft_arena_bytes_function *)dlsym(object->library, WEFT_ARENA_BYTES_SYMBOL),
-        .tile = dlsym(object->library, WEFT_TILE_SYMBOL),
+        .run = (weft_run_function *)loader_find(object->library, WEFT_RUN_SYMBOL),
+        .arena_bytes =
+            (weft_arena_bytes_function *)loader_find(object->library, WEFT_ARENA_BYTES_SYMBOL),
+        .tile = loader_find(object->library, WEFT_TILE_SYMBOL),
         .info = &object->kernel->info,
         .bounds = program->bounds,
         .program_serial = program->serial,
         .flushes_denormals = program->flushes_denormals,
     };
-    const uint32_t *rival_width = dlsym(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
+    const uint32_t *rival_width = loader_find(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
     if (object->code.run && object->code.arena_bytes && object->code.tile && rival_width) {
         object->rival_width = *rival_width;
         log_optimisations(object);
@@ -204,22 +175,10 @@ static bool find_entries(struct code_object *object, char **error)
     return false;
 }
 
-// Programs of the same source share a library, which may be running already.
-static void set_hooks(struct weft_hooks *own)
-{
-    lock_acquire(&hooks_lock);
-    if (!own->fail)
-        *own = *hooks;
-    lock_release(&hooks_lock);
-}
-
 static bool connect_checks(struct code_object *object)
 {
-    struct weft_hooks *own = dlsym(object->library, WEFT_HOOKS_SYMBOL);
-    if (own)
-        set_hooks(own);
-    const struct weft_footprint_program *footprint = dlsym(object->library, WEFT_FOOTPRINT_SYMBOL);
-    dlerror(); // the host must not find an error of ours there
+    const struct weft_footprint_program *footprint =
+        loader_find(object->library, WEFT_FOOTPRINT_SYMBOL);
     object->code.tests_footprints = footprint && (object->variant.verify & WEFT_VERIFY_FOOTPRINTS);
     return fit_init(&object->fit, footprint, object->kernel->info.name);
 }
@@ -234,11 +193,8 @@ struct code_object *code_object_create(struct built_kernel *kernel,
     if (obtain(kernel, variant, effort, &file, error))
         object = malloc(sizeof *object);
     if (object) {
-        *object = (struct code_object){.kernel = kernel,
-                                       .debug_descriptor = -1,
-                                       .size = file.image.size,
-                                       .variant = *variant,
-                                       .profile.closed = true};
+        *object = (struct code_object){
+            .kernel = kernel, .size = file.image.size, .variant = *variant, .profile.closed = true};
         if (!open_library(object, &file, error) || !find_entries(object, error) ||
             !connect_checks(object)) {
             code_object_free_all(object);
@@ -277,10 +233,7 @@ void code_object_free_all(struct code_object *list)
         struct code_object *next = list->next;
         code_object_free_all(list->trial.rival);
         fit_destroy(&list->fit);
-        if (list->library)
-            dlclose(list->library);
-        if (list->debug_descriptor >= 0)
-            close(list->debug_descriptor);
+        loader_close(list->library);
         free(list);
         list = next;
     }

@@ -33,9 +33,8 @@ struct code_object {
     struct code code;
     struct built_kernel *kernel;
     struct code_object *_Atomic next;
-    void *library;
-    int debug_descriptor; // of a file in memory that a debugger may want, or -1
-    size_t size;          // of the shared object
+    struct library *library;
+    size_t size; // of the shared object
     struct weft_variant variant;
     struct fit fit;
     struct profile profile;

@@ -20,8 +20,7 @@ void code_retain(const struct code *code)
     built_program_retain(code_object_of(code)->kernel->program);
 }
 
-// dlclose() on a worker would wait for ever if the host waited for that worker in a constructor.
 void code_release(const struct code *code)
 {
-    built_program_release_deferred(code_object_of(code)->kernel->program);
+    built_program_release(code_object_of(code)->kernel->program);
 }

@@ -71,7 +71,7 @@ function(weft_make_weftc program llvm_target c_compiler)
   target_link_libraries(${program} PRIVATE ${SPIRV_TOOLS_LIBRARY} m Threads::Threads ${CMAKE_DL_LIBS})
   # The driver tells builds of the compiler apart by the build id.
   target_link_options(${program} PRIVATE "-B${WEFT_LLVM_BINDIR}" -fuse-ld=lld -no-pie -static-libstdc++
-                      -static-libgcc "LINKER:--build-id,--gc-sections,--as-needed")
+                      -static-libgcc "LINKER:--build-id,--gc-sections,--as-needed,--wrap=open")
 endfunction()
 
 add_executable(weftc)

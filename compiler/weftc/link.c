@@ -15,6 +15,7 @@
 
 struct needs {
     bool helpers;
+    bool has_debug_information;
     const char *maths_library; // its path, or NULL
 };
 
@@ -36,6 +37,8 @@ static struct needs find_needs(struct bytes object)
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object.data;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(object.data + header->e_shoff);
     for (unsigned i = 0; i < header->e_shnum; i++) {
+        needs.has_debug_information |= sections[i].sh_type == SHT_RELA &&
+                                       !(sections[sections[i].sh_info].sh_flags & SHF_ALLOC);
         if (sections[i].sh_type != SHT_SYMTAB)
             continue;
         const Elf64_Sym *symbols = (const Elf64_Sym *)(object.data + sections[i].sh_offset);
@@ -47,7 +50,23 @@ static struct needs find_needs(struct bytes object)
     return needs;
 }
 
-// lld reads by name.
+// lld reads by name, and /proc/self/fd may not be mounted. So weftc is linked with --wrap=open, and
+// a name of this form stands for a descriptor.
+#define DESCRIPTOR_PREFIX "weft-descriptor:"
+
+static bool is_linking; // an #include of such a name must not get a descriptor
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
+int __real_open(const char *path, int flags, mode_t mode);
+
+int __wrap_open(const char *path, int flags, mode_t mode)
+{
+    if (!is_linking || strncmp(path, DESCRIPTOR_PREFIX, strlen(DESCRIPTOR_PREFIX)) != 0)
+        return __real_open(path, flags, mode);
+    return dup((int)strtol(path + strlen(DESCRIPTOR_PREFIX), NULL, 10));
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
+
 struct named_file {
     int descriptor;
     char path[32];
@@ -56,7 +75,7 @@ struct named_file {
 static struct named_file name_file(struct bytes contents)
 {
     struct named_file file = {.descriptor = file_in_memory("weft-object", contents)};
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    snprintf(file.path, sizeof file.path, DESCRIPTOR_PREFIX "%d", file.descriptor);
     return file;
 }
 
@@ -82,6 +101,9 @@ static bool run_linker(const struct needs *needs, const char *code, const char *
     size_t count = 0;
     while (arguments[count])
         count++;
+    // With these the driver moves the debug information to where it has loaded the code.
+    if (needs->has_debug_information)
+        arguments[count++] = "--emit-relocs";
     if (needs->helpers)
         arguments[count++] = helpers;
     if (needs->maths_library)
@@ -90,7 +112,9 @@ static bool run_linker(const struct needs *needs, const char *code, const char *
     int saved = dup(STDOUT_FILENO);
     if (saved < 0)
         return false;
+    is_linking = true;
     bool linked = dup2(output, STDOUT_FILENO) >= 0 && lld_link(arguments, count, log);
+    is_linking = false;
     dup2(saved, STDOUT_FILENO);
     close(saved);
     return linked && lseek(output, 0, SEEK_SET) == 0;

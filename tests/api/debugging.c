@@ -29,7 +29,7 @@ static const char source[] = "typedef struct { int whole; float part; } pair;\n"
 
 static void run(const char *name, int results[COUNT])
 {
-    cl_kernel kernel = harness_kernel(source, name, "-g");
+    cl_kernel kernel = harness_kernel(source, name, getenv("OPTIONS") ?: "-g");
     cl_mem out = harness_buffer(COUNT * sizeof *results, NULL);
     cl_int factor = 3;
     SET_ARGUMENT(kernel, 0, out);
@@ -108,5 +108,15 @@ TEST(gdb_prints_variables_and_ids)
     };
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         CHECK_CONTAINS(output, expected[i]);
+    free(output);
+}
+
+TEST(gdb_finds_kernels_with_no_cache_and_without_debug_information)
+{
+    char *output = debug("set environment WEFT_CACHE_SIZE 0\n"
+                         "set environment OPTIONS -w\n"
+                         "break mirror\n"
+                         "run\n");
+    CHECK_CONTAINS(output, " in mirror ()");
     free(output);
 }

@@ -106,7 +106,7 @@ TEST(rule_2_a_launch_without_memory_fails)
     rig_close(rig);
 }
 
-// So large an offset needs code that was not made ahead, and loading that needs a descriptor.
+// So large an offset needs code that was not made ahead, and a new compiler needs descriptors.
 CHILD_TEST(launch_without_descriptors)
 {
     struct rig *rig = rig_open_with(
@@ -114,6 +114,7 @@ CHILD_TEST(launch_without_descriptors)
     cl_mem out = rig_buffer(rig, 0);
     cl_kernel kernel = rig_kernel(rig, "increment", out, NULL, 0);
     size_t offset = (size_t)1 << 40, one = 1;
+    CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});

@@ -5,12 +5,14 @@
 #include "tests/api/rig.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <glob.h>
 #include <limits.h>
 #include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,7 +21,6 @@
 
 // A sanitizer's own stand-ins must still be called.
 __attribute__((weak)) __typeof__(fopen) __interceptor_fopen;
-__attribute__((weak)) __typeof__(dlopen) __interceptor_dlopen;
 
 #define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
@@ -50,11 +51,15 @@ INTERPOSED int sched_getaffinity(pid_t process, size_t size, cpu_set_t *set)
     return result;
 }
 
-INTERPOSED void *dlopen(const char *path, int flags)
+// As on a noexec mount, where a mapping of a file cannot become executable.
+__attribute__((no_sanitize("address", "thread"))) INTERPOSED int
+mprotect(void *address, size_t size, int protection)
 {
-    if (cache_is_noexec && path && strstr(path, "/entries-"))
-        return NULL;
-    return (__interceptor_dlopen ?: NEXT(dlopen))(path, flags);
+    if (cache_is_noexec && (protection & PROT_EXEC)) {
+        errno = EACCES;
+        return -1;
+    }
+    return (int)syscall(SYS_mprotect, address, size, protection);
 }
 
 INTERPOSED int rename(const char *from, const char *to)

@@ -67,18 +67,8 @@ static long count_kernel_mappings(void)
     return count;
 }
 
-// A worker leaves the code of a program that it was the last to hold to the next release.
-static void release_a_program(void)
-{
-    cl_device_id device = harness_device();
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    clReleaseProgram(clCreateProgramWithSource(context, 1, &(const char *){""}, NULL, NULL));
-    clReleaseContext(context);
-}
-
 static struct leftovers find_leftovers(void)
 {
-    release_a_program();
     return (struct leftovers){refusals_live_blocks(), count_descriptors(), count_kernel_mappings()};
 }
 

@@ -2,7 +2,6 @@
 
 #include "tests/harness/harness.h"
 
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,19 +97,24 @@ static bool launches_agree(const struct script *script, cl_kernel kernel, FILE *
     return agrees;
 }
 
-static int note_loads(struct dl_phdr_info *info, size_t size, void *count)
+// Each variant is a mapping of its file in the cache.
+static int count_variants(void)
 {
-    (void)size;
-    *(unsigned long long *)count = info->dlpi_adds;
-    return 1;
+    int count = 0;
+    char *maps = harness_read_file("/proc/self/maps");
+    for (const char *rest = maps; (rest = strstr(rest, "/entries-")); rest++)
+        count++;
+    free(maps);
+    return count;
 }
 
-// Each variant is a shared object.
-static unsigned long long count_loads(void)
+// An earlier kernel's code may go meanwhile, so this keeps the lowest count.
+static bool has_loaded_more(int *fewest)
 {
-    unsigned long long count = 0;
-    dl_iterate_phdr(note_loads, &count);
-    return count;
+    int count = count_variants();
+    if (count < *fewest)
+        *fewest = count;
+    return count > *fewest;
 }
 
 // Repeats `count` launches in turn, each on what the last left, until the driver loads new code.
@@ -118,10 +122,10 @@ static bool heat(const struct script *script, cl_kernel kernel, unsigned first, 
 {
     struct buffer buffers[SCRIPT_MAX_ARGUMENTS] = {0};
     bind_memory(script, kernel, buffers);
-    unsigned long long loads = count_loads();
+    int variants = count_variants();
     time_t end = time(NULL) + MOST_HEATING_SECONDS;
     bool works = true;
-    while (works && count_loads() == loads && time(NULL) <= end) {
+    while (works && !has_loaded_more(&variants) && time(NULL) <= end) {
         for (unsigned i = 0; works && i < LAUNCHES_AT_ONCE; i++)
             works = enqueue(script, first + i % count, kernel, NULL);
         works &= CHECK_CL(clFinish(harness_queue()));
