@@ -7,7 +7,8 @@
 // - integer and pointer arithmetic that wraps, and shift counts and element indices in range;
 // - conversions to integers that saturate, and give 0 for a NaN;
 // - infinities and NaNs as ordinary values, under fast-math options too;
-// - no claim about the type that memory holds, nor that a vector is aligned beyond its elements.
+// - no claim about the type that memory holds, nor that a vector or a struct is aligned beyond its
+//   elements.
 //
 //     %n = fptoui float %x to i32
 //     ; becomes
@@ -18,6 +19,8 @@
 #include "compiler/passes/prepare/passes.h"
 
 #include <string.h>
+
+enum { LARGEST_SCALAR = 8 }; // no instruction faults for want of so little alignment
 
 static void keep_below(LLVMValueRef instruction, unsigned operand, unsigned limit)
 {
@@ -50,14 +53,37 @@ static void define_conversion(LLVMValueRef conversion, bool is_in_library)
 }
 
 // Private memory keeps its alignment, since we place it and no host pointer can lead there.
+static bool may_be_hosts(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != IR_PRIVATE;
+}
+
+// A scalar that starts a struct has the struct's alignment, which LLVM would give to its
+// neighbours.
 static void define_access(LLVMValueRef access)
 {
     LLVMSetMetadata(access, ir_metadata_kind("tbaa"), NULL);
+    LLVMSetMetadata(access, ir_metadata_kind("align"), NULL);
     LLVMTypeRef type = ir_access_type(access);
-    unsigned element = (unsigned)ir_size(ir_element_type(type));
-    if (ir_is_vector(type) && LLVMGetAlignment(access) > element &&
-        LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access))) != IR_PRIVATE)
-        LLVMSetAlignment(access, element);
+    unsigned most =
+        ir_is_aggregate(type) ? LARGEST_SCALAR : (unsigned)ir_size(ir_element_type(type));
+    if (LLVMGetAlignment(access) > most && may_be_hosts(ir_address(access)))
+        LLVMSetAlignment(access, most);
+}
+
+// Copies of structs state their alignment, and so do references in C++.
+static void define_call(LLVMValueRef call)
+{
+    LLVMSetMetadata(call, ir_metadata_kind("tbaa"), NULL);
+    LLVMSetMetadata(call, ir_metadata_kind("tbaa.struct"), NULL);
+    LLVMAttributeRef scalar = ir_attribute("align", LARGEST_SCALAR);
+    unsigned kind = LLVMGetEnumAttributeKind(scalar);
+    for (unsigned index = 0; index <= LLVMGetNumArgOperands(call); index++) {
+        LLVMAttributeRef stated = LLVMGetCallSiteEnumAttribute(call, index, kind);
+        if (stated && LLVMGetEnumAttributeValue(stated) > LARGEST_SCALAR &&
+            may_be_hosts(index ? LLVMGetOperand(call, index - 1) : call))
+            LLVMAddCallSiteAttribute(call, index, scalar);
+    }
 }
 
 // The fourth component of a vector of three is a shuffle's undefined element.
@@ -124,8 +150,7 @@ static void define_instruction(LLVMValueRef instruction, bool is_in_library)
         define_access(instruction);
         break;
     case LLVMCall:
-        LLVMSetMetadata(instruction, ir_metadata_kind("tbaa"), NULL);
-        LLVMSetMetadata(instruction, ir_metadata_kind("tbaa.struct"), NULL);
+        define_call(instruction);
         break;
     default:
         break;

@@ -277,8 +277,9 @@ static bool gather_within_words(struct transfer *transfer, struct addresses addr
             ACCESS_GATHER)
         return false;
     unsigned per_word = 4 / addresses.scale;
-    LLVMValueRef misalignment =
-        build_binary_constant(LLVMAnd, build_cast(LLVMPtrToInt, addresses.base, ir.i64), 3);
+    // Words stay as far off as the elements are, since a host may pass shorts at an odd address.
+    LLVMValueRef misalignment = build_binary_constant(
+        LLVMAnd, build_cast(LLVMPtrToInt, addresses.base, ir.i64), 4 - addresses.scale);
     LLVMValueRef skew = build_splat(
         build_resize(build_binary_constant(LLVMUDiv, misalignment, addresses.scale), ir.i32, false),
         transfer->lanes);
