@@ -64,6 +64,7 @@ SUITES = {name: Suite(name) for name in PLAIN_SUITES.split()} | {
     "command_buffer": Suite(COMMAND_BUFFER),
     "mutable_dispatch": Suite(f"{COMMAND_BUFFER}/cl_khr_command_buffer_mutable_dispatch"),
     "device_address": Suite("extensions/cl_ext_buffer_device_address"),
+    "cxx_for_opencl": Suite("extensions/cl_ext_cxx_for_opencl"),
 }
 
 

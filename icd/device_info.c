@@ -279,6 +279,8 @@ static cl_int version_info(struct icd_info info, cl_device_id device, cl_device_
         return icd_info_string(info, "OpenCL C 1.2 Weft");
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
         return language_versions(info);
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+        return icd_info_uint(info, CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_OPENCL_C_FEATURES:
         return offer_features(info);
     case CL_DEVICE_EXTENSIONS:

@@ -129,6 +129,19 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
     return code;
 }
 
+cl_int enqueue_run_once(cl_command_queue queue, struct built_kernel *built)
+{
+    static const size_t one = 1;
+    struct weft_launch shape = {0};
+    cl_int code = range_resolve(&(struct range){1, NULL, &one, &one}, &built->info, 1, &shape);
+    if (code == CL_SUCCESS)
+        code = bind_variables(built->program, queue->device, &shape);
+    if (code != CL_SUCCESS)
+        return code;
+    struct enqueue enqueue = {.queue = queue, .type = CL_COMMAND_TASK, .blocking = true};
+    return enqueue_submit(&enqueue, launch_create(built, &built->info, &shape, 0, NULL));
+}
+
 static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel,
                              const struct range *range)
 {

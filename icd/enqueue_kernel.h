@@ -11,3 +11,6 @@ cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle, struct bui
 // for `counts`.
 cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struct range *range,
                            const struct command_use *counts, struct command **command);
+
+// Runs one work-item of a kernel that has no arguments, and waits for it.
+cl_int enqueue_run_once(cl_command_queue queue, struct built_kernel *built);

@@ -63,6 +63,11 @@ bool program_agrees_on(cl_program program, const struct weft_kernel_info *kernel
 // Needs the lock. How many kernels of `built` the executables agree on.
 size_t program_count_kernels(cl_program program, const struct built_program *built);
 
+// Runs the constructors of `built`, which is about to become `build`'s, on each device that it
+// serves.
+cl_int program_construct(cl_program program, const struct program_build *build,
+                         struct built_program *built);
+
 // Checks a list of devices that may be empty, and must be the context's.
 cl_int program_check_devices(cl_context context, cl_uint count, const cl_device_id *devices);
 

@@ -130,8 +130,23 @@ static struct build_result share(const struct build_result *result)
                                  result->program ? built_program_retain(result->program) : NULL};
 }
 
+static void construct(cl_program program, struct target *target)
+{
+    struct build_result *result = &target->result;
+    cl_int code =
+        result->program ? program_construct(program, target->build, result->program) : CL_SUCCESS;
+    if (!code)
+        return;
+    built_program_release(result->program);
+    free(result->log);
+    char *log = code == CL_OUT_OF_HOST_MEMORY
+                    ? NULL
+                    : strdup("error: a constructor of a program-scope object failed\n");
+    *result = (struct build_result){log ? WEFT_STATUS_FAILED : WEFT_STATUS_NO_MEMORY, log, NULL};
+}
+
 // Returns the first error.
-static cl_int build_targets(const struct operation *operation)
+static cl_int build_targets(cl_program program, const struct operation *operation)
 {
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; i < operation->target_count; i++) {
@@ -140,6 +155,7 @@ static cl_int build_targets(const struct operation *operation)
             target->result = share(&target[-1].result);
         else
             target->result = build_program(&target->request);
+        construct(program, target);
         if (!code)
             code = code_of(&target->result, operation);
     }
@@ -166,7 +182,7 @@ static cl_int run(cl_program program, const struct operation *operation)
     if (code)
         return code;
     icd_hold(program);
-    code = build_targets(operation);
+    code = build_targets(program, operation);
     publish(program, operation);
     if (operation->notify && (!code || code == operation->failure))
         operation->notify(program, operation->user_data);

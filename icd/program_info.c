@@ -73,7 +73,7 @@ static cl_int answer_of_executable(cl_program program, cl_program_info name, str
         return icd_info_size(info, program_count_kernels(program, built));
     if (name == CL_PROGRAM_KERNEL_NAMES)
         return answer_kernel_names(program, built, info);
-    return icd_info_uint(info, CL_FALSE);
+    return icd_info_uint(info, name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT && built->constructor);
 }
 
 static cl_int answer(cl_program program, cl_program_info name, struct icd_info info)

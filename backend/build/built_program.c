@@ -220,6 +220,11 @@ static void get_kernels(struct wire_reader *reader, struct built_program *progra
         kernel->shard = &program->shards[wire_get_bounded(reader, shard_count - 1)];
         get_kernel(reader, &kernel->info);
     }
+    if (count && !reader->failed &&
+        !strcmp(program->kernels[count - 1].info.name, WEFT_CONSTRUCTOR_KERNEL)) {
+        program->constructor = &program->kernels[--program->kernel_count];
+        reader->failed |= program->constructor->info.argument_block_size != 0;
+    }
     qsort(program->by_name, program->kernel_count, sizeof(struct built_kernel *), compare_names);
 }
 
@@ -251,7 +256,7 @@ bool built_program_is_current(const struct built_program *program)
 
 static void destroy(struct built_program *program)
 {
-    for (size_t i = 0; i < program->kernel_count; i++) {
+    for (size_t i = 0; i < program->kernel_count + (program->constructor != NULL); i++) {
         unload(&program->kernels[i]);
         free((void *)program->kernels[i].info.arguments);
     }

@@ -71,6 +71,7 @@ struct built_program {
     struct built_kernel *kernels; // in the order of the source
     struct built_kernel **by_name;
     size_t kernel_count;
+    struct built_kernel *constructor;       // follows those; NULL when no variable needs one
     struct stray_line *_Atomic stray_lines; // grows by compare-and-swap at its end
 };
 

@@ -35,6 +35,7 @@
 // Extensions of the API alone.
 #define WEFT_API_EXTENSIONS(X)                                                                     \
     X(cl_ext_buffer_device_address, 1, 0, 2)                                                       \
+    X(cl_ext_cxx_for_opencl, 1, 0, 0)                                                              \
     X(cl_intel_unified_shared_memory, 1, 1, 0)                                                     \
     X(cl_khr_command_buffer, 0, 9, 8)                                                              \
     X(cl_khr_command_buffer_mutable_dispatch, 0, 9, 5)                                             \

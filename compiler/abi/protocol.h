@@ -33,6 +33,9 @@
 // What diagnostics and line tables call the program's own text.
 #define WEFT_SOURCE_NAME "<source>"
 
+// The last kernel of a program that has program-scope objects to construct. No source can name it.
+#define WEFT_CONSTRUCTOR_KERNEL "weft.construct"
+
 #define WEFT_MAX_SOURCE_BYTES (256 << 20)
 #define WEFT_MAX_OPTIONS_BYTES (1 << 20)
 #define WEFT_MAX_WIDTH 64

@@ -121,6 +121,12 @@ static const char *parse_mode(const char *word, struct modes *modes)
 static const char *parse_language(const char *value, struct options *options)
 {
     static const unsigned versions[] = {100, 110, 120, 200, 300, 310};
+    bool is_cxx_2021 = !strcasecmp(value, "CLC++2021");
+    options->is_cxx = is_cxx_2021 || !strcasecmp(value, "CLC++") || !strcasecmp(value, "CLC++1.0");
+    if (options->is_cxx) {
+        options->language = is_cxx_2021 ? 300 : 200;
+        return NULL;
+    }
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
         char name[16];
         snprintf(name, sizeof name, "CL%u.%u", versions[i] / 100, versions[i] / 10 % 10);
@@ -129,7 +135,7 @@ static const char *parse_language(const char *value, struct options *options)
             return NULL;
         }
     }
-    return "this device has no such version of OpenCL C";
+    return "this device has no such version of OpenCL C or of C++ for OpenCL";
 }
 
 static const char *parse_half(const char *value, struct options *options)
@@ -177,17 +183,35 @@ static const char *parse_word(const char *word, bool linking, struct options *op
     return NULL;
 }
 
-static const char *parse_preprocessor(char letter, char *value, struct options *options)
+static char *without_single_quotes(char *path)
 {
+    size_t length = strlen(path);
+    if (length <= 2 || path[0] != '\'' || path[length - 1] != '\'')
+        return path;
+    path[length - 1] = '\0';
+    return path + 1;
+}
+
+// -s must stand alone, or it would swallow options such as -spir-std=1.2.
+static bool takes_value(const char *word)
+{
+    return word[0] == '-' && word[1] && (strchr("DUIx", word[1]) || !strcmp(word, "-s"));
+}
+
+static const char *parse_value(char letter, char *value, struct options *options)
+{
+    if (letter == 'x')
+        return value && !strcmp(value, "cl") ? NULL : "expected cl";
     if (!value || !*value)
-        return letter == 'I' ? "expected a folder" : "expected a macro's name";
-    size_t length = strlen(value);
-    if (letter == 'I' && length > 2 && value[0] == '\'' && value[length - 1] == '\'') {
-        value[length - 1] = '\0';
-        value++;
+        return letter == 'I'   ? "expected a folder"
+               : letter == 's' ? "expected a file's name"
+                               : "expected a macro's name";
+    if (letter == 's') {
+        options->source_name = without_single_quotes(value);
+        return NULL;
     }
     pass_on(options, letter == 'I' ? "-I" : letter == 'D' ? "-D" : "-U");
-    pass_on(options, value);
+    pass_on(options, letter == 'I' ? without_single_quotes(value) : value);
     return NULL;
 }
 
@@ -202,11 +226,12 @@ bool options_parse(const char *text, bool linking, struct options *options, FILE
     }
     char *storage = options->words = heap_allocate(length + 1, 1);
     options->front_end = heap_allocate(length + 1, sizeof(char *));
+    text = after(text, "\xef\xbb\xbf") ?: text; // options are read from files too
     bool unclosed = false;
     for (char *word; (word = next_word(&text, &storage, &unclosed));) {
         const char *problem = NULL;
-        if (!linking && word[0] == '-' && word[1] && strchr("DUI", word[1]))
-            problem = parse_preprocessor(
+        if (!linking && takes_value(word))
+            problem = parse_value(
                 word[1], word[2] ? word + 2 : next_word(&text, &storage, &unclosed), options);
         else if (*word)
             problem = parse_word(word, linking, options);

@@ -22,7 +22,9 @@ struct modes {
 struct options {
     const char **front_end; // arguments for clang -cc1
     size_t front_end_count;
-    unsigned language; // 100 * major + 10 * minor
+    unsigned language;       // of OpenCL C: 100 * major + 10 * minor
+    bool is_cxx;             // it is the version of C++ for OpenCL that builds on that one
+    const char *source_name; // from -s, or NULL
     enum half_mode half;
     bool warnings_are_errors;
     bool create_library;

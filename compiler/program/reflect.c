@@ -1,6 +1,5 @@
 #include "compiler/program/reflect.h"
 
-#include "compiler/builtins/builtins.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/types.h"
@@ -8,6 +7,7 @@
 #include "compiler/program/names.h"
 #include "compiler/program/points_to.h"
 #include "compiler/program/prototype.h"
+#include "compiler/program/undefined.h"
 
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -37,13 +37,6 @@ static void start_error(struct reflection *reflection, LLVMValueRef instruction)
     reflection->failed = true;
 }
 
-static bool is_provided(LLVMValueRef global)
-{
-    const char *symbol = names_symbol(global);
-    return LLVMIsAFunction(global) && (LLVMGetIntrinsicID(global) ||
-                                       !strncmp(symbol, "__weft_", 7) || builtins_provides(symbol));
-}
-
 static void note_globals(struct reflection *reflection, struct summary *summary,
                          LLVMValueRef instruction, LLVMValueRef value)
 {
@@ -51,7 +44,7 @@ static void note_globals(struct reflection *reflection, struct summary *summary,
         if (!map_mark(&summary->is_named, value))
             return;
         list_add(&summary->globals, value);
-        if (!LLVMIsDeclaration(value) || is_provided(value))
+        if (!undefined_is(value))
             return;
         static const char stub[] = "__clang_ocl_kern_imp_";
         struct bytes name = names_plain(value);

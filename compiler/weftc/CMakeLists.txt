@@ -1,8 +1,8 @@
 find_file(WEFT_OPENCL_BASE_HEADER opencl-c-base.h REQUIRED
           PATHS "${WEFT_LLVM_LIBDIR}/clang/22/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
 
-# Clang's headers are slow to compile, and these two files are too thin to gain from more effort.
-add_library(weft_wrappers OBJECT clang.cpp lld.cpp)
+# Clang's headers are slow to compile, and these files are too thin to gain from more effort.
+add_library(weft_wrappers OBJECT clang.cpp clang_files.cpp lld.cpp)
 target_include_directories(weft_wrappers SYSTEM PRIVATE "${WEFT_LLVM_INCLUDEDIR}")
 target_compile_options(weft_wrappers PRIVATE -O1 -g0 -fno-exceptions -fno-rtti)
 
@@ -25,11 +25,13 @@ function(weft_embed_files program c_compiler)
 
   set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.c")
   set(intel_header "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/intel_subgroups.inc")
+  set(prelude "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/prelude.inc")
   target_sources(${program} PRIVATE "${source}")
   set_source_files_properties("${source}" PROPERTIES
-    OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER};${intel_header}")
+    OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER};${intel_header};${prelude}")
   target_compile_definitions(${program} PRIVATE HELPERS_PATH="${helpers}"
-    BASE_HEADER_PATH="${WEFT_OPENCL_BASE_HEADER}" INTEL_HEADER_PATH="${intel_header}")
+    BASE_HEADER_PATH="${WEFT_OPENCL_BASE_HEADER}" INTEL_HEADER_PATH="${intel_header}"
+    PRELUDE_PATH="${prelude}")
 endfunction()
 
 # LLVM is linked statically, at a fixed address and with one target alone. weftc then starts in

@@ -1,9 +1,12 @@
 #include "compiler/weftc/build.h"
 
 #include "compiler/ir/heap.h"
+#include "compiler/program/assembly.h"
+#include "compiler/program/cxx.h"
 #include "compiler/program/names.h"
 #include "compiler/program/reflect.h"
 #include "compiler/program/shards.h"
+#include "compiler/program/undefined.h"
 #include "compiler/spirv/spirv.h"
 
 #include <llvm-c/BitReader.h>
@@ -45,12 +48,19 @@ static LLVMModuleRef load_binary(struct session *session, const struct build_inp
 static LLVMModuleRef load_source(struct session *session, const struct build_job *job,
                                  const struct build_input *input, struct frontend_job *frontend)
 {
-    bool renamed = frontend->options->modes.debug && job->debug_path;
-    frontend->source = (struct clang_file){renamed ? job->debug_path : input->name,
-                                           input->bytes.data, input->bytes.size};
+    const struct options *options = frontend->options;
+    frontend->source = (struct clang_file){input->name, input->bytes.data, input->bytes.size};
+    frontend->shown_name = options->source_name   ? options->source_name
+                           : options->modes.debug ? job->debug_path
+                                                  : NULL;
     frontend->headers = job->headers;
     frontend->header_count = job->header_count;
-    return frontend_compile(session, frontend);
+    LLVMModuleRef module = frontend_compile(session, frontend);
+    if (module)
+        assembly_remove_empty(module);
+    if (module && options->is_cxx)
+        cxx_drop_hints(module);
+    return module;
 }
 
 // One floating-point mode serves a whole launch, so denormals go only if every part allows it.
@@ -156,8 +166,11 @@ static bool build_with(struct session *session, const struct build_job *job,
         return false;
     build->type = options->create_library ? BINARY_LIBRARY : job->goal;
     bool changed = apply_modes(module, options->modes, build);
-    if (build->type == BINARY_EXECUTABLE)
+    if (build->type == BINARY_EXECUTABLE) {
+        changed |= cxx_add_constructor_kernel(module);
+        changed |= undefined_remove_dead(module);
         shards_prepare(module);
+    }
     if (changed || job->input_count > 1 || !build->bitcode.data)
         write_bitcode(module, build);
     binary_write(&build->binary, &(struct binary){build->type, job->options, build->bitcode});

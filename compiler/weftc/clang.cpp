@@ -1,4 +1,5 @@
 #include "clang.h"
+#include "clang_files.h"
 
 #include <clang/Basic/Builtins.h>
 #include <clang/CodeGen/CodeGenAction.h>
@@ -10,35 +11,9 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 namespace
 {
-
-class WatchedDisk : public llvm::vfs::ProxyFileSystem
-{
-  public:
-    explicit WatchedDisk(const clang_job &job)
-        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), job(job)
-    {
-    }
-
-    llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override
-    {
-        job.visit(job.visitor, path.str().c_str());
-        return ProxyFileSystem::status(path);
-    }
-
-    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-    openFileForRead(const llvm::Twine &path) override
-    {
-        job.visit(job.visitor, path.str().c_str());
-        return ProxyFileSystem::openFileForRead(path);
-    }
-
-  private:
-    const clang_job &job;
-};
 
 // Clang declares a built-in only when the look-up of its name finds nothing, so a program's own
 // overload would hide all the others. This action watches the tokens, and puts the built-ins beside
@@ -53,10 +28,12 @@ class CompileWithOverloads : public clang::EmitLLVMOnlyAction
 
     void ExecuteAction() override
     {
-        clang::CompilerInstance &compiler = getCompilerInstance();
-        if (!compiler.getLangOpts().CPlusPlus)
-            compiler.getPreprocessor().setTokenWatcher(
-                [this](const clang::Token &token) { watch(token); });
+        getCompilerInstance().getPreprocessor().setTokenWatcher([this](const clang::Token &token) {
+            if (sema().getLangOpts().CPlusPlus)
+                watch_cxx(token);
+            else
+                watch(token);
+        });
         EmitLLVMOnlyAction::ExecuteAction();
     }
 
@@ -73,6 +50,34 @@ class CompileWithOverloads : public clang::EmitLLVMOnlyAction
         if (last_name && last_name->getFETokenInfo())
             add_builtins(last_name, token.getLocation());
         last_name = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
+    }
+
+    // C++ has overloads of its own, so the built-ins join the global namespace for good, once the
+    // program has a function of their name there.
+    void watch_cxx(const clang::Token &token)
+    {
+        if (token.isNot(clang::tok::identifier) || joined.contains(token.getIdentifierInfo()))
+            return;
+        clang::IdentifierInfo *name = token.getIdentifierInfo();
+        clang::TranslationUnitDecl *global = sema().Context.getTranslationUnitDecl();
+        Functions own;
+        for (clang::NamedDecl *declaration : global->lookup(name))
+            if (clang::FunctionDecl *function = declaration->getUnderlyingDecl()->getAsFunction())
+                own.push_back(function);
+        if (own.empty() || is_clangs_own(name))
+            return;
+        joined.insert(name);
+        clang::LookupResult builtins(sema(), name, {}, clang::Sema::LookupOrdinaryName);
+        sema().LookupBuiltin(builtins);
+        for (clang::NamedDecl *builtin : builtins)
+            if (is_distinct(builtin->getAsFunction(), own))
+                global->addDecl(builtin);
+    }
+
+    bool is_distinct(const clang::FunctionDecl *builtin, const Functions &own)
+    {
+        return llvm::none_of(own,
+                             [&](auto *other) { return have_same_parameters(builtin, other); });
     }
 
     // The functions that the name stands for, if the newest is the program's.
@@ -117,11 +122,16 @@ class CompileWithOverloads : public clang::EmitLLVMOnlyAction
                });
     }
 
+    // To look up one of these, such as to_global(), would declare it a second time.
+    bool is_clangs_own(clang::IdentifierInfo *name)
+    {
+        unsigned id = name->getBuiltinID();
+        return id && !sema().Context.BuiltinInfo.isPredefinedLibFunction(id);
+    }
+
     void add_builtins(clang::IdentifierInfo *name, clang::SourceLocation place)
     {
-        // To look up one of clang's own, such as to_global(), would declare it a second time.
-        unsigned id = name->getBuiltinID();
-        if (id && !sema().Context.BuiltinInfo.isPredefinedLibFunction(id))
+        if (is_clangs_own(name))
             return;
         Functions own = own_functions(name);
         clang::LookupResult builtins(sema(), name, place, clang::Sema::LookupOrdinaryName);
@@ -131,8 +141,7 @@ class CompileWithOverloads : public clang::EmitLLVMOnlyAction
         clang::Scope *block = block_of(own[0]);
         for (clang::NamedDecl *declaration : builtins) {
             clang::FunctionDecl *builtin = declaration->getAsFunction();
-            if (llvm::any_of(own,
-                             [&](auto *other) { return have_same_parameters(builtin, other); }))
+            if (!is_distinct(builtin, own))
                 continue;
             sema().IdResolver.AddDecl(builtin);
             if (block)
@@ -147,24 +156,14 @@ class CompileWithOverloads : public clang::EmitLLVMOnlyAction
         return getCompilerInstance().getSema();
     }
 
-    clang::IdentifierInfo *last_name = nullptr; // the previous token, if it was a name
-    Functions added;                            // at file scope; a block removes its own
+    clang::IdentifierInfo *last_name = nullptr;     // the previous token, if it was a name
+    Functions added;                                // at file scope; a block removes its own
+    llvm::DenseSet<clang::IdentifierInfo *> joined; // in C++
 };
 
 std::unique_ptr<llvm::MemoryBuffer> view(const clang_file &file)
 {
     return llvm::MemoryBuffer::getMemBuffer({file.text, file.size}, file.path);
-}
-
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const clang_job &job)
-{
-    auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    for (size_t i = 0; i < job.header_count; i++)
-        memory->addFile(job.headers[i].path, 0, view(job.headers[i]));
-    auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-        llvm::makeIntrusiveRefCnt<WatchedDisk>(job));
-    both->pushOverlay(memory);
-    return both;
 }
 
 std::unique_ptr<llvm::Module> compile(const clang_job &job, llvm::LLVMContext &context,
@@ -177,11 +176,12 @@ std::unique_ptr<llvm::Module> compile(const clang_job &job, llvm::LLVMContext &c
     if (!clang::CompilerInvocation::CreateFromArgs(*invocation, {job.arguments, job.argument_count},
                                                    diagnostics))
         return nullptr;
-    invocation->getFrontendOpts().Inputs = {{job.source.path, clang::Language::OpenCL}};
+    invocation->getFrontendOpts().Inputs = {
+        {job.source.path, job.is_cxx ? clang::Language::OpenCLCXX : clang::Language::OpenCL}};
     invocation->getPreprocessorOpts().addRemappedFile(job.source.path, view(job.source).release());
 
     clang::CompilerInstance compiler(invocation);
-    compiler.setVirtualFileSystem(file_system(job));
+    compiler.setVirtualFileSystem(clang_files(job));
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(log);
     CompileWithOverloads action(&context);

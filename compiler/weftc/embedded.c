@@ -7,6 +7,7 @@
 
 EMBED(base_header, BASE_HEADER_PATH);
 EMBED(intel_header, INTEL_HEADER_PATH);
+EMBED(prelude, PRELUDE_PATH);
 EMBED(helpers, HELPERS_PATH);
 
 struct bytes embedded_base_header(void)
@@ -17,6 +18,11 @@ struct bytes embedded_base_header(void)
 struct bytes embedded_intel_header(void)
 {
     return (struct bytes){intel_header, (uintptr_t)intel_header_end - (uintptr_t)intel_header};
+}
+
+struct bytes embedded_prelude(void)
+{
+    return (struct bytes){prelude, (uintptr_t)prelude_end - (uintptr_t)prelude};
 }
 
 struct bytes embedded_helpers(void)

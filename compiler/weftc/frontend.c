@@ -3,6 +3,7 @@
 #include "compiler/abi/extensions.h"
 #include "compiler/abi/protocol.h"
 #include "compiler/ir/heap.h"
+#include "compiler/ir/scratch.h"
 #include "compiler/program/names.h"
 #include "compiler/weftc/embedded.h"
 #include "support/digest.h"
@@ -16,7 +17,6 @@
 #define BASE_HEADER VIRTUAL_ROOT "/opencl-c-base.h"
 #define INTEL_HEADER VIRTUAL_ROOT "/intel_subgroups.h"
 #define PRELUDE VIRTUAL_ROOT "/prelude.h"
-#define HEADER_FOLDER VIRTUAL_ROOT "/headers"
 
 #define INTEL_PREFIX "intel_sub_group_"
 
@@ -31,28 +31,37 @@ static const char enabled[] =
 static const char device_version[] = "-D__OPENCL_VERSION__=" EXPANDED_TEXT_OF(WEFT_OPENCL_VERSION);
 static const char prelude_path[] = PRELUDE;
 
-// Comes before each program. Clang's own NAN is no constant expression, which it must be.
-static const char prelude[] = "#pragma clang system_header\n"
-                              "#include \"" BASE_HEADER "\"\n"
-                              "#include \"" INTEL_HEADER "\"\n"
-                              "#undef NAN\n"
-                              "#define NAN __builtin_nanf(\"0x3fffff\")\n";
-
 // -O2 brings type-based alias information and lifetime markers, though no pass runs.
 static const char *const always[] = {
-    "-triple", "spir64-unknown-unknown", "-x", "cl", "-O2", "-disable-llvm-passes",
-    "-disable-llvm-verifier", "-nostdsysteminc", "-nobuiltininc", "-include", prelude_path,
-    "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-ffp-contract=on", "-ferror-limit", "50",
-    "-gno-column-info", "-Wno-unknown-warning-option", enabled, device_version, "-D__WEFT__=1",
+    "-triple", "spir64-unknown-unknown", "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
+    "-nostdsysteminc", "-nobuiltininc", "-include", prelude_path, "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info", "-ffp-contract=on", "-ferror-limit", "50", "-gno-column-info",
+    "-Wno-unknown-warning-option", enabled, device_version, "-D__WEFT__=1",
     // Clang defines only the extensions that it knows, and some only from OpenCL C 2.0.
     WEFT_LANGUAGE_EXTENSIONS(DEFINE)};
 
 static const char *const features[] = {WEFT_LANGUAGE_FEATURES(DEFINE)};
 
-// Other drivers warn about these, and programs in use depend on that.
-static const char *const lenient[] = {"-Wno-error=incompatible-pointer-types",
-                                      "-Wno-error=int-conversion", "-Wno-error=implicit-int",
-                                      "-Wno-error=return-mismatch"};
+// Nothing would run the destructors of static objects, and no library describes types. A loop that
+// never ends, and a function that ends with no `return`, mean what they do in C.
+static const char *const for_cxx[] = {"-x",
+                                      "clcpp",
+                                      "-fc++-static-destructors=none",
+                                      "-fno-rtti",
+                                      "-fno-finite-loops",
+                                      "-fno-strict-return"};
+
+// Clang has made errors of these since version 15. Other drivers warn, and programs depend on that.
+static const char *const lenient[] = {
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch",
+    "-Wno-error=parentheses",
+    "-Wno-error=c++11-narrowing-const-reference",
+    "-Wno-error=missing-template-arg-list-after-template-kw",
+    "-Wno-error=strict-primary-template-shadow",
+};
 
 struct arguments {
     const char **words;
@@ -70,13 +79,20 @@ static void add(struct arguments *arguments, const char *word)
     add_all(arguments, &word, 1);
 }
 
-static void add_language(struct arguments *arguments, unsigned language)
+static void add_language(struct arguments *arguments, const struct options *options)
 {
-    add(arguments, language == 100   ? "-cl-std=CL1.0"
-                   : language == 110 ? "-cl-std=CL1.1"
-                   : language == 120 ? "-cl-std=CL1.2"
-                   : language == 200 ? "-cl-std=CL2.0"
-                                     : "-cl-std=CL3.0");
+    unsigned language = options->language;
+    if (options->is_cxx) {
+        add_all(arguments, for_cxx, COUNT_OF(for_cxx));
+        add(arguments, language == 200 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021");
+    } else {
+        add(arguments, "-xcl");
+        add(arguments, language == 100   ? "-cl-std=CL1.0"
+                       : language == 110 ? "-cl-std=CL1.1"
+                       : language == 120 ? "-cl-std=CL1.2"
+                       : language == 200 ? "-cl-std=CL2.0"
+                                         : "-cl-std=CL3.0");
+    }
     if (language >= 300)
         add_all(arguments, features, COUNT_OF(features));
     if (WEFT_OPENCL_VERSION >= 310)
@@ -92,10 +108,11 @@ static void add_language(struct arguments *arguments, unsigned language)
 static struct arguments choose_arguments(const struct frontend_job *job)
 {
     const struct options *options = job->options;
-    size_t most = COUNT_OF(always) + COUNT_OF(features) + options->front_end_count + 32;
+    size_t most = COUNT_OF(always) + COUNT_OF(features) + COUNT_OF(for_cxx) + COUNT_OF(lenient) +
+                  options->front_end_count + 32;
     struct arguments arguments = {heap_allocate(most, sizeof(char *)), 0};
     add_all(&arguments, always, COUNT_OF(always));
-    add_language(&arguments, options->language);
+    add_language(&arguments, options);
     if (!options->warnings_are_errors)
         add_all(&arguments, lenient, COUNT_OF(lenient));
     if (options->modes.debug) {
@@ -105,35 +122,56 @@ static struct arguments choose_arguments(const struct frontend_job *job)
         add(&arguments, "-debug-info-kind=line-tables-only");
         add(&arguments, "-fdebug-compilation-dir=.");
     }
-    if (job->header_count) {
-        add(&arguments, "-I" HEADER_FOLDER);
-    }
+    if (job->header_count)
+        add(&arguments, "-I" CLANG_HEADER_FOLDER);
     add_all(&arguments, options->front_end, options->front_end_count);
     add(&arguments, "-I.");
+    const char *slash = options->source_name ? strrchr(options->source_name, '/') : NULL;
+    if (slash)
+        add(&arguments,
+            scratch_format("-I%.*s/", (int)(slash - options->source_name), options->source_name));
     add(&arguments, "-main-file-name");
-    add(&arguments, job->source.path);
+    add(&arguments, job->shown_name ? job->shown_name : job->source.path);
     return arguments;
 }
 
 // A program is often several files joined, each with its own byte-order mark, and clang skips only
-// the first. Returns a copy without those that are outside string literals.
-static struct clang_file without_marks(struct clang_file file, const char *path)
+// the first. Drops those that are outside string literals, and returns the size that is left.
+static size_t drop_marks(char *text, size_t whole)
 {
-    char *text = heap_allocate(file.size + 1, 1);
     size_t size = 0;
     bool quoted = false;
-    for (size_t i = 0; i < file.size; i++) {
-        if (!quoted && file.text[i] == '\xef' && !strncmp(file.text + i, "\xef\xbb\xbf", 3)) {
+    for (size_t i = 0; i < whole; i++) {
+        if (!quoted && text[i] == '\xef' && !strncmp(text + i, "\xef\xbb\xbf", 3)) {
             i += 2;
             continue;
         }
-        quoted = file.text[i] != '\n' && quoted != (file.text[i] == '"');
-        text[size++] = file.text[i];
+        quoted = text[i] != '\n' && quoted != (text[i] == '"');
+        text[size++] = text[i];
     }
     // Some Windows tools end a file with Ctrl-Z.
-    if (size && text[size - 1] == '\x1a')
-        text[--size] = '\0';
-    return (struct clang_file){path, text, size};
+    return size && text[size - 1] == '\x1a' ? size - 1 : size;
+}
+
+// A copy without marks, after `start`. Its text is to free().
+static struct clang_file clean_copy(const char *start, struct clang_file file)
+{
+    size_t size = strlen(start);
+    char *text = heap_allocate(size + file.size + 1, 1);
+    size += drop_marks(memcpy(stpcpy(text, start), file.text, file.size), file.size);
+    text[size] = '\0';
+    return (struct clang_file){file.path, text, size};
+}
+
+// Renames the source without moving it, so that #include looks where it otherwise would.
+static const char *line_directive(const char *name)
+{
+    if (!name)
+        return "";
+    char *escaped = SCRATCH_NEW(char, 4 * strlen(name) + 1);
+    for (size_t i = 0; name[i]; i++)
+        snprintf(escaped + 4 * i, 5, "\\%03o", (unsigned char)name[i]);
+    return scratch_format("#line 1 \"%s\"\n", escaped);
 }
 
 struct visitor {
@@ -182,16 +220,11 @@ static void drop_names(LLVMModuleRef module)
 static struct clang_file *gather_headers(const struct frontend_job *job)
 {
     struct clang_file *headers = heap_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
-    for (size_t i = 0; i < job->header_count; i++) {
-        const char *name = job->headers[i].path;
-        size_t size = sizeof HEADER_FOLDER + 1 + strlen(name);
-        char *path = heap_allocate(size, 1);
-        snprintf(path, size, "%s%s", name[0] == '/' ? "" : HEADER_FOLDER "/", name);
-        headers[i] = without_marks(job->headers[i], path);
-    }
-    struct bytes base = embedded_base_header();
+    for (size_t i = 0; i < job->header_count; i++)
+        headers[i] = clean_copy("", job->headers[i]);
+    struct bytes base = embedded_base_header(), prelude = embedded_prelude();
     headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
-    headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude, sizeof prelude - 1};
+    headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude.data, prelude.size};
     headers[job->header_count + 2] = (struct clang_file){INTEL_HEADER, "", 0};
     return headers;
 }
@@ -262,20 +295,20 @@ LLVMModuleRef frontend_compile(struct session *session, const struct frontend_jo
     struct clang_job clang = {
         .arguments = arguments.words,
         .argument_count = arguments.count,
-        .source = without_marks(job->source, job->source.path),
+        .is_cxx = job->options->is_cxx,
+        .source = clean_copy(line_directive(job->shown_name), job->source),
         .headers = headers,
         .header_count = job->header_count + OWN_HEADERS,
         .visit = visit,
         .visitor = &visitor,
+        .clean = drop_marks,
     };
     LLVMModuleRef module = compile(session, clang, &headers[clang.header_count - 1]);
     if (module && !session->keeps_names)
         drop_names(module);
 
-    for (size_t i = 0; i < job->header_count; i++) {
-        free((void *)headers[i].path);
+    for (size_t i = 0; i < job->header_count; i++)
         free((void *)headers[i].text);
-    }
     free(headers);
     free((void *)clang.source.text);
     free(arguments.words);

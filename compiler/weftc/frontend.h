@@ -14,6 +14,7 @@ struct dependencies {
 
 struct frontend_job {
     struct clang_file source;
+    const char *shown_name; // for the source in diagnostics and line tables, or NULL for its path
     const struct clang_file *headers; // by the names that #include uses
     size_t header_count;
     const struct options *options;

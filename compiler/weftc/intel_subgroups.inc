@@ -1,6 +1,5 @@
 // The functions of cl_intel_subgroups, which clang's table of built-ins lacks.
 #pragma clang system_header
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define __WEFT_BUILTIN __attribute__((__overloadable__, __convergent__))
 
@@ -34,5 +33,3 @@ __WEFT_VECTOR_SHUFFLES() __WEFT_VECTOR_SHUFFLES(2) __WEFT_VECTOR_SHUFFLES(3)
 __WEFT_VECTOR_SHUFFLES(4) __WEFT_VECTOR_SHUFFLES(8) __WEFT_VECTOR_SHUFFLES(16)
 __WEFT_SHUFFLES(long) __WEFT_SHUFFLES(ulong) __WEFT_SHUFFLES(half) __WEFT_SHUFFLES(double)
 __WEFT_BLOCKS() __WEFT_BLOCKS(2) __WEFT_BLOCKS(4) __WEFT_BLOCKS(8)
-
-#pragma OPENCL EXTENSION cl_khr_fp16 : disable

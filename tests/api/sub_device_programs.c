@@ -176,6 +176,8 @@ CHILD_TEST(on_two_workers)
     check_variables("global int count = 10; global int *global place = &count;"
                     "kernel void k(global int *out) { ++*place; *out = count; }",
                     "-cl-std=CL3.0");
+    check_variables("int count = fabs(10.0f); kernel void k(global int *out) { *out = ++count; }",
+                    "-cl-std=CLC++");
     clReleaseContext(context);
     clReleaseDevice(devices[LEFT]);
     clReleaseDevice(devices[RIGHT]);
