@@ -98,10 +98,8 @@ class Files : public vfs::ProxyFileSystem
             std::string name = plain_name(file.path);
             headers.insert(
                 {name, {&file, make_status(llvm::sys::fs::file_type::regular_file, file.size)}});
-            for (llvm::StringRef folder = name; !folder.empty();) {
-                folder = llvm::sys::path::parent_path(folder);
-                folders.insert(folder);
-            }
+            for (llvm::StringRef folder = name; !folder.empty();)
+                folders.insert(folder = llvm::sys::path::parent_path(folder));
         }
     }
 
@@ -141,7 +139,7 @@ class Files : public vfs::ProxyFileSystem
         size_t up = path.find("/..");
         std::string folder = plain_name(path.substr(0, up));
         if (up != std::string::npos && !llvm::StringRef(path).starts_with(CLANG_HEADER_FOLDER) &&
-            folders.contains(folder))
+            !folder.empty() && folders.contains(folder))
             path = path[0] == '/' ? plain_name(path) : "./" + plain_name(path);
         job.visit(job.visitor, path.c_str());
         return path;

@@ -102,6 +102,14 @@ TEST(headers_include_each_other_across_memory_and_disk)
                 4);
 }
 
+TEST(a_path_on_disk_follows_links)
+{
+    enter("linked");
+    CHECK(!symlink("work/include", "../link"));
+    harness_write_file("x.h", "#define X 1\n");
+    CHECK_EQUAL(value_of("#include \"../link/../x.h\"", NULL, NONE), 1);
+}
+
 TEST(the_cache_follows_embedded_headers_and_what_they_include)
 {
     enter("cached");
