@@ -177,6 +177,13 @@ static void large_buffers(const struct rig *rig, int size)
     for (int i = 0; i < size; i++)
         REQUIRE(made[i] = clCreateBuffer(rig->context, 0, 1100000, NULL, NULL));
     use_and_release(rig, made, size);
+    // Or the pool would keep all of the smaller number, and only the larger would pay to unmap.
+    cl_platform_id platform;
+    CALL(clGetPlatformIDs(1, &platform, NULL));
+    cl_int (*trim)(cl_context, size_t) =
+        clGetExtensionFunctionAddressForPlatform(platform, "clTrimPoolWEFT");
+    if (trim)
+        CALL(trim(rig->context, 0));
 }
 
 static void sub_buffers(const struct rig *rig, int size)
