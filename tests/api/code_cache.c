@@ -431,7 +431,7 @@ CHILD_TEST(host_counts_its_children)
     CHECK(compiler_process());
     CHECK(waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
     CHECK_CL(clUnloadPlatformCompiler(harness_platform()));
-    CHECK(!child_signals || harness_emulator());
+    CHECK_EQUAL(child_signals, 0);
 }
 
 CHILD_TEST(subreaper_waits_for_every_child)

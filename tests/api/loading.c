@@ -88,19 +88,14 @@ TEST(many_kernels_leave_the_host_its_mappings)
         CHECK_CL(clReleaseKernel(kernels[i]));
 }
 
-static void *load_after_the_first_thread(void *first)
+static void load_once(void)
 {
-    pthread_join(*(pthread_t *)first, NULL);
-    load(NULL);
-    _exit(CU_get_number_of_failures() != 0);
+    CHECK_CL(clReleaseKernel(load(NULL)));
 }
 
 CHILD_TEST(first_thread_ends)
 {
-    static pthread_t first, second;
-    first = pthread_self();
-    pthread_create(&second, NULL, load_after_the_first_thread, &first);
-    pthread_exit(NULL);
+    harness_end_first_thread(load_once);
 }
 
 TEST(code_loads_with_no_cache_once_the_first_thread_has_ended)
@@ -113,18 +108,27 @@ static atomic_bool has_forked_enough;
 static void *load_and_release(void *unused)
 {
     while (!has_forked_enough)
-        CHECK_CL(clReleaseKernel(load(NULL)));
+        load_once();
     return unused;
 }
 
+// ASan is slow to fork, and TSan follows no locks in the child of a process with threads.
+#ifdef __SANITIZE_THREAD__
+enum { FORKS = 0 };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { FORKS = 10 };
+#else
+enum { FORKS = 200 };
+#endif
+
 CHILD_TEST(fork_among_loads)
 {
-    CHECK_CL(clReleaseKernel(load(NULL)));
+    load_once();
     pthread_t threads[3];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_create(&threads[i], NULL, load_and_release, NULL);
     int status = 0;
-    for (int i = 0; i < 200 && !status; i++) {
+    for (int i = 0; i < FORKS && !status; i++) {
         pid_t child = fork();
         if (!child) {
             alarm(60);

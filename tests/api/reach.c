@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -135,24 +134,19 @@ TEST(large_memory_is_found_after_the_host_reuses_descriptors)
 static cl_kernel handed_kernel;
 static cl_uchar **handed_place;
 
-static void *go_on_alone(void *first)
+static void go_on_alone(void)
 {
-    pthread_join(*(pthread_t *)first, NULL);
     check_new_ring(handed_kernel, handed_place);
-    _exit(CU_get_number_of_failures() != 0);
 }
 
 CHILD_TEST(first_thread_ends)
 {
-    static pthread_t first, second;
     static cl_uchar small[WRITTEN];
     handed_place = allocate(sizeof *handed_place);
     *handed_place = small;
     handed_kernel = ring_kernel("stored", handed_place, 0);
     harness_run(handed_kernel, WRITTEN, 0);
-    first = pthread_self();
-    pthread_create(&second, NULL, go_on_alone, &first);
-    pthread_exit(NULL);
+    harness_end_first_thread(go_on_alone);
 }
 
 TEST(large_memory_is_found_after_the_first_thread_has_ended)

@@ -100,6 +100,10 @@ struct harness_outcome harness_spawn(const char *test, const char *const *settin
 // The same, and checks that the child passes.
 void harness_check_child(const char *test, const char *const *settings);
 
+// For a child test: ends its thread, which is the process's first. Another then runs `rest`, and
+// exits.
+_Noreturn void harness_end_first_thread(void (*rest)(void));
+
 // Lists up to `limit` of the weftc processes that serve this one, and returns how many it found.
 int harness_list_compilers(pid_t *processes, int limit);
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,4 +164,24 @@ int harness_list_compilers(pid_t *processes, int limit)
     }
     globfree(&found);
     return count;
+}
+
+// Sanitizers let no thread join the first, so this waits for it to be a zombie.
+static void *outlive_first_thread(void *rest)
+{
+    for (bool has_ended = false; !has_ended; usleep(1000)) {
+        char *status = harness_read_file("/proc/self/stat");
+        has_ended = strstr(status, ") Z ");
+        free(status);
+    }
+    ((void (*)(void))rest)();
+    _exit(CU_get_number_of_failures() != 0);
+}
+
+void harness_end_first_thread(void (*rest)(void))
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, outlive_first_thread, (void *)rest))
+        harness_abandon("cannot start a thread");
+    pthread_exit(NULL);
 }
