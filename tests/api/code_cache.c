@@ -358,8 +358,8 @@ TEST(a_new_compiler_adds_nothing_under_the_keys_of_the_old)
     snprintf(copy, 400, "%s/upgraded/libweft.so", harness_scratch());
     snprintf(folder, sizeof folder, "FOLDER=%s/upgraded", harness_scratch());
     snprintf(cache, sizeof cache, "WEFT_CACHE_DIR=%s/upgraded-cache", harness_scratch());
-    const char *install[] = {"install", "-D", WEFT_BUILD_DIR "/libweft.so", copy, NULL};
-    free(harness_command(install, NULL).output);
+    const char *driver = WEFT_BUILD_DIR "/libweft.so";
+    free(harness_command((const char *[]){"install", "-D", driver, copy, NULL}, NULL).output);
     // Each run starts with the first build, and must compile again what the second one made.
     for (int run = 0; run < 2; run++) {
         struct harness_outcome outcome = harness_spawn(

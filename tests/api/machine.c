@@ -52,14 +52,14 @@ INTERPOSED int sched_getaffinity(pid_t process, size_t size, cpu_set_t *set)
 }
 
 // As on a noexec mount, where a mapping of a file cannot become executable.
-__attribute__((no_sanitize("address", "thread"))) INTERPOSED int
-mprotect(void *address, size_t size, int protection)
+__attribute__((no_sanitize("address", "thread"))) INTERPOSED int mprotect(void *addr, size_t len,
+                                                                          int prot)
 {
-    if (cache_is_noexec && (protection & PROT_EXEC)) {
+    if (cache_is_noexec && (prot & PROT_EXEC)) {
         errno = EACCES;
         return -1;
     }
-    return (int)syscall(SYS_mprotect, address, size, protection);
+    return (int)syscall(SYS_mprotect, addr, len, prot);
 }
 
 INTERPOSED int rename(const char *from, const char *to)
