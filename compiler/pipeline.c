@@ -116,6 +116,7 @@ static const struct pass finish[] = {
     PASS("describe-variables", pass_describe_variables, ALWAYS),
     PASS("conversions", pass_lower_conversions, ALWAYS),
     PASS("widen-masks", pass_widen_masks, OPTIONAL),
+    PASS("state-needs", pass_state_needs, ALWAYS),
     PASS("list-applied", pass_list_applied, ALWAYS),
     {0},
 };

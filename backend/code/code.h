@@ -21,6 +21,7 @@ struct code {
     weft_run_function *run;
     weft_arena_bytes_function *arena_bytes;
     const uint32_t *tile; // WEFT_TILE_SYMBOL
+    const struct weft_needs *needs;
     const struct weft_kernel_info *info;
     enum weft_bounds_mode bounds;
     uint32_t program_serial; // never 0

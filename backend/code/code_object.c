@@ -160,13 +160,15 @@ static bool find_entries(struct code_object *object, char **error)
         .arena_bytes =
             (weft_arena_bytes_function *)loader_find(object->library, WEFT_ARENA_BYTES_SYMBOL),
         .tile = loader_find(object->library, WEFT_TILE_SYMBOL),
+        .needs = loader_find(object->library, WEFT_NEEDS_SYMBOL),
         .info = &object->kernel->info,
         .bounds = program->bounds,
         .program_serial = program->serial,
         .flushes_denormals = program->flushes_denormals,
     };
     const uint32_t *rival_width = loader_find(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
-    if (object->code.run && object->code.arena_bytes && object->code.tile && rival_width) {
+    if (object->code.run && object->code.arena_bytes && object->code.tile && object->code.needs &&
+        rival_width) {
         object->rival_width = *rival_width;
         log_optimisations(object);
         return true;

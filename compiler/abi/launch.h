@@ -67,6 +67,14 @@ typedef uint64_t weft_arena_bytes_function(uint64_t group_size, uint64_t local_a
 // this in each dimension runs fastest. All 1 where the code runs one group at a time.
 #define WEFT_TILE_SYMBOL "weft_tile"
 
+// struct weft_needs: what the code asks of the threads that run it.
+#define WEFT_NEEDS_SYMBOL "weft_needs"
+#define WEFT_UNBOUNDED_STACK UINT64_MAX
+struct weft_needs {
+    uint64_t stack_bytes; // at most, without the functions of the driver and libc that it calls
+    uint64_t may_wait;    // nonzero if a work-item may wait for another, which may be of any group
+};
+
 // uint32_t: a width that may prove faster than the compiler's choice, or 0.
 #define WEFT_RIVAL_WIDTH_SYMBOL "weft_rival_width"
 

@@ -1,5 +1,6 @@
 #include "compiler/target/target.h"
 
+#include "compiler/target/frame_sizes.h"
 #include "support/cpu.h"
 #include "support/log.h"
 
@@ -23,6 +24,7 @@ static LLVMTargetMachineRef create_machine(LLVMCodeGenOptLevel level)
                                 LLVMRelocPIC, LLVMCodeModelSmall);
     // AArch64 would use it for unoptimised code, and it knows few of OpenCL's vector types.
     LLVMSetTargetMachineGlobalISel(machine, false);
+    frame_sizes_enable(machine);
     return machine;
 }
 

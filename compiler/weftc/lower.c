@@ -8,6 +8,7 @@
 #include "compiler/target/target.h"
 #include "compiler/weftc/link.h"
 #include "compiler/weftc/recent_code.h"
+#include "compiler/weftc/stack_need.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -106,6 +107,8 @@ static LLVMMemoryBufferRef generate(struct session *session, const struct lower_
     }
     if (format == TARGET_ASSEMBLY && !session->failed)
         return code;
+    if (!session->failed)
+        stack_need_record(code);
     LLVMMemoryBufferRef linked = session->failed ? NULL : link_shared_object(code, session->log);
     LLVMDisposeMemoryBuffer(code);
     session_step(session, "linking");

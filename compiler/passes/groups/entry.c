@@ -167,7 +167,7 @@ static void build_arena_bytes(const struct kernel *kernel, const struct entry_ne
                  build_advance_constant(end, kernel->arena_alignment - WEFT_LOCAL_ALIGNMENT));
 }
 
-static void export_constant(const char *name, LLVMValueRef value)
+void entry_export(const char *name, LLVMValueRef value)
 {
     LLVMValueRef global = LLVMAddGlobal(ir.module, LLVMTypeOf(value), name);
     LLVMSetInitializer(global, value);
@@ -177,8 +177,9 @@ static void export_constant(const char *name, LLVMValueRef value)
 void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
 {
     // A kernel or a table may have one of the exported names.
-    static const char *const names[] = {WEFT_RUN_SYMBOL, WEFT_ARENA_BYTES_SYMBOL, WEFT_TILE_SYMBOL,
-                                        WEFT_RIVAL_WIDTH_SYMBOL, WEFT_APPLIED_SYMBOL};
+    static const char *const names[] = {WEFT_RUN_SYMBOL,     WEFT_ARENA_BYTES_SYMBOL,
+                                        WEFT_TILE_SYMBOL,    WEFT_RIVAL_WIDTH_SYMBOL,
+                                        WEFT_APPLIED_SYMBOL, WEFT_NEEDS_SYMBOL};
     for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
         LLVMValueRef taken = LLVMGetNamedFunction(ir.module, names[i]);
         if (taken || (taken = LLVMGetNamedGlobal(ir.module, names[i])))
@@ -188,11 +189,11 @@ void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
     build_arena_bytes(kernel, needs);
     LLVMValueRef sizes[] = {build_i32(needs->tile[0]), build_i32(needs->tile[1]),
                             build_i32(needs->tile[2])};
-    export_constant(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));
-    export_constant(WEFT_RIVAL_WIDTH_SYMBOL, build_i32(needs->rival_width));
+    entry_export(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));
+    entry_export(WEFT_RIVAL_WIDTH_SYMBOL, build_i32(needs->rival_width));
 }
 
 void pass_list_applied(struct kernel *kernel)
 {
-    export_constant(WEFT_APPLIED_SYMBOL, build_i32(*kernel->applied));
+    entry_export(WEFT_APPLIED_SYMBOL, build_i32(*kernel->applied));
 }

@@ -11,3 +11,6 @@ struct entry_needs {
 
 // The kernel's function must be the group function.
 void entry_build(const struct kernel *kernel, const struct entry_needs *needs);
+
+// Defines one of the symbols that are constants.
+void entry_export(const char *name, LLVMValueRef value);
