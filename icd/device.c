@@ -3,6 +3,8 @@
 #include "memory/allocation.h"
 #include "memory/pool.h"
 #include "support/clock.h"
+#include "support/cpu.h"
+#include "support/log.h"
 #include "support/settings.h"
 
 #include <pthread.h>
@@ -46,6 +48,11 @@ cl_ulong device_timer_resolution(void)
     return (cl_ulong)resolution.tv_sec * CLOCK_SECOND + (cl_ulong)resolution.tv_nsec;
 }
 
+static void report_old_cpu(void)
+{
+    log_failure("Weft offers no device: kernels need %s, which this CPU lacks", cpu_get()->lacks);
+}
+
 cl_int device_match_type(cl_device_type types)
 {
     const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
@@ -56,6 +63,11 @@ cl_int device_match_type(cl_device_type types)
         return icd_error(CL_DEVICE_NOT_FOUND,
                          "Weft has no device of type 0x%lx (WEFT_DEVICE_TYPE changes its type)",
                          types);
+    if (cpu_get()->lacks) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, report_old_cpu);
+        return icd_error(CL_DEVICE_NOT_FOUND, "this CPU lacks %s", cpu_get()->lacks);
+    }
     return CL_SUCCESS;
 }
 

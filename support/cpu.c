@@ -23,6 +23,21 @@ static void add_feature(bool present, const char *name)
         snprintf(features + used, sizeof features - used, "%s+%s", used ? "," : "", name);
 }
 
+static const char *lacking_feature(void)
+{
+    const struct {
+        bool is_present;
+        const char *name;
+    } needed[] = {
+        {CPU_FEATURE_ACTIVE(SSE4_2), "SSE4.2"}, {CPU_FEATURE_ACTIVE(SSE4_1), "SSE4.1"},
+        {CPU_FEATURE_ACTIVE(SSSE3), "SSSE3"},   {CPU_FEATURE_ACTIVE(SSE3), "SSE3"},
+        {CPU_FEATURE_ACTIVE(POPCNT), "POPCNT"}, {CPU_FEATURE_ACTIVE(CMPXCHG16B), "CMPXCHG16B"}};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!needed[i].is_present)
+            return needed[i].name;
+    return NULL;
+}
+
 static enum level host_level(void)
 {
     if (!(CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C) &&
@@ -57,6 +72,7 @@ static void detect(void)
         .triple = "x86_64-unknown-linux-gnu",
         .baseline = baselines[level],
         .features = features,
+        .lacks = lacking_feature(),
         .vector_bits = 128U << level,
         .vector_registers = avx512 ? 32 : 16,
         .has_fma = avx2,

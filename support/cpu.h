@@ -8,6 +8,7 @@ struct cpu {
     const char *triple;   // as LLVM spells it, like the next two
     const char *baseline; // a feature level, never a model
     const char *features; // beyond the baseline
+    const char *lacks;    // a feature of the baseline without which no kernel can run, or NULL
     unsigned vector_bits;
     unsigned vector_registers;
     bool has_fma;
