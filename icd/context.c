@@ -1,5 +1,6 @@
 #include "icd/context.h"
 
+#include "backend/queue/callbacks.h"
 #include "icd/info.h"
 #include "support/log.h"
 
@@ -64,7 +65,7 @@ static cl_int check_devices(cl_uint count, const cl_device_id *devices)
     return CL_SUCCESS;
 }
 
-static void destroy(void *handle)
+static void notify_and_free(void *handle)
 {
     cl_context context = handle;
     void *user_data;
@@ -74,6 +75,14 @@ static void destroy(void *handle)
     for (cl_uint i = 0; i < context->device_count; i++)
         icd_drop(context->devices[i]);
     free(context);
+}
+
+static void destroy(void *handle)
+{
+    if (((cl_context)handle)->destructors)
+        callbacks_destroy(notify_and_free, handle);
+    else
+        notify_and_free(handle);
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices,
@@ -107,6 +116,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
     context->allocation_owner = allocation_new_owner();
     context->notify = pfn_notify;
     context->notify_data = user_data;
+    machine_hold_cpus();
     return icd_return(errcode_ret, CL_SUCCESS, context);
 }
 

@@ -127,10 +127,12 @@ struct notification {
     void *user_data;
 };
 
-static void notify(struct command_callback *callback, int status)
+static void notify(struct callback *callback)
 {
-    struct notification *notification = CONTAINER_OF(callback, struct notification, callback);
-    notification->function(notification->event, status, notification->user_data);
+    struct notification *notification =
+        CONTAINER_OF(callback, struct notification, callback.callback);
+    notification->function(notification->event, notification->callback.status,
+                           notification->user_data);
     icd_drop(notification->event);
     free(notification);
 }
@@ -149,8 +151,11 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
     struct notification *notification = malloc(sizeof *notification);
     if (!notification)
         return icd_no_memory();
-    *notification = (struct notification){
-        {NULL, command_exec_callback_type, notify}, icd_hold(event), pfn_notify, user_data};
+    *notification =
+        (struct notification){{.callback.run = notify, .trigger = command_exec_callback_type},
+                              icd_hold(event),
+                              pfn_notify,
+                              user_data};
     event_add_callback(event->command, &notification->callback);
     return CL_SUCCESS;
 }

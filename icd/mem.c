@@ -1,5 +1,6 @@
 #include "icd/mem.h"
 
+#include "backend/queue/callbacks.h"
 #include "backend/queue/scheduler.h"
 #include "icd/svm.h"
 
@@ -59,12 +60,9 @@ cl_int mem_inherit_flags(cl_mem parent, cl_mem_flags *flags)
     return CL_SUCCESS;
 }
 
-static void destroy(void *handle)
+static void notify_and_let_go(void *handle)
 {
     cl_mem mem = handle;
-    if (mem->address_record)
-        svm_forget_buffer(mem);
-    mem_forget_mappings(mem);
     void *user_data;
     for (icd_destructor_function *notify;
          (notify = icd_destructors_take(&mem->destructors, &user_data));)
@@ -80,6 +78,18 @@ static void destroy(void *handle)
 static void free_handle(struct counted *weak)
 {
     free(CONTAINER_OF(weak, struct _cl_mem, weak));
+}
+
+static void destroy(void *handle)
+{
+    cl_mem mem = handle;
+    if (mem->address_record)
+        svm_forget_buffer(mem);
+    mem_forget_mappings(mem);
+    if (mem->destructors)
+        callbacks_destroy(notify_and_let_go, mem);
+    else
+        notify_and_let_go(mem);
 }
 
 cl_mem mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags,

@@ -1,6 +1,7 @@
 // Building, compiling and linking. Each finishes, and calls back, before it returns.
 #include "backend/build/build.h"
 #include "backend/build/il.h"
+#include "backend/queue/callbacks.h"
 #include "icd/context.h"
 #include "icd/program.h"
 
@@ -176,6 +177,32 @@ static void publish(cl_program program, const struct operation *operation)
     pthread_mutex_unlock(&program->lock);
 }
 
+struct notification {
+    notify_function *function;
+    cl_program program;
+    void *user_data;
+};
+
+static void run_notification(void *argument)
+{
+    struct notification *notification = argument;
+    notification->function(notification->program, notification->user_data);
+    icd_drop(notification->program);
+    free(notification);
+}
+
+static void notify(cl_program program, const struct operation *operation)
+{
+    struct notification *notification = malloc(sizeof *notification);
+    if (!notification) {
+        operation->notify(program, operation->user_data);
+        return;
+    }
+    *notification =
+        (struct notification){operation->notify, icd_hold(program), operation->user_data};
+    callbacks_call(run_notification, notification);
+}
+
 static cl_int run(cl_program program, const struct operation *operation)
 {
     cl_int code = begin(program, operation);
@@ -185,7 +212,7 @@ static cl_int run(cl_program program, const struct operation *operation)
     code = build_targets(program, operation);
     publish(program, operation);
     if (operation->notify && (!code || code == operation->failure))
-        operation->notify(program, operation->user_data);
+        notify(program, operation);
     icd_drop(program);
     return code;
 }

@@ -86,15 +86,16 @@ static cl_command_queue create(cl_context context, cl_device_id device,
         return icd_null(errcode_ret, code);
 
     cl_command_queue queue = calloc(1, sizeof *queue);
-    if (!queue)
+    if (!queue || !stream_init(&queue->stream, &context->streams, &hooks, device->workers)) {
+        free(queue);
         return icd_null(errcode_ret, icd_no_memory());
+    }
     icd_object_init(&queue->object, ICD_QUEUE, destroy);
     queue->context = icd_hold(context);
     queue->device = icd_hold(device);
     if (list)
         memcpy(queue->property_list, list, list_size);
     queue->property_list_size = list_size;
-    stream_init(&queue->stream, &context->streams, &hooks, device->workers);
     apply_properties(queue, properties);
     return icd_return(errcode_ret, CL_SUCCESS, queue);
 }

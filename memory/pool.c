@@ -430,6 +430,15 @@ void pool_fail_mapping(uintptr_t address, struct failure *failure)
     }
 }
 
+bool pool_has_gap_at(uintptr_t address)
+{
+    lock_acquire(&pool.lock);
+    const struct slab *slab = slab_around(address);
+    bool is_gap = slab && address - (uintptr_t)slab->pages.address >= slab->pages.size;
+    lock_release(&pool.lock);
+    return is_gap;
+}
+
 struct pool_usage pool_usage(void)
 {
     lock_acquire(&pool.lock);

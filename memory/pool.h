@@ -1,6 +1,7 @@
 // The process's pools as a whole. allocation.h takes memory from them.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct failure;
@@ -21,6 +22,9 @@ void pool_trim(uint64_t keep);
 
 // Fails every allocation of the slab, if any, that has `address` in a gap beside it.
 void pool_fail_mapping(uintptr_t address, struct failure *failure);
+
+// Whether `address` is in a gap beside a slab.
+bool pool_has_gap_at(uintptr_t address);
 
 // Bounds the memory that idle slabs may hold. Until it is set, they hold none.
 void pool_set_idle_limit(uint64_t bytes);

@@ -1,5 +1,7 @@
 #include "support/lock.h"
 
+#include "support/clock.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -15,26 +17,33 @@ static struct lock *guarded; // written by constructors alone
 THREAD_LOCAL const struct lock *lock_held;
 #endif
 
-static void futex(_Atomic int *word, int operation, int value)
+static void futex(_Atomic int *word, int operation, int value, const struct timespec *timeout)
 {
     int saved = errno;
-    syscall(SYS_futex, word, operation, value, NULL, NULL, 0);
+    syscall(SYS_futex, word, operation, value, timeout, NULL, 0);
     errno = saved;
 }
 
 void lock_sleep_on(_Atomic int *word, int value)
 {
-    futex(word, FUTEX_WAIT_PRIVATE, value);
+    futex(word, FUTEX_WAIT_PRIVATE, value, NULL);
+}
+
+void lock_sleep_at_most(_Atomic int *word, int value, uint64_t nanoseconds)
+{
+    struct timespec timeout = {(time_t)(nanoseconds / CLOCK_SECOND),
+                               (long)(nanoseconds % CLOCK_SECOND)};
+    futex(word, FUTEX_WAIT_PRIVATE, value, &timeout);
 }
 
 void lock_wake_all(_Atomic int *word)
 {
-    futex(word, FUTEX_WAKE_PRIVATE, INT_MAX);
+    futex(word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);
 }
 
 void lock_wake_one(_Atomic int *word)
 {
-    futex(word, FUTEX_WAKE_PRIVATE, 1);
+    futex(word, FUTEX_WAKE_PRIVATE, 1, NULL);
 }
 
 void lock_acquire_slowly(struct lock *lock)

@@ -23,6 +23,7 @@ void lock_acquire_slowly(struct lock *lock);
 
 // Sleeps while *word is `value`. May return early.
 void lock_sleep_on(_Atomic int *word, int value);
+void lock_sleep_at_most(_Atomic int *word, int value, uint64_t nanoseconds);
 void lock_wake_all(_Atomic int *word);
 void lock_wake_one(_Atomic int *word);
 

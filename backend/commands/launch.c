@@ -17,6 +17,7 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define RUN_ITEMS 64            // merged groups are cut at multiples of this, so vectors stay full
 #define ROWS_FOR_EACH_WORKER 16 // with as many rows of groups as this, no row is cut
@@ -112,6 +113,17 @@ static void count_groups(struct command *command)
     const uint64_t *groups = launch->shape.group_count;
     command->units = groups[0] * groups[1] * groups[2];
     command->cost = guess_cost(launch);
+}
+
+// A group that waits for another must not keep it from starting, by being in the same unit.
+static void cut_into_groups(struct command *command)
+{
+    struct launch *launch = command->payload;
+    for (int i = 0; i < 3; i++) {
+        launch->unit_groups[i] = 1;
+        launch->unit_count[i] = launch->shape.group_count[i];
+    }
+    count_groups(command);
 }
 
 static bool apply_counts(struct weft_launch *shape, const uint32_t counts[3])
@@ -229,7 +241,17 @@ static void prepare(struct command *command, struct candidate *candidate, const 
         shape->local_argument_bytes + code->arena_bytes(group_size, shape->local_argument_bytes);
     candidate->context.code = code;
     candidate->job = (struct runner_job){
-        command, code->run, shape, arena_size, code->flushes_denormals, &candidate->context};
+        .command = command,
+        .run = code->run,
+        .launch = shape,
+        .arena_size = arena_size,
+        .flushes_denormals = code->flushes_denormals,
+        .context = &candidate->context,
+        .kernel = launch->kernel,
+        .suits_host = runner_suits_host(code->needs->stack_bytes, arena_size),
+    };
+    command->needs_worker |= !candidate->job.suits_host;
+    command->units_may_wait |= code->needs->may_wait != 0;
 }
 
 // Returns code that tracks bytes if the launch may reach failed ones, or else NULL.
@@ -266,7 +288,10 @@ static void start(struct command *command)
     const struct code *rival = code_rival(code, shape);
     if (rival)
         prepare(command, &launch->rival, rival);
-    cut_into_units(command, code->tile);
+    if (command->units_may_wait)
+        cut_into_groups(command);
+    else
+        cut_into_units(command, code->tile);
     command->cost = guess_cost(launch);
 }
 
@@ -319,7 +344,10 @@ run_units(const struct launch *launch, const struct runner_job *job, uint64_t fi
     const struct runner_error *error = NULL;
     while (first < end && !error) {
         struct weft_group_box box;
-        first += next_box(launch->unit_count, first, end, &box);
+        // Code may take the rows of a box in any order, but the groups of a row from left to right.
+        uint64_t row = launch->unit_count[0];
+        uint64_t box_end = job->command->units_may_wait ? MIN(end, first - first % row + row) : end;
+        first += next_box(launch->unit_count, first, box_end, &box);
         units_to_groups(launch, &box);
         assert(first <= end && is_in_range(&launch->shape, &box));
         error = runner_run(job, &box);

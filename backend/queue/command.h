@@ -5,6 +5,7 @@
 // the command reads or writes.
 #pragma once
 
+#include "backend/queue/callbacks.h"
 #include "compiler/abi/kernel.h"
 #include "memory/allocation.h"
 #include "memory/failure.h"
@@ -40,7 +41,8 @@ struct command_type {
     const char *name;
     // Runs when nothing blocks the command, before its inputs are checked. May set `units`.
     void (*resize)(struct command *command);
-    // Runs once its inputs have let it. May set `cost`, and cut the units anew.
+    // Runs once its inputs have let it. May set `cost` and the two after it, and cut the units
+    // anew.
     void (*start)(struct command *command);
     // Runs the units first <= unit < end, beside other threads that run other units.
     void (*run)(struct command *command, uint64_t first, uint64_t end);
@@ -64,9 +66,10 @@ struct command_edge {
 };
 
 struct command_callback {
+    struct callback callback;
     struct command_callback *next;
-    int trigger; // it runs when the status is at or below this
-    void (*run)(struct command_callback *callback, int status);
+    int trigger; // it is due when the status is at or below this
+    int status;  // to tell the application, once it is due
 };
 
 enum command_time {
@@ -87,8 +90,10 @@ struct command {
     struct command_use *uses;
     uint32_t use_count;
     uint32_t block_size;
-    uint64_t units; // 0 for a command with no work, which fails and heals no bytes
-    uint64_t cost;  // a guess, in nanoseconds on one thread
+    uint64_t units;      // 0 for a command with no work, which fails and heals no bytes
+    uint64_t cost;       // a guess, in nanoseconds on one thread
+    bool needs_worker;   // no helper may run it, as when it needs a deep stack
+    bool units_may_wait; // for each other
 
     _Atomic int status; // changed under the scheduler's lock, in release order
     // The first failure wins. It is constant once the command has ended.
@@ -104,7 +109,7 @@ struct command {
     struct stream *stream; // NULL for a user event; valid until the command ends
     uint64_t sequence;     // within the stream's family
     struct list in_stream;
-    struct list in_ready; // the scheduler's list, or its stream's reserve
+    struct list in_ready; // its stream's offers, or reserve
     struct command *next_ended;
     struct command_edge *waiters;
     struct command_edge *edges; // its own, for its wait list

@@ -1,5 +1,6 @@
 #include "backend/queue/dependencies.h"
 
+#include "backend/queue/offers.h"
 #include "support/clock.h"
 
 #include <assert.h>
@@ -55,7 +56,7 @@ void dependencies_insert(struct stream *stream, struct command *command,
     list_append(&stream->commands, &command->in_stream);
 }
 
-void dependencies_make_ready(struct command *command, struct list *ready)
+void dependencies_make_ready(struct command *command)
 {
     assert(command_status(command) == COMMAND_QUEUED && !command->blockers && !command->awaits_all);
     assert(list_empty(&command->in_ready));
@@ -68,18 +69,23 @@ void dependencies_make_ready(struct command *command, struct list *ready)
     assert(stream->offered == stream->workers.count || list_empty(&stream->reserve));
     command->in_reserve = stream->offered == stream->workers.count;
     stream->offered += !command->in_reserve;
-    list_append(command->in_reserve ? &stream->reserve : ready, &command->in_ready);
+    if (command->in_reserve)
+        list_append(&stream->reserve, &command->in_ready);
+    else
+        offers_add(command);
 }
 
-void dependencies_start(struct command *command, struct list *ready)
+void dependencies_start(struct command *command)
 {
     struct stream *stream = command->stream;
     assert(command_status(command) == COMMAND_SUBMITTED && !list_empty(&command->in_ready));
     assert(stream->offered > 0);
-    list_remove(&command->in_ready);
     atomic_store_explicit(&command->status, COMMAND_RUNNING, memory_order_release);
-    if (command->in_reserve)
+    if (command->in_reserve) {
+        list_remove(&command->in_ready);
         return;
+    }
+    offers_withdraw(command);
     if (list_empty(&stream->reserve)) {
         stream->offered--;
         return;
@@ -87,17 +93,17 @@ void dependencies_start(struct command *command, struct list *ready)
     struct command *next = CONTAINER_OF(stream->reserve.next, struct command, in_ready);
     next->in_reserve = false;
     list_remove(&next->in_ready);
-    list_append(ready, &next->in_ready);
+    offers_add(next);
 }
 
-static void unblock(struct command *command, struct list *ready)
+static void unblock(struct command *command)
 {
     assert(command->blockers > 0);
     if (--command->blockers == 0)
-        dependencies_make_ready(command, ready);
+        dependencies_make_ready(command);
 }
 
-static void unblock_waiters(struct command *command, struct list *ready)
+static void unblock_waiters(struct command *command)
 {
     // The list is newest first, and commands should start in the order in which they came.
     struct command_edge *oldest = NULL;
@@ -110,7 +116,7 @@ static void unblock_waiters(struct command *command, struct list *ready)
     for (struct command_edge *edge = oldest; edge; edge = edge->next) {
         if (edge->passes_failure)
             inherit(edge->waiter, command);
-        unblock(edge->waiter, ready);
+        unblock(edge->waiter);
     }
 }
 
@@ -129,7 +135,7 @@ static void remember_failure(struct stream *stream, struct failure *failure)
     stream->failures[stream->failure_count++] = failure_retain(failure);
 }
 
-static void leave_stream(struct command *command, struct list *ready)
+static void leave_stream(struct command *command)
 {
     struct stream *stream = command->stream;
     struct failure *failure = atomic_load_explicit(&command->failure, memory_order_relaxed);
@@ -143,30 +149,31 @@ static void leave_stream(struct command *command, struct list *ready)
     struct command *oldest = CONTAINER_OF(stream->commands.next, struct command, in_stream);
     if (oldest->awaits_all) {
         oldest->awaits_all = false;
-        unblock(oldest, ready);
+        unblock(oldest);
     }
 }
 
-struct stream *dependencies_retire(struct command *command, struct list *ready)
+struct stream *dependencies_retire(struct command *command)
 {
     struct stream *stream = command->stream;
     assert(command_status(command) == (stream ? COMMAND_RUNNING : COMMAND_SUBMITTED));
     assert(command->outcome <= COMMAND_COMPLETE && list_empty(&command->in_ready));
     assert(!command->failure || command->outcome < COMMAND_COMPLETE);
     if (stream)
-        leave_stream(command, ready);
-    unblock_waiters(command, ready);
+        leave_stream(command);
+    unblock_waiters(command);
     atomic_store_explicit(&command->status, command->outcome, memory_order_release);
     return stream && stream->closed && list_empty(&stream->commands) ? stream : NULL;
 }
 
-struct command_callback *dependencies_take_callbacks(struct command *command)
+// Unlinks those that wait for `trigger`, oldest first.
+static struct command_callback *take_callbacks(struct command *command, int trigger)
 {
     struct command_callback *due = NULL;
     struct command_callback **link = &command->callbacks;
     while (*link) {
         struct command_callback *callback = *link;
-        if (command_status(command) > callback->trigger) {
+        if (callback->trigger != trigger) {
             link = &callback->next;
             continue;
         }
@@ -174,5 +181,15 @@ struct command_callback *dependencies_take_callbacks(struct command *command)
         callback->next = due;
         due = callback;
     }
+    return due;
+}
+
+struct command_callback *dependencies_take_callbacks(struct command *command, int status)
+{
+    struct command_callback *due = NULL, **end = &due;
+    for (int trigger = COMMAND_SUBMITTED; trigger >= COMMAND_COMPLETE && trigger >= status;
+         trigger--)
+        for (*end = take_callbacks(command, trigger); *end; end = &(*end)->next)
+            (*end)->status = status < 0 ? status : trigger;
     return due;
 }

@@ -11,17 +11,16 @@ void dependencies_insert(struct stream *stream, struct command *command,
 // Makes a command that was just inserted wait for `earlier` too, without taking its failure.
 void dependencies_follow(struct command *command, struct command *earlier);
 
-// Marks a command that nothing blocks as submitted, and offers it by appending it to `ready`. A
-// stream offers one command for each of its workers, and keeps the rest in reserve. So a thread
-// that looks for work never walks along a deep queue that it does not serve.
-void dependencies_make_ready(struct command *command, struct list *ready);
+// Marks a command that nothing blocks as submitted, and offers it. A stream offers one command for
+// each of its workers, and keeps the rest in reserve, so a deep queue does not hold up the others.
+void dependencies_make_ready(struct command *command);
 
 // Marks a ready command as running, and offers the next of its stream in its place.
-void dependencies_start(struct command *command, struct list *ready);
+void dependencies_start(struct command *command);
 
-// Ends a command with its outcome, and appends those that it unblocks to `ready`. Returns its
-// stream if that is closed and now empty.
-struct stream *dependencies_retire(struct command *command, struct list *ready);
+// Ends a command with its outcome, and offers those that it unblocks. Returns its stream if that is
+// closed and now empty.
+struct stream *dependencies_retire(struct command *command);
 
-// Unlinks the callbacks that the command's status has reached.
-struct command_callback *dependencies_take_callbacks(struct command *command);
+// Unlinks the callbacks that `status` makes due, in the order in which they should run.
+struct command_callback *dependencies_take_callbacks(struct command *command, int status);

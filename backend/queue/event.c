@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-bool event_wait(struct command *command)
+static bool await_end(struct command *command)
 {
     if (command_status(command) <= COMMAND_COMPLETE)
         return true;
@@ -21,21 +21,24 @@ bool event_wait(struct command *command)
     return true;
 }
 
+bool event_wait(struct command *command)
+{
+    if (!await_end(command))
+        return false;
+    callbacks_await(command->stream);
+    return true;
+}
+
 void event_add_callback(struct command *command, struct command_callback *callback)
 {
     assert(callback->trigger >= COMMAND_COMPLETE && callback->trigger <= COMMAND_SUBMITTED);
     scheduler_lock();
-    int status = command_status(command);
-    bool due = status <= callback->trigger;
-    if (!due) {
-        callback->next = command->callbacks;
-        command->callbacks = callback;
-    }
+    callback->next = command->callbacks;
+    command->callbacks = callback;
+    if (command_status(command) <= callback->trigger)
+        scheduler_post_callbacks(command);
     scheduler_unlock();
-    if (due)
-        callback->run(callback, status < 0 ? status : callback->trigger);
-    else
-        scheduler_flush();
+    scheduler_flush();
 }
 
 struct command *event_create_user(void)

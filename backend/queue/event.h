@@ -3,11 +3,11 @@
 
 #include "backend/queue/command.h"
 
-// Returns once the command has ended, and helps to run it meanwhile. Fails if a fork left the
-// command in the parent.
+// Returns once the command has ended, and helps to run it meanwhile. Then awaits the callbacks of
+// its stream. Fails if a fork left the command in the parent.
 bool event_wait(struct command *command);
 
-// Runs `callback` once, at once if its status has been reached. It must live until then.
+// Posts `callback` once its status has been reached. It must live until it runs.
 void event_add_callback(struct command *command, struct command_callback *callback);
 
 // Returns NULL when there is no memory.

@@ -1,7 +1,10 @@
 #include "backend/queue/runner.h"
 
+#include "backend/queue/host_faults.h"
 #include "backend/queue/print.h"
+#include "backend/queue/workers.h"
 #include "backend/system/context_switch.h"
+#include "backend/system/host_stack.h"
 #include "backend/system/sanitizers.h"
 #include "backend/system/trap.h"
 #include "memory/pages.h"
@@ -24,27 +27,50 @@
 #define STOP_GRACE (2 * CLOCK_MILLISECOND) // most threads reach the end of their chunk by then
 #define LONGEST_WATCH_PERIOD (100 * CLOCK_MILLISECOND)
 
+// What a job may need on a thread of the host's. The stack is no more than many library calls take,
+// since a coroutine's may lie within the thread's own, where nothing tells its size.
+#define MOST_HOST_STACK ((size_t)16 << 10)
+#define MOST_HOST_ARENA ((size_t)2 << 20)
+#define HOST_STACK_ROOM (MOST_HOST_STACK + ((size_t)80 << 10)) // with printf's and a signal's
+#define SIGNALS_STAY (100 * CLOCK_MICROSECOND) // a look at them costs as much as a small launch
+
 struct runner {
     struct weft_worker worker;
-    struct pages stack;
-    struct pages signal_stack; // not mapped if the thread had its own
+    struct pages stack;        // not mapped in one that is for borrowing
+    struct pages signal_stack; // nor if the thread had its own
     struct pages arena;
-    pthread_t thread;
     struct list in_all;
     struct sanitizers_state sanitizers;
     const struct runner_job *job; // while it is in a kernel
 
     // Written by its own thread. Others read them to decide whom to interrupt.
+    _Atomic pthread_t thread;
     const struct command *_Atomic command;
     _Atomic uint64_t deadline;
 
     // Shared with its own signal handler.
     void *volatile way_out;
     volatile bool in_libc;
+    struct host_faults host_faults;
     struct runner_error error;
 };
 
-static THREAD_LOCAL struct runner *own;
+static THREAD_LOCAL struct runner *own; // the one that this thread's kernel runs through
+
+static THREAD_LOCAL struct {
+    struct runner *kept; // until the thread ends
+    bool is_known;       // to the destructor of `runners.key`
+    bool has_borrowed;
+    bool may_borrow;
+    uint32_t shelf; // where it last left a runner
+    uint64_t looked_at_signals;
+    struct runner_error error; // of a runner that it has given back
+} self;
+
+// Runners that no thread has borrowed. There is a place for each helper that there can be.
+static struct {
+    _Alignas(64) struct runner *_Atomic runner;
+} shelves[WORKERS_HELPERS_FOR_EACH * MACHINE_MAX_WORKERS];
 
 static struct {
     struct lock lock; // guards `all`
@@ -56,10 +82,10 @@ static struct {
 
 static void start_child(void)
 {
-    list_init(&runners.all);
-    if (own) {
-        own->thread = pthread_self();
-        list_append(&runners.all, &own->in_all);
+    for (struct list *link = runners.all.next; link != &runners.all; link = link->next) {
+        struct runner *runner = CONTAINER_OF(link, struct runner, in_all);
+        if (runner != own)
+            runner->command = NULL;
     }
     runners.watched = false;
 }
@@ -77,11 +103,27 @@ static bool is_below_stack(const struct runner *runner, const char *address)
     return address >= (const char *)runner->stack.reserved && address < runner->stack.address;
 }
 
-static bool on_fault(const siginfo_t *info, void *signal_context)
+static bool is_reserved_by(const struct pages *pages, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)pages->reserved < pages->reserved_size;
+}
+
+static bool is_hosts_fault(const struct runner *runner, const siginfo_t *info)
+{
+    const struct runner_job *job = runner->job;
+    return !is_reserved_by(&runner->stack, info->si_addr) &&
+           !is_reserved_by(&runner->arena, info->si_addr) &&
+           host_faults_is_given(job->command, job->kernel, job->launch, info);
+}
+
+static bool on_fault(siginfo_t *info, void *signal_context)
 {
     struct runner *runner = own;
     if (!runner || !runner->way_out)
         return false;
+    if (is_hosts_fault(runner, info) &&
+        host_faults_repair(&runner->host_faults, info, signal_context))
+        return true;
     runner->error.end =
         is_below_stack(runner, info->si_addr) ? RUNNER_STACK_OVERFLOW : RUNNER_FAULT;
     runner->error.signal = info->si_signo;
@@ -214,10 +256,8 @@ static void start_watch(void)
 
 // A runner's life
 
-static void destroy(void *argument)
+static void destroy(struct runner *runner)
 {
-    struct runner *runner = argument;
-    own = NULL;
     lock_acquire(&runners.lock);
     list_remove(&runner->in_all);
     lock_release(&runners.lock);
@@ -230,6 +270,50 @@ static void destroy(void *argument)
     pages_unmap(&runner->stack);
     pages_unmap(&runner->arena);
     free(runner);
+}
+
+static uint32_t shelf_count(void)
+{
+    return WORKERS_HELPERS_FOR_EACH * machine_worker_count();
+}
+
+static struct runner *take_from_shelf(void)
+{
+    for (uint32_t i = 0, count = shelf_count(); i < count; i++) {
+        struct runner *_Atomic *place = &shelves[self.shelf].runner;
+        struct runner *runner = *place ? atomic_exchange(place, NULL) : NULL;
+        if (runner)
+            return runner;
+        self.shelf = (self.shelf + 1) % count;
+    }
+    return NULL;
+}
+
+static void put_on_shelf(struct runner *runner)
+{
+    for (uint32_t i = 0, count = shelf_count(); i < count; i++) {
+        struct runner *none = NULL;
+        if (atomic_compare_exchange_strong(&shelves[self.shelf].runner, &none, runner))
+            return;
+        self.shelf = (self.shelf + 1) % count;
+    }
+    destroy(runner);
+}
+
+// Each borrower takes a runner with it, so none is left once they have all ended.
+static void end_thread(void *unused)
+{
+    (void)unused;
+    struct runner *spare = self.has_borrowed ? take_from_shelf() : NULL;
+    if (spare)
+        destroy(spare);
+    if (self.kept)
+        destroy(self.kept);
+    self.kept = NULL;
+    self.is_known = self.has_borrowed = false;
+    // find_runners() may be about to interrupt this thread, in a runner that it has given back.
+    lock_acquire(&runners.lock);
+    lock_release(&runners.lock);
 }
 
 static uint64_t read_timeout(void)
@@ -250,7 +334,7 @@ static uint64_t read_timeout(void)
 static void prepare_process(void)
 {
     static const struct trap_hooks hooks = {on_fault, is_interruptible, on_interrupt};
-    pthread_key_create(&runners.key, destroy);
+    pthread_key_create(&runners.key, end_thread);
     runners.timeout = read_timeout();
     trap_install(&hooks);
 }
@@ -262,8 +346,7 @@ uint64_t runner_timeout(void)
 
 static bool provide_signal_stack(struct runner *runner)
 {
-    stack_t current;
-    if (!trap_enabled() || (sigaltstack(NULL, &current) == 0 && !(current.ss_flags & SS_DISABLE)))
+    if (!trap_enabled() || trap_has_signal_stack())
         return true;
     if (!pages_map(&runner->signal_stack, SIGNAL_STACK_SIZE, PAGES_SPARSE))
         return false;
@@ -271,27 +354,28 @@ static bool provide_signal_stack(struct runner *runner)
     return sigaltstack(&stack, NULL) == 0;
 }
 
-static struct runner *create(void)
+static bool prepare_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_process);
+    return self.is_known = pthread_setspecific(runners.key, &self) == 0;
+}
+
+static struct runner *create(bool with_stacks)
+{
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
         return NULL;
     runner->worker = (struct weft_worker){.print = on_print};
-    runner->thread = pthread_self();
     list_init(&runner->in_all);
-    if (!pages_map(&runner->stack, STACK_SIZE, PAGES_SPARSE) || !provide_signal_stack(runner) ||
-        pthread_setspecific(runners.key, runner) != 0) {
+    if (with_stacks &&
+        (!pages_map(&runner->stack, STACK_SIZE, PAGES_SPARSE) || !provide_signal_stack(runner))) {
         destroy(runner);
         return NULL;
     }
-    runner->worker.stack_start = (uintptr_t)runner->stack.address;
-    runner->worker.stack_end = runner->worker.stack_start + STACK_SIZE;
     lock_acquire(&runners.lock);
     list_append(&runners.all, &runner->in_all);
     lock_release(&runners.lock);
-    own = runner;
     return runner;
 }
 
@@ -320,38 +404,84 @@ static bool provide_arena(struct runner *runner, uint64_t size)
     return true;
 }
 
-bool runner_may_run_here(void)
+// Running a job
+
+bool runner_suits_host(uint64_t stack_bytes, uint64_t arena_size)
 {
-    static THREAD_LOCAL enum { UNKNOWN, YES, NO } answer;
-    if (answer == UNKNOWN)
-        answer = trap_enabled() && trap_blocked_here() ? NO : YES;
-    return answer == YES;
+    return stack_bytes <= MOST_HOST_STACK && arena_size <= MOST_HOST_ARENA;
 }
 
-const struct runner_error *runner_run(const struct runner_job *job,
-                                      const struct weft_group_box *box)
+bool runner_may_run_here(uint64_t now)
 {
-    static const struct runner_error no_memory = {.end = RUNNER_NO_MEMORY};
-    struct runner *runner = own ? own : create();
-    if (!runner || !provide_arena(runner, job->arena_size))
+    if (host_stack_room() < HOST_STACK_ROOM)
+        return self.may_borrow = false;
+    if (!self.may_borrow || now > self.looked_at_signals + SIGNALS_STAY) {
+        self.may_borrow = !trap_enabled() || trap_works_here();
+        self.looked_at_signals = now;
+    }
+    return self.may_borrow;
+}
+
+static void enter_code(struct runner *runner, const struct weft_group_box *box)
+{
+    const struct runner_job *job = runner->job;
+    struct pages stack = runner->stack;
+    char *top = stack.address ? stack.address + stack.size : NULL;
+    if (!top)
+        stack = (struct pages){.address = (char *)__builtin_frame_address(0) - HOST_STACK_ROOM,
+                               .size = HOST_STACK_ROOM};
+    runner->worker.stack_start = (uintptr_t)stack.address;
+    runner->worker.stack_end = runner->worker.stack_start + stack.size;
+    uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
+    sanitizers_enter(&runner->sanitizers, &stack);
+    bool escaped = context_call(job->launch, &runner->worker, box, job->run, top, &runner->way_out);
+    sanitizers_leave(&runner->sanitizers, &stack, escaped);
+    context_leave_float_mode(float_mode);
+}
+
+static const struct runner_error no_memory = {.end = RUNNER_NO_MEMORY};
+
+static const struct runner_error *run_through(struct runner *runner, const struct runner_job *job,
+                                              const struct weft_group_box *box)
+{
+    if (!provide_arena(runner, job->arena_size))
         return &no_memory;
     if (runners.timeout) {
         start_watch();
         runner->deadline = job->command->times[COMMAND_TIME_STARTED] + runners.timeout;
     }
+    own = runner;
+    atomic_store_explicit(&runner->thread, pthread_self(), memory_order_relaxed);
     // Either this thread sees the command's failure, or the failing thread sees this store.
     atomic_store(&runner->command, job->command);
     runner->job = job;
     runner->in_libc = false;
+    runner->host_faults = (struct host_faults){0};
     runner->error.end = reason_to_stop(runner);
-    if (runner->error.end == RUNNER_RETURNED) {
-        uint64_t float_mode = context_enter_float_mode(job->flushes_denormals);
-        sanitizers_enter(&runner->sanitizers, &runner->stack);
-        bool escaped = context_call(job->launch, &runner->worker, box, job->run,
-                                    runner->stack.address + STACK_SIZE, &runner->way_out);
-        sanitizers_leave(&runner->sanitizers, &runner->stack, escaped);
-        context_leave_float_mode(float_mode);
-    }
+    if (runner->error.end == RUNNER_RETURNED)
+        enter_code(runner, box);
     atomic_store_explicit(&runner->command, NULL, memory_order_release);
-    return runner->error.end == RUNNER_RETURNED ? NULL : &runner->error;
+    own = NULL;
+    if (runner->error.end == RUNNER_RETURNED)
+        return NULL;
+    self.error = runner->error;
+    return &self.error;
+}
+
+const struct runner_error *runner_run(const struct runner_job *job,
+                                      const struct weft_group_box *box)
+{
+    if (!self.is_known && !prepare_thread())
+        return &no_memory;
+    if (!self.may_borrow || !job->suits_host) {
+        self.kept = self.kept ?: create(true);
+        return self.kept ? run_through(self.kept, job, box) : &no_memory;
+    }
+    struct runner *runner = take_from_shelf() ?: create(false);
+    if (!runner)
+        return &no_memory;
+    self.has_borrowed = true;
+    const struct runner_error *error = run_through(runner, job, box);
+    put_on_shelf(runner);
+    return error;
 }

@@ -1,5 +1,8 @@
-// Runs kernel code on the calling thread, whether a worker's or the application's: on a stack of
-// the driver's, in a known floating-point mode, and with a way out of a fault or an endless loop.
+// Runs kernel code on the calling thread, in a known floating-point mode, and with a way out of a
+// fault or an endless loop.
+//
+// A worker has a runner of its own, with a large stack. A thread of the host's stays on its stack,
+// which a collector may be scanning, and borrows a runner for each call.
 #pragma once
 
 #include "backend/queue/command.h"
@@ -12,7 +15,9 @@ struct runner_job {
     const struct weft_launch *launch;
     uint64_t arena_size;
     bool flushes_denormals;
+    bool suits_host;
     const void *context; // for the hooks that the code calls
+    const struct weft_kernel_info *kernel;
 };
 
 // What a check found. Its pointers lead into the code's tables.
@@ -68,8 +73,14 @@ _Noreturn void runner_fail_for_input(struct failure *root);
 // Returns when no other thread is in the code of `command`, which has failed.
 void runner_stop_others(const struct command *command);
 
-// Whether a fault on the calling thread could be contained.
-bool runner_may_run_here(void);
+// Whether a job needs so little that a thread of the host's may run it.
+bool runner_suits_host(uint64_t stack_bytes, uint64_t arena_size);
+
+// Whether the calling thread of the host's has the stack for such a job, and could contain a fault.
+// A worker never asks. A thread that has not been told yes runs jobs as a worker does.
+//
+// A yes about its signals is repeated for a moment. `now` is the time, or 0 if any age will do.
+bool runner_may_run_here(uint64_t now);
 
 // WEFT_TIMEOUT in nanoseconds, or 0.
 uint64_t runner_timeout(void);

@@ -3,6 +3,7 @@
 #include "backend/queue/command_trace.h"
 #include "backend/queue/dependencies.h"
 #include "backend/queue/failure_rules.h"
+#include "backend/queue/offers.h"
 #include "backend/queue/runner.h"
 #include "backend/queue/team.h"
 #include "backend/queue/workers.h"
@@ -28,20 +29,21 @@
 
 static struct {
     _Alignas(128) struct lock lock; // guards the rest
-    struct list ready;              // commands that are on offer, or whose team has units left
     struct command *ended;          // to release after unlocking
     uint64_t backlog;               // cost enqueued since the last announcement
     uint64_t unshared;              // cost that ran on too few threads, to save a wake-up
     uint32_t generation;
+    bool has_posted; // callbacks, to dispatch after unlocking
     atomic_bool unannounced;
     _Alignas(128) atomic_uint openings; // rises when there is something new for a helper to join
-} scheduler = {.ready = LIST_INITIALIZER(scheduler.ready)};
+} scheduler;
 
 // The calling thread's place in the pool.
 static THREAD_LOCAL struct {
     uint32_t worker; // the one that it is, or that it replaces as a helper
     bool is_worker;
     bool is_helper;
+    bool stands_in; // for workers that could not start
 } self;
 
 static void work_as_worker(uint32_t worker);
@@ -49,7 +51,7 @@ static void run_without_workers(void);
 
 static void start_child(void)
 {
-    list_init(&scheduler.ready);
+    offers_forget_commands();
     scheduler.generation++;
     workers_forget_workers();
     self.is_worker = self.is_helper = false;
@@ -77,7 +79,9 @@ void scheduler_unlock(void)
     struct worker_set sleepers;
     bool has_sleepers = workers_take_wake_ups(&sleepers);
     struct command *ended = scheduler.ended;
+    bool has_posted = scheduler.has_posted;
     scheduler.ended = NULL;
+    scheduler.has_posted = false;
     lock_release(&scheduler.lock);
 
     bool woken = !has_sleepers || workers_wake(&sleepers);
@@ -89,6 +93,8 @@ void scheduler_unlock(void)
         command_release(ended);
         ended = next;
     }
+    if (has_posted)
+        callbacks_dispatch();
     if (!woken)
         run_without_workers();
 }
@@ -135,6 +141,17 @@ static bool call_for(const struct command *command, struct worker_set *counted)
            workers_call(range, 1, WORKERS_RESERVED, counted);
 }
 
+static void call_for_each(const struct offers *offers, struct worker_set *counted)
+{
+    for (struct list *link = offers->commands.next; link != &offers->commands; link = link->next) {
+        const struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        assert(command_status(command) == (command->team ? COMMAND_RUNNING : COMMAND_SUBMITTED));
+        assert(command->team || !command->in_reserve);
+        if (!call_for(command, counted))
+            return;
+    }
+}
+
 // Calls workers for all that is ready. What gets none is found by the next thread to end a command
 // or to stop helping.
 static void announce(void)
@@ -142,28 +159,23 @@ static void announce(void)
     assert(lock_held == &scheduler.lock);
     scheduler.backlog = 0;
     atomic_store_explicit(&scheduler.unannounced, false, memory_order_relaxed);
-    if (list_empty(&scheduler.ready))
+    if (!offers_exist())
         return;
     atomic_store_explicit(&scheduler.openings,
                           atomic_load_explicit(&scheduler.openings, memory_order_relaxed) + 1,
                           memory_order_relaxed);
     struct worker_set counted = {0};
-    for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
-        const struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        assert(command_status(command) == (command->team ? COMMAND_RUNNING : COMMAND_SUBMITTED));
-        assert(command->team || !command->in_reserve);
-        if (!call_for(command, &counted) &&
-            command->stream->workers.count == machine_worker_count())
-            break;
-    }
+    const struct list *open = offers_open();
+    for (struct list *link = open->next; link != open; link = link->next)
+        call_for_each(CONTAINER_OF(link, struct offers, in_open), &counted);
 }
 
 // For a thread that goes back to the application, and most likely waits soon. If it does not, the
 // team calls this CPU's worker after the first chunk, so that chunk must be short.
 static void announce_from_application(void)
 {
-    if (!self.is_worker && !list_empty(&scheduler.ready)) {
-        const struct command *first = CONTAINER_OF(scheduler.ready.next, struct command, in_ready);
+    if (!self.is_worker && offers_exist()) {
+        const struct command *first = offers_next(OFFERS_ANY_WORKER);
         if (first->cost / WAKE_COST <= first->units)
             workers_reserve(workers_here());
     }
@@ -195,38 +207,52 @@ static void stop_helping(void)
 
 // Running commands. Each function here starts and ends with the lock held, unless it says not.
 
-// The application's code may block, so nothing must depend on this thread meanwhile.
-static void run_callbacks(struct command *command, struct stream *closed)
+// A callback is counted before a waiter can see the status, and posted once it can see that itself.
+static struct command_callback *count_callbacks(struct command *command, int status)
 {
-    struct command_callback *callback = dependencies_take_callbacks(command);
-    if (!callback && !closed)
-        return;
-    int status = command_status(command);
-    stop_helping();
-    announce();
-    scheduler_unlock();
-    while (callback) {
-        assert(!lock_held && status <= callback->trigger);
-        struct command_callback *next = callback->next;
-        callback->run(callback, status < 0 ? status : callback->trigger);
-        callback = next;
+    if (!command->callbacks)
+        return NULL;
+    struct command_callback *due = dependencies_take_callbacks(command, status);
+    for (struct command_callback *callback = due; callback; callback = callback->next)
+        callbacks_count(&callback->callback, command->stream);
+    return due;
+}
+
+static void post_callbacks(struct command_callback *due)
+{
+    assert(lock_held == &scheduler.lock);
+    for (struct command_callback *next; due; due = next) {
+        next = due->next;
+        callbacks_post(&due->callback);
+        scheduler.has_posted = true;
     }
-    if (closed)
-        closed->hooks->destroy(closed);
+}
+
+void scheduler_post_callbacks(struct command *command)
+{
+    post_callbacks(count_callbacks(command, command_status(command)));
+}
+
+static void destroy_stream(struct stream *stream)
+{
+    scheduler_unlock();
+    const void *outer = callbacks_release_for(stream);
+    stream->hooks->destroy(stream);
+    callbacks_release_for(outer);
     scheduler_lock();
 }
 
 static void retire(struct command *command)
 {
     assert(lock_held == &scheduler.lock);
-    struct stream *closed = dependencies_retire(command, &scheduler.ready);
-    if (command->has_sleepers && (command->callbacks || closed))
-        lock_wake_all(&command->status);
-    if (command->callbacks || closed)
-        run_callbacks(command, closed);
+    struct command_callback *due = count_callbacks(command, command->outcome);
+    struct stream *closed = dependencies_retire(command);
+    post_callbacks(due);
     assert(!command->callbacks);
     command->next_ended = scheduler.ended;
     scheduler.ended = command;
+    if (closed)
+        destroy_stream(closed);
 }
 
 // Starts without the lock.
@@ -235,7 +261,9 @@ static void conclude(struct command *command)
     failure_rules_settle(command);
     if (trace_enabled())
         command_trace(command);
+    const void *outer = callbacks_release_for(command->stream);
     command_let_go(command);
+    callbacks_release_for(outer);
     scheduler_lock();
     retire(command);
 }
@@ -261,7 +289,7 @@ static void join_team(struct command *command)
     if (trace_enabled())
         command_trace_work(command, spent);
     scheduler_lock();
-    list_remove(&command->in_ready);
+    offers_withdraw(command);
     team->spent += spent;
     assert(team->members > 0);
     if (--team->members)
@@ -293,12 +321,24 @@ static uint64_t run_alone(struct command *command)
     return units;
 }
 
+// A gang is for workers alone, since each helper serves one wait and keeps a worker asleep.
+static bool is_for_workers(const struct command *command)
+{
+    return command->needs_worker || team_needs_gang(command);
+}
+
 // Starts without the lock.
 static void run_units(struct command *command)
 {
     uint64_t began = command->times[COMMAND_TIME_STARTED];
-    uint64_t done =
-        threads_worth(command, command->units, command->cost) > 1 ? 0 : run_alone(command);
+    if (self.is_helper && command->type->unbounded && !runner_may_run_here(began))
+        command->needs_worker = true;
+    // Even a worker only offers a gang, as an older one may need it first.
+    bool only_offers =
+        team_needs_gang(command) || (command->needs_worker && !self.is_worker && !self.stands_in);
+    uint64_t done = only_offers || threads_worth(command, command->units, command->cost) > 1
+                        ? 0
+                        : run_alone(command);
     uint64_t left = command->units - done;
     struct team *team =
         left ? team_create(command, done, threads_worth(command, left, command->cost)) : NULL;
@@ -306,8 +346,11 @@ static void run_units(struct command *command)
         team->spent = done ? clock_now() - began : 0;
         scheduler_lock();
         command->team = team;
-        list_prepend(&scheduler.ready, &command->in_ready);
-        join_team(command);
+        offers_add(command);
+        if (only_offers)
+            announce();
+        else
+            join_team(command);
         return;
     }
     if (left)
@@ -337,9 +380,8 @@ static void execute(struct command *command)
 static void start(struct command *command, bool announce_others)
 {
     assert(lock_held == &scheduler.lock);
-    dependencies_start(command, &scheduler.ready);
-    if (command->callbacks)
-        run_callbacks(command, NULL);
+    dependencies_start(command);
+    scheduler_post_callbacks(command);
     if (announce_others)
         announce();
     scheduler_unlock();
@@ -354,21 +396,6 @@ static void take(struct command *command)
         start(command, true);
 }
 
-static bool serves(const struct command *command, uint32_t worker)
-{
-    return worker - command->stream->workers.first < command->stream->workers.count;
-}
-
-static struct command *next_for_worker(uint32_t worker)
-{
-    for (struct list *link = scheduler.ready.next; link != &scheduler.ready; link = link->next) {
-        struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        if (serves(command, worker))
-            return command;
-    }
-    return NULL;
-}
-
 // Starts without the lock, and never ends.
 static void work_as_worker(uint32_t worker)
 {
@@ -378,7 +405,7 @@ static void work_as_worker(uint32_t worker)
         scheduler_lock();
         workers_work(worker);
         struct command *command;
-        while (!workers_has_helper(worker) && (command = next_for_worker(worker)))
+        while (!workers_has_helper(worker) && (command = offers_next(worker)))
             take(command);
         announce();
         workers_idle(worker);
@@ -391,15 +418,17 @@ static void work_as_worker(uint32_t worker)
 // worker, since the commands may be those of a sub-device that has no other.
 static void run_without_workers(void)
 {
-    static THREAD_LOCAL bool running;
-    if (running)
+    if (self.stands_in)
         return;
-    running = true;
+    self.stands_in = true;
+    // Whatever the answer, there is no other thread to run them.
+    if (!self.is_worker)
+        runner_may_run_here(clock_now());
     scheduler_lock();
-    while (!list_empty(&scheduler.ready))
-        take(CONTAINER_OF(scheduler.ready.next, struct command, in_ready));
+    while (offers_exist())
+        take(offers_next(OFFERS_ANY_WORKER));
     scheduler_unlock();
-    running = false;
+    self.stands_in = false;
 }
 
 // Entering and waiting
@@ -408,12 +437,12 @@ void scheduler_accept(struct command *command, unsigned options)
 {
     assert(lock_held == &scheduler.lock);
     if (command->blockers == 0) {
-        dependencies_make_ready(command, &scheduler.ready);
+        dependencies_make_ready(command);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
             command->cost <= INLINE_COST) {
             start(command, false);
             // Another thread may have enqueued behind it, and flushed, while it ran.
-            if (!list_empty(&scheduler.ready))
+            if (offers_exist())
                 announce_from_application();
             return;
         }
@@ -444,13 +473,19 @@ static bool may_help(const struct wait *wait, const struct command *command)
 {
     bool needed = command == wait->target ||
                   (command->stream == wait->target->stream && command->sequence < wait->help_below);
-    return self.is_worker || (needed && serves(command, self.worker));
+    return needed && machine_range_has(command->stream->workers, self.worker) &&
+           !(command->team && is_for_workers(command));
 }
 
 static struct command *next_for_waiter(const struct wait *wait)
 {
-    struct list *link = scheduler.ready.next;
-    for (int i = 0; i < WAITER_SEARCH && link != &scheduler.ready; i++, link = link->next) {
+    if (self.is_worker)
+        return offers_next(self.worker) ?: offers_next(OFFERS_ANY_WORKER);
+    if (!wait->target->stream)
+        return NULL;
+    const struct list *offered = &wait->target->stream->offers->commands;
+    struct list *link = offered->next;
+    for (int i = 0; i < WAITER_SEARCH && link != offered; i++, link = link->next) {
         struct command *command = CONTAINER_OF(link, struct command, in_ready);
         if (may_help(wait, command))
             return command;
@@ -464,11 +499,7 @@ static bool start_helping(void)
     if (self.is_worker || self.is_helper)
         return true;
     self.worker = workers_here();
-    if (workers_busy(self.worker))
-        return false;
-    workers_enter(self.worker);
-    self.is_helper = true;
-    return true;
+    return self.is_helper = workers_enter(self.worker);
 }
 
 static bool has_news(const void *context)
@@ -488,7 +519,7 @@ static bool help(struct wait *wait)
         take(command);
         return true;
     }
-    if (!list_empty(&scheduler.ready))
+    if (offers_exist())
         return false;
     wait->openings = atomic_load_explicit(&scheduler.openings, memory_order_relaxed);
     scheduler_unlock();
@@ -501,7 +532,7 @@ void scheduler_wait(struct command *target, uint64_t help_below)
 {
     assert(lock_held == &scheduler.lock);
     struct wait wait = {target, help_below, 0};
-    bool helping = runner_may_run_here();
+    bool helping = self.is_worker || runner_may_run_here(0);
     while (helping && command_status(target) > COMMAND_COMPLETE)
         helping = help(&wait);
     stop_helping();

@@ -31,5 +31,8 @@ void scheduler_accept(struct command *command, unsigned options);
 // Waits for `target`, and meanwhile runs it and the commands of its stream before `help_below`.
 void scheduler_wait(struct command *target, uint64_t help_below);
 
+// Posts the callbacks that the command's status has made due.
+void scheduler_post_callbacks(struct command *command);
+
 // Ends a user event with its outcome.
 void scheduler_end_user(struct command *command);

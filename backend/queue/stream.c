@@ -1,6 +1,7 @@
 #include "backend/queue/stream.h"
 
 #include "backend/queue/dependencies.h"
+#include "backend/queue/offers.h"
 #include "backend/queue/scheduler.h"
 #include "support/clock.h"
 #include "support/trace.h"
@@ -14,7 +15,7 @@ void stream_family_init(struct stream_family *family)
     family->next_sequence = 0;
 }
 
-void stream_init(struct stream *stream, struct stream_family *family,
+bool stream_init(struct stream *stream, struct stream_family *family,
                  const struct stream_hooks *hooks, struct worker_range workers)
 {
     assert(workers.count > 0 && workers.first + workers.count <= machine_worker_count());
@@ -23,8 +24,11 @@ void stream_init(struct stream *stream, struct stream_family *family,
     list_init(&stream->commands);
     list_init(&stream->reserve);
     scheduler_lock();
-    list_append(&family->streams, &stream->in_family);
+    stream->offers = offers_retain(workers);
+    if (stream->offers)
+        list_append(&family->streams, &stream->in_family);
     scheduler_unlock();
+    return stream->offers;
 }
 
 void stream_close(struct stream *stream)
@@ -45,6 +49,7 @@ void stream_dispose(struct stream *stream)
     assert(list_empty(&stream->commands) && list_empty(&stream->reserve));
     assert(!stream->offered && !stream->barrier);
     list_remove(&stream->in_family);
+    offers_release(stream->offers);
     scheduler_unlock();
     while (stream->failure_count)
         failure_release(stream->failures[--stream->failure_count]);
@@ -122,7 +127,7 @@ static struct command *newest_before(struct stream *stream, uint64_t sequence)
     return NULL;
 }
 
-bool stream_finish(struct stream *stream)
+static bool finish_commands(struct stream *stream)
 {
     scheduler_lock();
     bool stranded = is_stranded(stream);
@@ -141,15 +146,26 @@ bool stream_finish(struct stream *stream)
     return !stranded;
 }
 
+bool stream_finish(struct stream *stream)
+{
+    bool finished = finish_commands(stream);
+    callbacks_await(stream);
+    return finished;
+}
+
 static struct command *any_before(struct stream_family *family, uint64_t sequence)
 {
-    struct command *command = NULL;
-    for (struct list *link = family->streams.next; link != &family->streams && !command;
-         link = link->next) {
+    for (struct list *link = family->streams.next; link != &family->streams; link = link->next) {
         struct stream *stream = CONTAINER_OF(link, struct stream, in_family);
-        command = is_stranded(stream) ? NULL : newest_before(stream, sequence);
+        struct command *command = is_stranded(stream) ? NULL : newest_before(stream, sequence);
+        if (command) {
+            // The next search starts here, and not at the streams that are done.
+            list_remove(&family->streams);
+            list_append(link, &family->streams);
+            return command;
+        }
     }
-    return command;
+    return NULL;
 }
 
 void stream_family_finish(struct stream_family *family)

@@ -8,7 +8,8 @@ void stream_family_init(struct stream_family *family);
 // Waits for every command that was submitted so far to any of its streams.
 void stream_family_finish(struct stream_family *family);
 
-void stream_init(struct stream *stream, struct stream_family *family,
+// Fails when there is no memory.
+bool stream_init(struct stream *stream, struct stream_family *family,
                  const struct stream_hooks *hooks, struct worker_range workers);
 
 // Calls the `destroy` hook once every command has ended.

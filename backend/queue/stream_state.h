@@ -25,6 +25,7 @@ struct stream {
     struct stream_family *family;
     const struct stream_hooks *hooks;
     struct worker_range workers;
+    struct offers *offers;
     bool in_order;
     bool timed;
 

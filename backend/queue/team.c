@@ -1,8 +1,10 @@
 #include "backend/queue/team.h"
 
+#include "backend/queue/stream_state.h"
 #include "support/clock.h"
 
 #include <assert.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #define SHORTEST_CHUNK (2 * CLOCK_MICROSECOND) // below this, taking a chunk costs too much
@@ -30,9 +32,17 @@ static struct team *allocate(uint32_t deque_count)
     return team;
 }
 
+bool team_needs_gang(const struct command *command)
+{
+    return command->units_may_wait && command->units > 1 && command->stream->workers.count > 1;
+}
+
 struct team *team_create(struct command *command, uint64_t first_unit, uint32_t deque_count)
 {
     assert(first_unit < command->units && deque_count > 0);
+    bool is_gang = team_needs_gang(command);
+    if (is_gang)
+        deque_count = 1;
     struct team *team = allocate(deque_count);
     if (!team)
         return NULL;
@@ -45,7 +55,9 @@ struct team *team_create(struct command *command, uint64_t first_unit, uint32_t 
     team->deque_count = deque_count;
     team->members = 0;
     team->spent = 0;
-    atomic_init(&team->reinforced, false);
+    team->is_gang = is_gang;
+    list_init(&team->in_gangs);
+    atomic_init(&team->reinforced, is_gang);
     uint64_t count = team->block_count;
     for (uint32_t i = 0; i < deque_count; i++)
         atomic_init(&team->deques[i].blocks,
@@ -65,7 +77,7 @@ bool team_is_done(const struct team *team)
 
 void team_destroy(struct team *team)
 {
-    assert(team->members == 0);
+    assert(team->members == 0 && list_empty(&team->in_gangs));
     free(atomic_exchange(&spare, team));
 }
 
@@ -138,8 +150,41 @@ static struct team_deque *nearby_deque(struct team *team, uint32_t home, uint32_
     return &team->deques[index % team->deque_count];
 }
 
+static bool has_failed(const struct team *team)
+{
+    return atomic_load_explicit(&team->command->failure, memory_order_relaxed);
+}
+
+// Chunks are short, since the next thread's may not get far before this one ends. The first is one
+// block, for kernels in which the first groups to arrive meet at a barrier.
+static uint64_t work_in_gang(struct team *team)
+{
+    uint64_t share = team->block_count / team->command->stream->workers.count;
+    uint64_t most = smaller(blocks_in(team, SHORTEST_CHUNK), share / CHUNKS_IN_A_DEQUE + 1);
+    uint64_t began = clock_now();
+    uint64_t now = began;
+    struct chunk chunk;
+    for (uint64_t count = 1;
+         !has_failed(team) && take(team->deques, &(struct pace){count, count, count}, true, &chunk);
+         count = most) {
+        run_chunk(team, chunk);
+        uint64_t before = now;
+        now = clock_now();
+        if (now - before < LONG_CHUNK)
+            continue;
+        // It may have spun for a member that shares its CPU. If it took the next chunk now, the two
+        // would go on like that, at a time slice for each chunk.
+        most = (most + 1) / 2;
+        sched_yield();
+        now = clock_now();
+    }
+    return now - began;
+}
+
 uint64_t team_work(struct team *team, uint32_t home, void (*reinforce)(void))
 {
+    if (team->is_gang)
+        return work_in_gang(team);
     uint64_t ceiling = team->block_count / team->deque_count / CHUNKS_IN_A_DEQUE + 1;
     struct pace pace = {blocks_in(team, SHORTEST_CHUNK),
                         smaller(blocks_in(team, FIRST_CHUNK), ceiling), ceiling};
@@ -148,8 +193,7 @@ uint64_t team_work(struct team *team, uint32_t home, void (*reinforce)(void))
     for (uint32_t turn = 0; turn < team->deque_count; turn++) {
         struct team_deque *deque = nearby_deque(team, home % team->deque_count, turn);
         struct chunk chunk;
-        while (!atomic_load_explicit(&team->command->failure, memory_order_relaxed) &&
-               take(deque, &pace, turn == 0, &chunk)) {
+        while (!has_failed(team) && take(deque, &pace, turn == 0, &chunk)) {
             run_chunk(team, chunk);
             uint64_t before = now;
             now = clock_now();

@@ -3,6 +3,10 @@
 // The range is cut evenly into one deque for each thread. A thread takes chunks from the front of
 // its own, which is the same part of the range from launch to launch, so its caches are warm. Then
 // it steals from the back of its neighbours'.
+//
+// A *gang* is a team whose units may wait for each other. It has one deque, which all take from the
+// front, so every unit before one that has started has started too. It gets every worker of its
+// stream, so as many units as there are workers run at once.
 #pragma once
 
 #include "backend/queue/command.h"
@@ -19,14 +23,19 @@ struct team {
     uint32_t block_count;
     uint32_t deque_count;
     uint32_t capacity;
+    bool is_gang;
 
     // Guarded by the scheduler's lock.
     uint32_t members;
     uint64_t spent;
+    struct list in_gangs; // while it is on offer
 
     atomic_bool reinforced; // it has run long enough to be worth every worker
     struct team_deque deques[];
 };
+
+// Whether the command's team would be a gang, and so has to exist whatever the command costs.
+bool team_needs_gang(const struct command *command);
 
 // For the units from `first_unit` on, at the command's cost. Returns NULL when there is no memory.
 struct team *team_create(struct command *command, uint64_t first_unit, uint32_t deque_count);

@@ -1,5 +1,6 @@
 #include "backend/queue/workers.h"
 
+#include "backend/system/affinity.h"
 #include "support/clock.h"
 #include "support/lock.h"
 #include "support/log.h"
@@ -27,10 +28,11 @@ struct worker {
 static struct worker pool[MACHINE_MAX_WORKERS];
 static struct worker_set wake_ups;
 static bool has_wake_ups;
+static uint32_t helper_count;
 static void (*worker_life)(uint32_t worker);
 
 static const int *worker_cpus;
-static uint16_t cpu_workers[CPU_SETSIZE];
+static uint16_t cpu_workers[AFFINITY_MAX_CPUS];
 
 static void place_workers(void)
 {
@@ -59,7 +61,7 @@ uint32_t workers_here(void)
     if (!atomic_load_explicit(&placed, memory_order_acquire) || !worker_cpus)
         return 0;
     int cpu = sched_getcpu();
-    return cpu >= 0 && cpu < CPU_SETSIZE ? cpu_workers[cpu] : 0;
+    return cpu >= 0 && cpu < AFFINITY_MAX_CPUS ? cpu_workers[cpu] : 0;
 }
 
 static bool set_has(const struct worker_set *set, uint32_t worker)
@@ -110,7 +112,7 @@ uint32_t workers_call(struct worker_range range, uint32_t wanted, enum workers_e
     return found;
 }
 
-bool workers_busy(uint32_t worker)
+static bool is_busy(uint32_t worker)
 {
     return atomic_load_explicit(&pool[worker].state, memory_order_relaxed) == WORKER_WORKING;
 }
@@ -128,18 +130,23 @@ void workers_reserve(uint32_t worker)
     stop_spinning(&pool[worker]);
 }
 
-void workers_enter(uint32_t worker)
+bool workers_enter(uint32_t worker)
 {
-    assert(worker < machine_worker_count() && !workers_busy(worker));
+    assert(worker < machine_worker_count());
+    if (is_busy(worker) || helper_count == WORKERS_HELPERS_FOR_EACH * machine_worker_count())
+        return false;
+    helper_count++;
     pool[worker].helpers++;
     pool[worker].reserved_until = 0;
     stop_spinning(&pool[worker]);
+    return true;
 }
 
 void workers_leave(uint32_t worker)
 {
     assert(pool[worker].helpers > 0);
     pool[worker].helpers--;
+    helper_count--;
 }
 
 bool workers_has_helper(uint32_t worker)
@@ -154,7 +161,7 @@ void workers_work(uint32_t worker)
 
 void workers_idle(uint32_t worker)
 {
-    assert(workers_busy(worker));
+    assert(is_busy(worker));
     atomic_store_explicit(&pool[worker].state,
                           pool[worker].helpers ? WORKER_ASLEEP : WORKER_SPINNING,
                           memory_order_relaxed);
@@ -242,4 +249,5 @@ void workers_forget_workers(void)
     }
     wake_ups = (struct worker_set){0};
     has_wake_ups = false;
+    helper_count = 0;
 }

@@ -8,6 +8,7 @@
 #include "backend/system/machine.h"
 
 #define WORKERS_WORDS (MACHINE_MAX_WORKERS / 64)
+#define WORKERS_HELPERS_FOR_EACH 4 // on average, which bounds the memory that helpers need
 
 struct worker_set {
     uint64_t bits[WORKERS_WORDS];
@@ -30,13 +31,11 @@ enum workers_effort {
 uint32_t workers_call(struct worker_range range, uint32_t wanted, enum workers_effort effort,
                       struct worker_set *counted);
 
-// Whether the worker's own thread is running a command.
-bool workers_busy(uint32_t worker);
-
 // Lets a worker sleep for a moment, since a thread on its CPU is likely to become a helper.
 void workers_reserve(uint32_t worker);
 
-void workers_enter(uint32_t worker);
+// Fails if the worker's own thread is running a command, or if there are helpers enough.
+bool workers_enter(uint32_t worker);
 void workers_leave(uint32_t worker);
 bool workers_has_helper(uint32_t worker);
 

@@ -1,5 +1,5 @@
-// Calling a kernel on another stack, and leaving it from anywhere. All that the runtime knows about
-// one CPU architecture is here.
+// Calling a kernel, on another stack if need be, and leaving it from anywhere. All that the runtime
+// knows about one CPU architecture is here.
 #pragma once
 
 #include "compiler/abi/launch.h"
@@ -7,8 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Calls run(launch, worker, box) on the stack below `stack_top`. Meanwhile *way_out is not NULL,
-// and leads back here. Returns 0 when `run` returns, and 1 after an escape.
+// Calls run(launch, worker, box) on the stack below `stack_top`, or for NULL on the caller's.
+// Meanwhile *way_out is not NULL, and leads back here. Returns 0 when `run` returns, and 1 after an
+// escape.
 int context_call(const struct weft_launch *launch, struct weft_worker *worker,
                  const struct weft_group_box *box, weft_run_function *run, void *stack_top,
                  void *volatile *way_out);

@@ -1,23 +1,29 @@
-// Counting CPUs takes one system call. Asking hwloc takes milliseconds, so it waits until the order
-// of CPUs matters: when a pool of more than two starts, or when a device is partitioned.
+// Counting CPUs takes a few system calls. Asking hwloc takes milliseconds, so it waits until the
+// order of CPUs matters: when a pool of more than two starts, or when a device is partitioned.
 #include "backend/system/machine.h"
 
+#include "backend/system/affinity.h"
 #include "backend/system/cgroup.h"
+#include "support/log.h"
 #include "support/settings.h"
+#include "support/thread.h"
 
 #include <hwloc.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define NO_DOMAIN (-1)
+#define OLDEST_HWLOC 0x20100 // that has hwloc_topology_set_components()
 
 static struct {
-    cpu_set_t allowed;
+    struct affinity allowed; // when the workers were counted
     _Atomic uint32_t worker_count;
     uint32_t cpu_count;
-    bool simulated; // hwloc was told to describe another machine
+    bool simulated;       // hwloc was told to describe another machine
+    _Atomic pid_t holder; // the process that has a thread to hold its CPUs
     uint64_t memory_size;
 } machine;
 
@@ -45,12 +51,23 @@ static void list_cpus(hwloc_topology_t topology)
     hwloc_obj_t cpu = NULL;
     while (layout.count < MACHINE_MAX_WORKERS &&
            (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu))) {
-        if (!machine.simulated && !CPU_ISSET(cpu->os_index, &machine.allowed))
+        if (!machine.simulated && !affinity_has(&machine.allowed, cpu->os_index))
             continue;
         for (int domain = 0; domain < MACHINE_DOMAIN_COUNT; domain++)
             layout.domains[domain][layout.count] = domain_of(topology, cpu, domain);
         layout.cpus[layout.count++] = (int)cpu->os_index;
     }
+}
+
+// hwloc's symbols have no versions, so a copy that the host has loaded answers in place of ours.
+static bool is_hwloc_ours(void)
+{
+    unsigned version = hwloc_get_api_version();
+    if (version >> 16 == HWLOC_API_VERSION >> 16 && version >= OLDEST_HWLOC)
+        return true;
+    log_note("the process has hwloc %u.%u, so workers are not placed by topology", version >> 16,
+             version >> 8 & 0xff);
+    return false;
 }
 
 static void ask_hwloc(void)
@@ -59,7 +76,7 @@ static void ask_hwloc(void)
     static const char *const unwanted[] = {"opencl", "x86",  "pci",  "gl",
                                            "cuda",   "nvml", "rsmi", "levelzero"};
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
+    if (!is_hwloc_ours() || hwloc_topology_init(&topology) != 0)
         return;
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
@@ -78,21 +95,23 @@ static void discover_layout(void)
     pthread_once(&once, ask_hwloc);
 }
 
+static bool describes_another_machine(void)
+{
+    const char *is_this = settings_text("HWLOC_THISSYSTEM");
+    return (settings_text("HWLOC_SYNTHETIC") || settings_text("HWLOC_XMLFILE")) &&
+           !(is_this && strtol(is_this, NULL, 10));
+}
+
 static void count_workers(void)
 {
-    // The process's mask, since a library may have bound the calling thread to one CPU.
-    if (sched_getaffinity(getpid(), sizeof machine.allowed, &machine.allowed) != 0) {
-        for (long i = 0; i < sysconf(_SC_NPROCESSORS_ONLN) && i < CPU_SETSIZE; i++)
-            CPU_SET(i, &machine.allowed);
-    }
-    machine.cpu_count = (uint32_t)CPU_COUNT(&machine.allowed);
-    machine.simulated = settings_text("HWLOC_SYNTHETIC") || settings_text("HWLOC_XMLFILE");
+    affinity_of_process(&machine.allowed, NULL);
+    machine.cpu_count = affinity_count(&machine.allowed);
+    machine.simulated = describes_another_machine();
     if (machine.simulated)
         discover_layout();
     uint64_t count = layout.count ? layout.count : machine.cpu_count;
     uint64_t quota = machine.simulated ? UINT64_MAX : cgroup_cpu_limit();
-    if (quota < count)
-        count = quota;
+    count = MIN(MIN(count, quota), MACHINE_MAX_WORKERS);
     machine.worker_count =
         (uint32_t)settings_integer("WEFT_THREADS", 1, MACHINE_MAX_WORKERS, count ? (long)count : 1);
 }
@@ -130,7 +149,7 @@ const int *machine_worker_cpus(void)
         return layout.count == count ? layout.cpus : NULL;
     }
     for (int cpu = 0, found = 0; found < (int)count; cpu++) {
-        if (CPU_ISSET(cpu, &machine.allowed))
+        if (affinity_has(&machine.allowed, (unsigned)cpu))
             pair[found++] = cpu;
     }
     return pair;
@@ -138,12 +157,30 @@ const int *machine_worker_cpus(void)
 
 void machine_bind(int cpu)
 {
-    cpu_set_t set = machine.allowed;
-    if (cpu >= 0) {
-        CPU_ZERO(&set);
-        CPU_SET(cpu, &set);
+    struct affinity cpus;
+    affinity_of_process(&cpus, &machine.allowed);
+    if (cpu >= 0 && affinity_covers(&cpus, &machine.allowed)) {
+        cpus = (struct affinity){0};
+        affinity_add(&cpus, (unsigned)cpu);
     }
-    sched_setaffinity(0, sizeof set, &set);
+    affinity_apply(&cpus);
+}
+
+// Workers start late, and this thread's mask is the one that they would have had by then.
+static void *hold_cpus(void *unused)
+{
+    machine_bind(-1);
+    for (;;)
+        pause();
+    return unused;
+}
+
+void machine_hold_cpus(void)
+{
+    pid_t process = getpid();
+    if (machine_worker_count() > 1 && atomic_exchange(&machine.holder, process) != process &&
+        !thread_start("weft-affinity", hold_cpus, NULL))
+        machine.holder = 0;
 }
 
 uint32_t machine_split(struct worker_range workers, enum machine_domain domain,

@@ -1,4 +1,4 @@
-// What this process may use of the machine. Asking is cheap, and starts no thread.
+// What this process may use of the machine. Asking is cheap.
 #pragma once
 
 #include <stdbool.h>
@@ -13,7 +13,12 @@ struct worker_range {
     uint32_t count;
 };
 
-// From the affinity mask, the cgroup's quota and WEFT_THREADS.
+static inline bool machine_range_has(struct worker_range range, uint32_t worker)
+{
+    return worker - range.first < range.count;
+}
+
+// From the process's CPUs when it first asks, the cgroup's quota and WEFT_THREADS.
 uint32_t machine_worker_count(void);
 
 // Physical memory, or the cgroup's limit if that is lower.
@@ -23,8 +28,13 @@ uint64_t machine_memory_size(void);
 // do not fill the affinity mask or the topology is not this machine's.
 const int *machine_worker_cpus(void);
 
-// Lets the calling thread run on `cpu` alone or, for -1, on all of the process's CPUs.
+// Lets the calling thread run on `cpu` alone or, for -1, on all of the process's CPUs. If the
+// process has lost some since the workers were counted, the thread floats over those that it has
+// now.
 void machine_bind(int cpu);
+
+// From now on, binding one of the host's threads takes no CPU from the process. Binding all does.
+void machine_hold_cpus(void);
 
 enum machine_domain {
     MACHINE_DOMAIN_NUMA,

@@ -4,11 +4,15 @@
 #include "support/settings.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
 #include <ucontext.h>
 
 #define SIGNAL_COUNT 4
 // One of the four, so that stopping a kernel takes no further signal from the host.
 #define INTERRUPT_SIGNAL SIGBUS
+#define LEAST_SIGNAL_FRAME 4096 // for versions of Linux that do not tell
+#define HANDLER_STACK_SIZE 4096
 
 static const int signals[SIGNAL_COUNT] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
 static struct sigaction previous[SIGNAL_COUNT];
@@ -61,15 +65,41 @@ static void call_previous(struct sigaction *action, siginfo_t *info, void *conte
         chosen.sa_handler(number);
 }
 
-static void pass_on(int number, siginfo_t *info, void *context)
+static struct sigaction *previous_of(int number)
 {
     struct sigaction *action = previous;
     while (signals[action - previous] != number)
         action++;
-    if (action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN)
+    return action;
+}
+
+static bool is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    struct sigaction *action = previous_of(number);
+    if (is_handler(action))
         call_previous(action, info, context);
     else if (action->sa_handler == SIG_DFL || !was_sent(info))
         take_default_action(number, info);
+}
+
+bool trap_offer_to_host(siginfo_t *info, void *signal_context)
+{
+    int number = info->si_signo;
+    struct sigaction *action = previous_of(number), before, after;
+    if (!is_handler(action))
+        return false;
+    sigaction(number, NULL, &before);
+    call_previous(action, info, signal_context);
+    sigaction(number, NULL, &after);
+    if (is_handler(&after))
+        return true;
+    sigaction(number, &before, NULL);
+    return false;
 }
 
 SANITIZERS_UNSEEN static bool is_interrupt(const siginfo_t *info)
@@ -109,15 +139,35 @@ void trap_install(const struct trap_hooks *given)
     installed = sanitizers_filter_signal(INTERRUPT_SIGNAL, handle, is_dropped);
 }
 
-bool trap_blocked_here(void)
+// 0 when the thread has none.
+static size_t signal_stack_size(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) == 0 && !(stack.ss_flags & SS_DISABLE) ? stack.ss_size : 0;
+}
+
+// SIGSTKSZ dates from before AVX-512, AMX and SVE, whose registers all go on this stack.
+static bool is_enough(size_t size)
+{
+    size_t frame = getauxval(AT_MINSIGSTKSZ);
+    return size >= MAX(frame, LEAST_SIGNAL_FRAME) + HANDLER_STACK_SIZE;
+}
+
+bool trap_has_signal_stack(void)
+{
+    return is_enough(signal_stack_size());
+}
+
+bool trap_works_here(void)
 {
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     for (int i = 0; i < SIGNAL_COUNT; i++) {
         if (sigismember(&blocked, signals[i]))
-            return true;
+            return false;
     }
-    return false;
+    size_t size = signal_stack_size();
+    return !size || is_enough(size);
 }
 
 void trap_interrupt(pthread_t thread)

@@ -8,7 +8,7 @@
 // All run in the handler, on the thread that got the signal.
 struct trap_hooks {
     // Returns whether the fault was a kernel's.
-    bool (*fault)(const siginfo_t *info, void *signal_context);
+    bool (*fault)(siginfo_t *info, void *signal_context);
     // An interrupt that comes at a bad moment is dropped, since its sender repeats it.
     bool (*is_interruptible)(void);
     void (*interrupt)(void *signal_context);
@@ -19,8 +19,16 @@ void trap_install(const struct trap_hooks *given);
 
 bool trap_enabled(void);
 
-// Whether the calling thread blocks a signal that a fault raises, which would end the process.
-bool trap_blocked_here(void);
+// Whether a fault on the calling thread would reach the handler. It would end the process instead
+// if the thread blocked its signal, or had a signal stack that is too small.
+bool trap_works_here(void);
+
+// Whether the calling thread has a signal stack with room for this CPU's state and the handler.
+bool trap_has_signal_stack(void);
+
+// From the fault hook: calls the host's handler. Returns false if there is none, or if it gave up
+// by asking for the default action.
+bool trap_offer_to_host(siginfo_t *info, void *signal_context);
 
 // Makes `thread` call the interrupt hook, if the handlers are in place.
 void trap_interrupt(pthread_t thread);

@@ -32,7 +32,8 @@ weft_fuzzer(cache_entry backend/build/cache.c)
 weft_fuzzer(options compiler/program/options.c compiler/ir/heap.c)
 weft_fuzzer(printf backend/queue/print.c compiler/builtins/expand/printf.c compiler/builtins/expand/site.c
             compiler/ir/types.c)
-weft_fuzzer(reply backend/build/built_program.c backend/code/variants.c backend/system/machine.c backend/system/cgroup.c)
+weft_fuzzer(reply backend/build/built_program.c backend/code/variants.c backend/system/machine.c
+            backend/system/affinity.c backend/system/cgroup.c)
 weft_fuzzer(request compiler/weftc/requests.c compiler/ir/heap.c)
 weft_fuzzer(il_reply backend/build/il.c)
 target_link_libraries(fuzz_options PRIVATE weft_llvm)
