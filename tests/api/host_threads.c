@@ -127,7 +127,9 @@ static void *wait_once(void *argument)
     pthread_barrier_wait(&waiters->step);
     pthread_barrier_wait(&waiters->step);
     pthread_mutex_lock(&waiters->turn);
-    CHECK(runs_on_this_stack(waiters->rig));
+    // A worker takes a launch if it is awake, or if the last one happened to be slow.
+    for (int tries = 0; !runs_on_this_stack(waiters->rig) && CHECK(tries < 1000); tries++)
+        usleep(1000);
     pthread_mutex_unlock(&waiters->turn);
     pthread_barrier_wait(&waiters->step);
     pthread_barrier_wait(&waiters->step);
@@ -156,6 +158,7 @@ CHILD_TEST(wait_from_many_threads)
 
     struct waiters waiters = {rig_open_with(source, NULL), .turn = PTHREAD_MUTEX_INITIALIZER};
     CHECK(runs_on_this_stack(waiters.rig));
+    recurse_deeply(waiters.rig); // the worker maps its stack now
     pthread_barrier_init(&waiters.step, NULL, WAITERS + 1);
     pthread_t threads[WAITERS];
     for (int i = 0; i < WAITERS; i++)
