@@ -4,27 +4,32 @@
 #include "icd/image.h"
 #include "icd/svm.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle,
-                            const struct kernel_binding **kernel)
+cl_int enqueue_check_kernel(cl_command_queue queue, cl_kernel handle, struct built_kernel **built)
 {
-    *kernel = kernel_binding(handle);
-    if (!*kernel)
+    const struct kernel_binding *kernel = kernel_binding(handle);
+    if (!kernel)
         return icd_error(CL_INVALID_KERNEL, "%p is not a kernel", (void *)handle);
-    if ((*kernel)->context != queue->context)
+    if (kernel->context != queue->context)
         return icd_error(CL_INVALID_CONTEXT, "kernel %s and the queue have different contexts",
-                         (*kernel)->info->name);
+                         kernel->info->name);
+    *built = kernel_code(kernel, queue->device);
+    if (!*built)
+        return icd_error(CL_INVALID_PROGRAM_EXECUTABLE,
+                         "kernel %s has not been built for the queue's device", kernel->info->name);
     return CL_SUCCESS;
 }
 
-static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *kernel)
+static cl_int check_arguments(cl_kernel handle, const struct weft_kernel_info *info)
 {
+    const struct kernel_binding *kernel = &handle->binding;
     if (kernel->unset_count)
         return icd_error(CL_INVALID_KERNEL_ARGS, "argument %s of kernel %s is not set",
                          kernel_unset_argument(handle), kernel->info->name);
     // Alignment pads each local argument, which must not count against the limit.
-    uint64_t local_bytes = kernel->local_argument_bytes + kernel->static_local_bytes;
+    uint64_t local_bytes = kernel->local_argument_bytes + info->local_bytes;
     if (local_bytes >
         DEVICE_LOCAL_MEMORY_SIZE + (uint64_t)kernel->info->argument_count * WEFT_LOCAL_ALIGNMENT)
         return icd_error(CL_OUT_OF_RESOURCES,
@@ -34,9 +39,8 @@ static cl_int check_arguments(cl_kernel handle, const struct kernel_binding *ker
 }
 
 static void add_pointer_use(struct command *command, const struct kernel_binding *kernel,
-                            uint32_t index)
+                            const struct weft_argument_info *argument, uint32_t index)
 {
-    const struct weft_argument_info *argument = &kernel->info->arguments[index];
     struct weft_buffer_argument pointer;
     memcpy(&pointer, (const char *)kernel->arguments + argument->offset, sizeof pointer);
     struct command_use use = svm_argument_use(kernel->context, pointer.address);
@@ -48,21 +52,67 @@ static void add_pointer_use(struct command *command, const struct kernel_binding
     counted_release(use.owner);
 }
 
-static void add_uses(struct command *command, const struct kernel_binding *kernel)
+static struct weft_buffer_argument *buffer_in(void *block, const struct kernel_binding *kernel,
+                                              uint32_t index)
 {
-    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
-        const struct weft_argument_info *argument = &kernel->info->arguments[i];
-        if (kernel->memory[i]) {
-            struct command_use use = mem_kernel_use(kernel->memory[i], argument->access);
-            if (argument->kind == WEFT_ARGUMENT_IMAGE)
-                use.span = image_span(kernel->memory[i]);
-            use.argument_number = i + 1;
-            command_add_use(command, &use);
-        } else if (argument->kind == WEFT_ARGUMENT_GLOBAL ||
-                   argument->kind == WEFT_ARGUMENT_CONSTANT) {
-            add_pointer_use(command, kernel, i);
+    const struct weft_argument_info *argument = &kernel->info->arguments[index];
+    bool is_buffer = kernel->memory[index] && argument->kind != WEFT_ARGUMENT_IMAGE;
+    return is_buffer ? (void *)((char *)block + argument->offset) : NULL;
+}
+
+// Xsuite passes a buffer and sub-buffers of it, and follows offsets from those to anywhere in it.
+// So a sub-buffer gets the bounds of another argument that holds it. Returns a block to free().
+static void *with_enclosing_bounds(const struct kernel_binding *kernel)
+{
+    void *block = malloc(kernel->info->argument_block_size);
+    if (block)
+        memcpy(block, kernel->arguments, kernel->info->argument_block_size);
+    for (uint32_t i = 0; block && i < kernel->info->argument_count; i++) {
+        struct weft_buffer_argument *inner = buffer_in(block, kernel, i);
+        for (uint32_t j = 0; inner && j < kernel->info->argument_count; j++) {
+            const struct weft_buffer_argument *outer = buffer_in(kernel->arguments, kernel, j);
+            uint64_t before = outer ? (uintptr_t)inner->address - (uintptr_t)outer->address : 0;
+            if (outer && before >= inner->before && before < outer->size &&
+                outer->size - before >= inner->size)
+                *inner =
+                    (struct weft_buffer_argument){inner->address, outer->size - before, before};
         }
     }
+    return block;
+}
+
+static cl_int add_memory_use(struct command *command, const struct kernel_binding *kernel,
+                             void *block, const struct weft_argument_info *argument, uint32_t index)
+{
+    cl_int code = kernel_hold_memory(kernel, index);
+    if (code != CL_SUCCESS)
+        return code;
+    cl_mem memory = kernel->memory[index];
+    struct command_use use = mem_kernel_use(memory, argument->access);
+    if (argument->kind == WEFT_ARGUMENT_IMAGE)
+        use.span = image_span(memory);
+    const struct weft_buffer_argument *bounds = block ? buffer_in(block, kernel, index) : NULL;
+    if (bounds && memory->parent)
+        use.span =
+            span_linear((char *)bounds->address - bounds->before, bounds->before + bounds->size);
+    use.argument_number = index + 1;
+    command_add_use(command, &use);
+    icd_drop(memory);
+    return CL_SUCCESS;
+}
+
+static cl_int add_uses(struct command *command, const struct kernel_binding *kernel, void *block,
+                       const struct weft_kernel_info *info)
+{
+    cl_int code = CL_SUCCESS;
+    for (uint32_t i = 0; code == CL_SUCCESS && i < info->argument_count; i++) {
+        const struct weft_argument_info *argument = &info->arguments[i];
+        if (kernel->memory[i])
+            code = add_memory_use(command, kernel, block, argument, i);
+        else if (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT)
+            add_pointer_use(command, kernel, argument, i);
+    }
+    return code;
 }
 
 static uint32_t count_memory_arguments(const struct weft_kernel_info *info)
@@ -76,28 +126,58 @@ static uint32_t count_memory_arguments(const struct weft_kernel_info *info)
     return count;
 }
 
+static cl_int bind_variables(struct built_program *program, cl_device_id device,
+                             struct weft_launch *shape)
+{
+    shape->variables_size = program->variables_size;
+    shape->variables = program->variables_size ? built_program_variables(program, device) : NULL;
+    return shape->variables || !program->variables_size ? CL_SUCCESS : icd_no_memory();
+}
+
 cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struct range *range,
                            const struct command_use *counts, struct command **command)
 {
-    const struct kernel_binding *kernel;
+    struct built_kernel *built;
     struct weft_launch shape;
-    cl_int code = enqueue_check_kernel(queue, handle, &kernel);
+    cl_int code = enqueue_check_kernel(queue, handle, &built);
     if (code == CL_SUCCESS)
-        code = check_arguments(handle, kernel);
+        code = check_arguments(handle, &built->info);
     if (code == CL_SUCCESS)
-        code = range_resolve(range, kernel, queue->device->workers.count, &shape);
+        code = range_resolve(range, &built->info, queue->device->workers.count, &shape);
+    if (code == CL_SUCCESS)
+        code = bind_variables(built->program, queue->device, &shape);
     if (code != CL_SUCCESS)
         return code;
+    const struct kernel_binding *kernel = &handle->binding;
     shape.local_argument_bytes = kernel->local_argument_bytes;
-    shape.arguments = kernel->arguments;
-    shape.variables = NULL;
-    shape.variables_size = 0;
-    *command = launch_create(kernel->code, kernel->info, &shape,
-                             count_memory_arguments(kernel->info), counts);
-    if (!*command)
+    void *block = kernel->has_had_sub_buffer ? with_enclosing_bounds(kernel) : NULL;
+    if (kernel->has_had_sub_buffer && !block)
         return icd_no_memory();
-    add_uses(*command, kernel);
-    return CL_SUCCESS;
+    shape.arguments = block ? block : kernel->arguments;
+    *command = launch_create(built, &built->info, queue->context->allocation_owner, &shape,
+                             count_memory_arguments(&built->info), counts);
+    code = *command ? add_uses(*command, kernel, block, &built->info) : icd_no_memory();
+    free(block);
+    if (*command && code != CL_SUCCESS) {
+        command_release(*command);
+        *command = NULL;
+    }
+    return code;
+}
+
+cl_int enqueue_run_once(cl_command_queue queue, struct built_kernel *built)
+{
+    static const size_t one = 1;
+    struct weft_launch shape = {0};
+    cl_int code = range_resolve(&(struct range){1, NULL, &one, &one}, &built->info, 1, &shape);
+    if (code == CL_SUCCESS)
+        code = bind_variables(built->program, queue->device, &shape);
+    if (code != CL_SUCCESS)
+        return code;
+    struct enqueue enqueue = {.queue = queue, .type = CL_COMMAND_TASK, .blocking = true};
+    return enqueue_submit(
+        &enqueue,
+        launch_create(built, &built->info, queue->context->allocation_owner, &shape, 0, NULL));
 }
 
 static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel,
@@ -134,16 +214,16 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ke
                                             cl_uint work_dim, const size_t *global_work_offset,
                                             const size_t *global_work_size, size_t *suggested)
 {
-    const struct kernel_binding *binding;
+    struct built_kernel *built;
     struct weft_launch shape;
     struct range range = {work_dim, global_work_offset, global_work_size, NULL};
     cl_int code = icd_check(queue, ICD_QUEUE);
     if (code == CL_SUCCESS)
-        code = enqueue_check_kernel(queue, kernel, &binding);
+        code = enqueue_check_kernel(queue, kernel, &built);
     if (code == CL_SUCCESS)
-        code = check_arguments(kernel, binding);
+        code = check_arguments(kernel, &built->info);
     if (code == CL_SUCCESS)
-        code = range_resolve(&range, binding, queue->device->workers.count, &shape);
+        code = range_resolve(&range, &built->info, queue->device->workers.count, &shape);
     if (code != CL_SUCCESS)
         return code;
     if (!shape.global_size[0] || !shape.global_size[1] || !shape.global_size[2])

@@ -7,6 +7,7 @@
 #include "support/log.h"
 #include "support/settings.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +15,6 @@
 
 static enum weft_bounds_mode default_bounds;
 static uint32_t default_width, skipped, verify;
-static _Atomic uint32_t program_count;
-
-// Programs whose last reference went on a thread that may not unload code.
-static struct built_program *_Atomic dead;
 
 static void (*unload)(struct built_kernel *kernel);
 
@@ -71,23 +68,63 @@ static void *allocate(struct wire_reader *reader, size_t count, size_t size)
 static void get_variables(struct wire_reader *reader, struct built_program *program)
 {
     uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BLOCK_BYTES);
-    program->global_variable_bytes = wire_get_number(reader);
-    struct bytes image = wire_get_bytes(reader);
-    size_t pointer_count = wire_get_count(reader);
-    reader->failed |= image.size > size || (pointer_count && size < sizeof(void *));
-    if (reader->failed || !size)
-        return;
-    char *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) {
-        reader->failed = true;
-        return;
-    }
-    program->variables = memcpy(block, image.data, image.size);
     program->variables_size = size;
-    for (size_t i = 0; i < pointer_count; i++) {
-        uint64_t offset = wire_get_bounded(reader, size - sizeof(void *));
-        uintptr_t target = (uintptr_t)block + wire_get_number(reader);
-        memcpy(block + offset, &target, sizeof target);
+    program->global_variable_bytes = wire_get_number(reader);
+    program->variables_image = wire_get_bytes(reader);
+    program->relocations = reader->rest;
+    size_t pointer_count = wire_get_count(reader);
+    reader->failed |=
+        program->variables_image.size > size || (pointer_count && size < sizeof(void *));
+    for (size_t i = 0; i < pointer_count && !reader->failed; i++) {
+        wire_get_bounded(reader, size - sizeof(void *));
+        wire_get_number(reader);
+    }
+}
+
+static struct variable_block *create_block(const struct built_program *program, const void *device)
+{
+    struct variable_block *block = calloc(1, sizeof *block);
+    char *address = block ? mmap(NULL, program->variables_size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                          : MAP_FAILED;
+    if (address == MAP_FAILED) {
+        free(block);
+        return NULL;
+    }
+    block->device = device;
+    block->address = memcpy(address, program->variables_image.data, program->variables_image.size);
+    struct wire_reader reader = {.rest = program->relocations};
+    for (size_t count = wire_get_count(&reader); count; count--) {
+        uint64_t offset = wire_get_number(&reader);
+        uintptr_t target = (uintptr_t)address + wire_get_number(&reader);
+        memcpy(address + offset, &target, sizeof target);
+    }
+    return block;
+}
+
+static void destroy_block(const struct built_program *program, struct variable_block *block)
+{
+    munmap(block->address, program->variables_size);
+    free(block);
+}
+
+void *built_program_variables(struct built_program *program, const void *device)
+{
+    assert(program->variables_size);
+    struct variable_block *_Atomic *link = &program->variable_blocks;
+    for (;;) {
+        struct variable_block *block = atomic_load(link);
+        if (block && block->device == device)
+            return block->address;
+        if (block) {
+            link = &block->next;
+            continue;
+        }
+        struct variable_block *created = create_block(program, device);
+        if (!created)
+            return NULL;
+        if (!atomic_compare_exchange_strong(link, &block, created))
+            destroy_block(program, created);
     }
 }
 
@@ -182,6 +219,11 @@ static void get_kernels(struct wire_reader *reader, struct built_program *progra
         kernel->shard = &program->shards[wire_get_bounded(reader, shard_count - 1)];
         get_kernel(reader, &kernel->info);
     }
+    if (count && !reader->failed &&
+        !strcmp(program->kernels[count - 1].info.name, WEFT_CONSTRUCTOR_KERNEL)) {
+        program->constructor = &program->kernels[--program->kernel_count];
+        reader->failed |= program->constructor->info.argument_block_size != 0;
+    }
     qsort(program->by_name, program->kernel_count, sizeof(struct built_kernel *), compare_names);
 }
 
@@ -213,7 +255,7 @@ bool built_program_is_current(const struct built_program *program)
 
 static void destroy(struct built_program *program)
 {
-    for (size_t i = 0; i < program->kernel_count; i++) {
+    for (size_t i = 0; i < program->kernel_count + (program->constructor != NULL); i++) {
         unload(&program->kernels[i]);
         free((void *)program->kernels[i].info.arguments);
     }
@@ -221,8 +263,10 @@ static void destroy(struct built_program *program)
         next = line->next;
         free(line);
     }
-    if (program->variables)
-        munmap(program->variables, program->variables_size);
+    for (struct variable_block *block = program->variable_blocks, *next; block; block = next) {
+        next = block->next;
+        destroy_block(program, block);
+    }
     free(program->by_name);
     free(program->kernels);
     free(program->shards);
@@ -231,23 +275,12 @@ static void destroy(struct built_program *program)
     free(program);
 }
 
-static void destroy_dead(void)
-{
-    for (struct built_program *program = atomic_exchange(&dead, NULL), *next; program;
-         program = next) {
-        next = program->next_dead;
-        destroy(program);
-    }
-}
-
 struct built_program *built_program_create(struct wire_writer *record)
 {
-    destroy_dead();
     struct built_program *program = calloc(1, sizeof *program);
     if (!program)
         return NULL;
     atomic_init(&program->references, 1);
-    program->serial = program_count++ % UINT32_MAX + 1;
     program->record = *record;
     *record = (struct wire_writer){0};
     struct wire_reader reader = {.rest = wire_written(&program->record)};
@@ -282,14 +315,4 @@ void built_program_release(struct built_program *program)
 {
     if (program && atomic_fetch_sub(&program->references, 1) == 1)
         destroy(program);
-    destroy_dead();
-}
-
-void built_program_release_deferred(struct built_program *program)
-{
-    if (atomic_fetch_sub(&program->references, 1) != 1)
-        return;
-    program->next_dead = atomic_load(&dead);
-    while (!atomic_compare_exchange_weak(&dead, &program->next_dead, program))
-        continue;
 }

@@ -35,6 +35,13 @@ struct stray_line {
     char file[];
 };
 
+// One device's copy of the program-scope variables.
+struct variable_block {
+    struct variable_block *_Atomic next;
+    const void *device;
+    char *address;
+};
+
 // Constant once it is made, but for its lists. All its text points into `record`.
 struct built_program {
     _Atomic uint64_t references;
@@ -49,21 +56,22 @@ struct built_program {
     uint32_t width;
     uint32_t skipped; // as in struct weft_variant
     uint32_t verify;  // the same
-    uint32_t serial;  // never 0
     bool is_fresh;    // it came from the compiler, not from the cache
     bool debug;
     bool flushes_denormals;
     bool argument_info; // the application asked for it
 
-    void *variables;
+    struct variable_block *_Atomic variable_blocks; // grows by compare-and-swap at its end
+    struct bytes variables_image;                   // a block's first bytes; the rest are zero
+    struct bytes relocations;                       // the record's list, with its count
     uint64_t variables_size;
     uint64_t global_variable_bytes;
     struct shard *shards;
     struct built_kernel *kernels; // in the order of the source
     struct built_kernel **by_name;
     size_t kernel_count;
+    struct built_kernel *constructor;       // follows those; NULL when no variable needs one
     struct stray_line *_Atomic stray_lines; // grows by compare-and-swap at its end
-    struct built_program *next_dead;
 };
 
 // Takes over `record`, a reply whose status is WEFT_STATUS_DONE. Returns NULL when it is malformed,
@@ -76,6 +84,10 @@ bool built_program_is_current(const struct built_program *program);
 struct built_kernel *built_program_find_kernel(const struct built_program *program,
                                                const char *name);
 
+// The program-scope variables of `device`, which is any key. They are made when first asked for,
+// and last as long as the program. Needs a program that has some. NULL when there is no memory.
+void *built_program_variables(struct built_program *program, const void *device);
+
 // `hook` frees what backend/code has attached to a kernel, when its program is destroyed.
 void built_program_set_unload_hook(void (*hook)(struct built_kernel *kernel));
 
@@ -85,9 +97,5 @@ static inline struct built_program *built_program_retain(struct built_program *p
     return program;
 }
 
-// The last release unloads the code, so a worker must not call this. Accepts NULL.
+// The last release unloads the code. Accepts NULL.
 void built_program_release(struct built_program *program);
-
-// Never unloads code. After the last release, the next thread to create or release any program
-// destroys this one.
-void built_program_release_deferred(struct built_program *program);

@@ -21,13 +21,11 @@ struct code {
     weft_run_function *run;
     weft_arena_bytes_function *arena_bytes;
     const uint32_t *tile; // WEFT_TILE_SYMBOL
+    const struct weft_needs *needs;
     const struct weft_kernel_info *info;
     enum weft_bounds_mode bounds;
-    uint32_t program_serial; // never 0
-    bool tests_footprints;   // it runs on what code_with_footprints gives
-    bool flushes_denormals;  // it may run in a floating-point mode that takes them for zero
-    void *variables;         // for weft_launch, like the next
-    uint64_t variables_size;
+    bool tests_footprints;  // it runs on what code_with_footprints gives
+    bool flushes_denormals; // it may run in a floating-point mode that takes them for zero
 };
 
 // Code that is right for `launch`, of which it reads the sizes, the offset and the arguments. A
@@ -79,7 +77,6 @@ void code_end_turn(const struct code *code, struct code_turn turn, uint64_t item
 void code_account(const struct code *code, const struct weft_launch *launch, uint64_t nanoseconds);
 
 void code_retain(const struct code *code);
-// Any thread may call it: a worker never unloads code itself.
 void code_release(const struct code *code);
 
 // From a constructor: what all checked code calls.

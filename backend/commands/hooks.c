@@ -150,10 +150,10 @@ static void note_stray(const struct runner_job *job, struct weft_site *site,
                        uint64_t bytes)
 {
     const struct code *code = ((const struct hooks_context *)job->context)->code;
-    // Programs of the same source share their loaded code, so the mark says whose report it was.
+
     _Atomic uint32_t *mark = (_Atomic uint32_t *)&site->is_reported;
     bool has_no_buffer = !size && is_null_argument(object);
-    if (!has_no_buffer && atomic_load_explicit(mark, memory_order_relaxed) == code->program_serial)
+    if (!has_no_buffer && atomic_load_explicit(mark, memory_order_relaxed))
         return;
     struct runner_violation violation = describe(site, object, size);
     violation.offset = offset;
@@ -161,7 +161,7 @@ static void note_stray(const struct runner_job *job, struct weft_site *site,
     // That is no harmless step past an edge: all that the kernel computes would come from zeros.
     if (has_no_buffer)
         runner_fail(&violation);
-    atomic_store_explicit(mark, code->program_serial, memory_order_relaxed);
+    atomic_store_explicit(mark, 1, memory_order_relaxed);
     if (code_claim_stray_line(code, violation.file, violation.line))
         report_stray_read(code, &violation);
 }

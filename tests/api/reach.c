@@ -131,6 +131,29 @@ TEST(large_memory_is_found_after_the_host_reuses_descriptors)
     harness_check_child("replaces_the_file_of_totals", NULL);
 }
 
+static cl_kernel handed_kernel;
+static cl_uchar **handed_place;
+
+static void go_on_alone(void)
+{
+    check_new_ring(handed_kernel, handed_place);
+}
+
+CHILD_TEST(first_thread_ends)
+{
+    static cl_uchar small[WRITTEN];
+    handed_place = allocate(sizeof *handed_place);
+    *handed_place = small;
+    handed_kernel = ring_kernel("stored", handed_place, 0);
+    harness_run(handed_kernel, WRITTEN, 0);
+    harness_end_first_thread(go_on_alone);
+}
+
+TEST(large_memory_is_found_after_the_first_thread_has_ended)
+{
+    harness_check_child("first_thread_ends", NULL);
+}
+
 static int count_specialised(const char *test, const char *part)
 {
     struct harness_outcome outcome =
