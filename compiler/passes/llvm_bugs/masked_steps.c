@@ -38,8 +38,10 @@ static void select_step(LLVMValueRef sum)
     int side = step_operand(sum);
     LLVMValueRef extended = LLVMGetOperand(sum, side), start = LLVMGetOperand(sum, !side);
     build_before(sum);
-    edit_replace(sum, build_select(LLVMGetOperand(extended, 0),
-                                   build_binary_constant(LLVMAdd, start, -1), start));
+    LLVMValueRef less = build_binary_constant(LLVMAdd, start, -1);
+    edit_replace(sum, build_select(LLVMGetOperand(extended, 0), less, start));
+    if (masked_steps_matches(less)) // the sum was of two masks
+        select_step(less);
 }
 
 void pass_select_masked_steps(struct kernel *kernel)
