@@ -81,6 +81,7 @@ static const struct pass memory[] = {
     PASS("local-parameters", pass_make_local_parameters, ALWAYS, .establishes = CLAUSE_CANONICAL),
     PASS("coarsen-groups", pass_coarsen_groups, OPTIONAL),
     PASS("struct-of-arrays", pass_make_struct_of_arrays, OPTIONAL),
+    PASS("extra-barriers", pass_add_barriers, OPTIONAL),
     PASS("place-arrays", pass_place_arrays, ALWAYS,
          .establishes = CLAUSE_MEMORY_PLACED | CLAUSE_SLOTS_STAY_IN_REGION),
     {0},

@@ -13,6 +13,7 @@ from conformance.testing import Finished, Test
 
 COMMAND_BUFFER = "extensions/cl_khr_command_buffer"
 TYPES = ["uchar", "char", "ushort", "short", "uint", "int", "ulong", "long"]
+LONGEST_SUITES = ("conversions", "math_brute_force")
 REAL_TYPES = ["half", "float", "double"]
 
 
@@ -96,17 +97,18 @@ def selections(program: Path, suite: Suite, quick: bool) -> Iterator[tuple[str, 
             yield f"{name}+{variant}", [variant, name]
 
 
-def tests(build: Path, quick: bool) -> Iterator[Test]:
+def tests(build: Path, quick: bool, reduction: int | None = None) -> Iterator[Test]:
     root = build / "test_conformance" if (build / "test_conformance").is_dir() else build
     settings = {"CL_CONFORMANCE_RESULTS_FILENAME": "{scratch}/results.json"}
-    settings |= {"CL_WIMPY_MODE": "1"} if quick else {}
     for title, suite in SUITES.items():
+        reduced = (f"-[{reduction}]",) if reduction and title in LONGEST_SUITES else ()
+        mode = {"CL_WIMPY_MODE": "1"} if quick or reduced else {}
         folder = (root / suite.folder).resolve()
         program = next((p for p in folder.glob("test_*") if p.is_file() and not p.suffix), None)
         if not program:
             sys.exit(f"{folder} has no test program: expected the folder of a built CTS")
         for name, arguments in selections(program, suite, quick):
             reductions = suite.quick_exceptions.get(name, suite.quick_arguments) if quick else ()
-            command = [str(program), *reductions, *arguments]
+            command = [str(program), *(reduced or reductions), *arguments]
             command += suite.quick_suffix if quick else ()
-            yield Test(title, name, command, judge, folder, settings)
+            yield Test(title, name, command, judge, folder, settings | mode)

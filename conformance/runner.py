@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--applications", action="store_true", help="install and run the application set")
     add("--pyopencl", type=Path, metavar="FOLDER", help="run pyopencl's own tests, from there")
     add("--full", action="store_true", help="every test on every input, not the quick set")
+    add("--reduction", type=int, metavar="N", help="with --full, for the CTS's two longest suites")
     add("-d", "--driver", default="weft", help="weft, intel or pocl, then any :SETTING=VALUE")
     add("-j", "--jobs", type=int, default=1, help="tests to run at once")
     add("--time-limit", type=float, metavar="S", help="for each test (600; with --full, 14400)")
@@ -49,7 +50,7 @@ def choose_tests(arguments: argparse.Namespace) -> list[Test]:
         return pattern == test.suite or fnmatchcase(test.identity, pattern)
 
     quick = not arguments.full
-    tests = list(cts.tests(arguments.cts, quick)) if arguments.cts else []
+    tests = list(cts.tests(arguments.cts, quick, arguments.reduction)) if arguments.cts else []
     tests += piglit.tests(quick) if arguments.piglit else []
     tests += catalogue.tests(quick) if arguments.applications else []
     tests += catalogue.pyopencl_tests(arguments.pyopencl) if arguments.pyopencl else []

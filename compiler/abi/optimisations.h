@@ -16,6 +16,7 @@
     X(WHOLE_VECTORS, "whole-vectors")                                                              \
     X(COARSEN_GROUPS, "coarsen-groups")                                                            \
     X(STRUCT_OF_ARRAYS, "struct-of-arrays")                                                        \
+    X(EXTRA_BARRIERS, "extra-barriers")                                                            \
     X(INTERLEAVE, "interleave")                                                                    \
     X(SPLIT_INDUCTIONS, "split-inductions")                                                        \
     X(GUARD_BOUNDS, "guard-bounds")                                                                \

@@ -54,19 +54,22 @@ bool widenable_instruction(LLVMValueRef instruction)
     return ir_is_arithmetic(instruction);
 }
 
-enum { MAX_DEPTH = 6 };
+// The answer is kept on the function, since a tree of calls has exponentially many paths.
+#define COMPUTES_TAG "weft.computes"
 
-static bool only_computes(LLVMValueRef call, unsigned depth)
+static void keep_answer(LLVMValueRef function, bool computes)
 {
-    LLVMValueRef callee = ir_callee(call);
-    if (!callee || LLVMIsDeclaration(callee) || LLVMTypeOf(call) == ir.none || depth > MAX_DEPTH)
-        return false;
-    EACH_BLOCK (block, callee)
+    LLVMAddTargetDependentFunctionAttr(function, COMPUTES_TAG, computes ? "yes" : "");
+}
+
+static bool only_computes(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
         EACH_INSTRUCTION (instruction, block) {
             if (bounds_is_stray_read(instruction) || bounds_is_vote(instruction))
                 continue;
             bool is_own_call = LLVMIsACallInst(instruction) && !ir_is_arithmetic(instruction);
-            if (is_own_call ? !only_computes(instruction, depth + 1)
+            if (is_own_call ? !widenable_call(instruction)
                             : ir_has_effects(instruction) || LLVMIsAAllocaInst(instruction))
                 return false;
         }
@@ -75,7 +78,18 @@ static bool only_computes(LLVMValueRef call, unsigned depth)
 
 bool widenable_call(LLVMValueRef call)
 {
-    return only_computes(call, 0);
+    LLVMValueRef callee = ir_callee(call);
+    if (!callee || LLVMIsDeclaration(callee) || LLVMTypeOf(call) == ir.none)
+        return false;
+    LLVMAttributeRef answer =
+        LLVMGetStringAttributeAtIndex(callee, IR_FUNCTION, COMPUTES_TAG, sizeof COMPUTES_TAG - 1);
+    unsigned length = 0;
+    if (answer)
+        return LLVMGetStringAttributeValue(answer, &length) && length;
+    keep_answer(callee, false); // for a function that calls itself
+    bool computes = only_computes(callee);
+    keep_answer(callee, computes);
+    return computes;
 }
 
 bool widenable_lanes_agree(const struct shapes *shapes, LLVMValueRef primitive)

@@ -87,7 +87,7 @@ void edit_replace_global(LLVMValueRef function, LLVMValueRef global, LLVMValueRe
                                substitute(LLVMGetOperand(instruction, i), &replaced));
 }
 
-static void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index)
+void edit_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index)
 {
     unsigned count = LLVMGetAttributeCountAtIndex(from, index);
     LLVMAttributeRef attributes[count + 1];
@@ -99,12 +99,12 @@ static void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeInd
 LLVMValueRef edit_copy_signature(LLVMValueRef function, const char *name, struct map *copies)
 {
     LLVMValueRef copy = build_function(name, LLVMGlobalGetValueType(function));
-    copy_attributes(function, copy, IR_FUNCTION);
+    edit_copy_attributes(function, copy, IR_FUNCTION);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         size_t length;
         const char *parameter_name = LLVMGetValueName2(LLVMGetParam(function, i), &length);
         LLVMSetValueName2(LLVMGetParam(copy, i), parameter_name, length);
-        copy_attributes(function, copy, i + 1);
+        edit_copy_attributes(function, copy, i + 1);
         map_put(copies, LLVMGetParam(function, i), LLVMGetParam(copy, i));
     }
     return copy;

@@ -14,6 +14,8 @@ void edit_replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef repl
 // available from the function's start.
 void edit_replace_global(LLVMValueRef function, LLVMValueRef global, LLVMValueRef replacement);
 
+void edit_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index);
+
 // An empty function with the same type and attributes. `copies` gains its parameters.
 LLVMValueRef edit_copy_signature(LLVMValueRef function, const char *name, struct map *copies);
 

@@ -103,7 +103,9 @@ LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format,
     LLVMTargetMachineRef machine = optimise ? target->machine : unoptimising_machine();
     // Out-of-order CPUs gain nothing from the scheduler, which takes a fifth of the time and undoes
     // the interleaving of parts. This is set each time, because lld resets LLVM's options.
-    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-enable-misched=false"}, "");
+    // Below its "huge" number of blocks, CodeGenPrepare starts again after each change.
+    LLVMParseCommandLineOptions(
+        3, (const char *[]){"weftc", "-enable-misched=false", "-cgpp-huge-func=100"}, "");
     LLVMCodeGenFileType type = format == TARGET_OBJECT ? LLVMObjectFile : LLVMAssemblyFile;
     LLVMMemoryBufferRef output;
     char *message;

@@ -64,6 +64,18 @@ class GroupIdioms(Family):
         return f"{{ {sizes} {loop} {{ {loads} SYNC; {inner} SYNC; }} }}"
 
     @statement(together=True)
+    def optional_exchanges(self) -> str:
+        """Barriers that may each be skipped, and at times enough for each region to be a call."""
+        memory = self.group_memory()
+
+        def exchange(step: int) -> str:
+            read = self.keep(f"{memory}[(mine + {step}) % count]")
+            body = f"{memory}[mine] = {self.value()}; SYNC; {read} SYNC;"
+            return f"if (in[{step}] & 3) {{ {body} }}"
+
+        return " ".join(exchange(step) for step in range(self.pick([3, 5, 5, 6, 13])))
+
+    @statement(together=True)
     def transpose_tile(self) -> str:
         memory = self.group_memory()
         across = "get_local_id(0) * (count / get_local_size(0)) + mine / get_local_size(0)"

@@ -1,8 +1,14 @@
 #include "compiler/passes/groups/item_loops.h"
 
+#include "compiler/cost/region_cost.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
 #include "compiler/vectorise/speculation_tests.h"
 #include "compiler/vectorise/vectorise.h"
+
+// LLVM's time grows faster than a function does, above all once it has hoisted much out of a loop.
+// Past these, a tile or a region's loops are a function of their own, whose call costs little.
+enum { LARGE_TILE = 3000, MANY_REGIONS = 24 };
 
 struct nest {
     const struct kernel *kernel;
@@ -98,6 +104,48 @@ static LLVMValueRef run_tile(const struct nest *nest)
     return build_read(step);
 }
 
+// Calls a new function with the region's parameters and the loops' ends, and goes on in that.
+static LLVMValueRef enter_function(struct nest *nest, LLVMTypeRef result)
+{
+    LLVMValueRef region = nest->plan->scalar;
+    unsigned count = LLVMCountParams(region);
+    LLVMValueRef arguments[count + 3], *inner = SCRATCH_NEW(LLVMValueRef, count + 3);
+    LLVMTypeRef types[count + 3];
+    for (unsigned i = 0; i < count + 3; i++) {
+        arguments[i] = i < count ? nest->parameters[i] : nest->end[i - count];
+        types[i] = LLVMTypeOf(arguments[i]);
+    }
+    LLVMValueRef function =
+        build_function(nest->kernel->name, LLVMFunctionType(result, types, count + 3, false));
+    edit_copy_attributes(region, function, IR_FUNCTION);
+    ir_remove_attribute(function, IR_FUNCTION, "alwaysinline");
+    ir_add_attribute(function, IR_FUNCTION, "noinline", 0);
+    for (unsigned i = 0; i < count + 3; i++) {
+        inner[i] = LLVMIsAConstant(arguments[i]) ? arguments[i] : LLVMGetParam(function, i);
+        if (i >= count)
+            nest->end[i - count] = inner[i];
+        else if (ir_is_pointer(types[i]))
+            edit_copy_attributes(region, function, i + 1);
+    }
+    nest->parameters = inner;
+    LLVMValueRef call = build_call(function, arguments);
+    build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
+    return call;
+}
+
+static LLVMValueRef call_or_run_tile(const struct nest *nest)
+{
+    const struct tile_plan *plan = &nest->plan->tiles;
+    const struct shapes *shapes = plan->full ? plan->full : plan->masked;
+    if (!shapes || region_cost_code_size(shapes) < LARGE_TILE)
+        return run_tile(nest);
+    struct nest inner = *nest;
+    LLVMValueRef step = enter_function(&inner, nest->kernel->index_type);
+    LLVMBuildRet(ir.builder, run_tile(&inner));
+    build_at_end(LLVMGetInstructionParent(step));
+    return step;
+}
+
 static unsigned tile_length(const struct tile *tile, unsigned dimension)
 {
     if (dimension == tile->lane_dimension)
@@ -133,16 +181,23 @@ void item_loops_build(const struct kernel *kernel, const struct region_plan *pla
     const struct tile *tile = &plan->tiles.tile;
     struct nest nest = {
         kernel, plan, parameters, {first[0], first[1], first[2]}, {end[0], end[1], end[2]}};
+    // Such a kernel has barriers, so its loops all start at 0.
+    bool is_apart = kernel->regions.count > MANY_REGIONS && kernel->facts.optimise;
+    LLVMValueRef call = is_apart ? enter_function(&nest, ir.none) : NULL;
     apply_guards(&nest);
     unsigned order[] = {3 - tile->lane_dimension - tile->row_dimension, tile->row_dimension,
                         tile->lane_dimension};
     struct build_loop nested[3];
     for (unsigned i = 0; i < 3; i++) {
         nested[i] = build_loop(nest.first[order[i]]);
-        parameters[PARAMETER_POSITION + order[i]] = nested[i].counter;
+        nest.parameters[PARAMETER_POSITION + order[i]] = nested[i].counter;
     }
     LLVMValueRef steps[] = {index_constant(&nest, 1), index_constant(&nest, tile->extent[AXIS_ROW]),
-                            run_tile(&nest)};
+                            call_or_run_tile(&nest)};
     for (unsigned i = 3; i-- > 0;)
         build_forbid_unrolling(build_end_loop(nested[i], steps[i], nest.end[order[i]]));
+    if (call) {
+        LLVMBuildRetVoid(ir.builder);
+        build_at_end(LLVMGetInstructionParent(call));
+    }
 }

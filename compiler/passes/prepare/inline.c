@@ -13,8 +13,9 @@
 
 // In instructions. Past the first, large functions with several callers stay calls.
 enum { SIZE_BUDGET = 24000, SIZE_LIMIT = 4000000, SMALL_FUNCTION = 40 };
-// Every access in a function that stays a call is checked, so copies cost several times more there.
-enum { CHECKED_COPIES_BUDGET = 2000 };
+// Copies gain little in a kernel that is far past the budget, and in a function that stays a call,
+// where every access is checked.
+enum { HOPELESS_SIZE = 8 * SIZE_BUDGET, COPIES_BUDGET = 2000 };
 
 struct callee {
     LLVMValueRef function;
@@ -87,16 +88,17 @@ static uint64_t choose(const struct kernel *kernel, struct call_graph *graph, ui
     return size;
 }
 
-// Whether the functions that stay calls are much larger than all the source.
-static bool has_many_checked_copies(const struct kernel *kernel, const struct call_graph *graph,
-                                    const struct callee *root)
+// Whether the functions that stay calls, and the kernel if `counts_root`, are much larger than all
+// the source.
+static bool has_many_copies(const struct call_graph *graph, const struct callee *root,
+                            bool counts_root)
 {
-    uint64_t calls = 0, source = 0;
+    uint64_t total = 0, source = 0;
     LIST_EACH (const struct callee *, node, graph->bottom_up) {
-        calls += node != root && !node->inlined ? node->size : 0;
+        total += (node == root ? counts_root : !node->inlined) ? node->size : 0;
         source += node->own_size;
     }
-    return kernel->variant->bounds != WEFT_BOUNDS_OFF && calls > source + CHECKED_COPIES_BUDGET;
+    return total > source + COPIES_BUDGET;
 }
 
 static void mark(const struct callee *node)
@@ -115,8 +117,10 @@ void pass_inline(struct kernel *kernel)
     struct call_graph graph = {0};
     struct callee *root = visit(&graph, kernel->function);
     uint64_t largest = SIZE_BUDGET;
+    bool is_hopeless = choose(kernel, &graph, SIZE_LIMIT) > HOPELESS_SIZE;
+    bool limits_copies = is_hopeless || kernel->variant->bounds != WEFT_BOUNDS_OFF;
     while ((choose(kernel, &graph, largest) > SIZE_BUDGET ||
-            has_many_checked_copies(kernel, &graph, root)) &&
+            (limits_copies && has_many_copies(&graph, root, is_hopeless))) &&
            largest > SMALL_FUNCTION)
         largest /= 2;
     if (root->size >= SIZE_LIMIT) {

@@ -11,6 +11,51 @@ enum { SMALL_MARGIN = 1 << 15 };
 // The most that one lane moves: a row buffer has an element for each lane of a sub-group.
 enum { SINK_BYTES = WEFT_MAX_SUB_GROUP_SIZE * sizeof(uint64_t) };
 
+// Whether a pointer is the start of an object of under 4 GiB, which the whole tile shares.
+static bool starts_small_object(const struct shapes *shapes, LLVMValueRef root)
+{
+    if (!LLVMIsAArgument(root) || shapes->scope == SHAPE_CALLEE ||
+        kernel_parameter_index(root) < PARAMETER_FIRST_ARGUMENT)
+        return false;
+    return ir_space(root) == IR_LOCAL || (kernel_assumes(shapes->kernel, WEFT_ASSUME_SMALL) &&
+                                          kernel_assumes(shapes->kernel, WEFT_ASSUME_AT_START));
+}
+
+// The first lane is then within the margin of the object, so 32 bits tell where. That needs no
+// mask, and keeps a part with no lane on near memory that is mapped. NULL if it cannot be done.
+static LLVMValueRef address_within_object(struct emitter *emitter, LLVMValueRef address,
+                                          unsigned part)
+{
+    LLVMValueRef root = ir_pointer_root(address);
+    int64_t stride = emit_shape(emitter, address)->stride[AXIS_LANE];
+    int64_t most = SMALL_MARGIN / emitter->lanes;
+    struct affine form;
+    if (!starts_small_object(emitter->shapes, root) || stride < -most || stride > most ||
+        !affine_low_32(address, &form))
+        return NULL;
+    unsigned count = form.count;
+    form.count = 0;
+    for (unsigned i = 0; i < count; i++) {
+        struct affine_term term = form.terms[i];
+        const struct shape *shape = emit_shape(emitter, term.value);
+        if (term.value == root)
+            continue;
+        if (ir_is_pointer(LLVMTypeOf(term.value)) || shape_is_varying(shape) ||
+            shape->exact_bits < 32 ||
+            (ir_bits(LLVMTypeOf(term.value)) < 32 && shape->stride[AXIS_LANE]))
+            return NULL;
+        form.terms[form.count++] = term;
+    }
+    bool is_local = ir_space(root) == IR_LOCAL; // and so far smaller
+    int64_t margin = is_local ? 0 : SMALL_MARGIN;
+    LLVMValueRef offset = build_advance_constant(emit_shared_terms(emitter, &form, ir.i32, part),
+                                                 (int32_t)((uint64_t)form.constant + margin));
+    LLVMValueRef start = LLVMBuildPointerCast(ir.builder, emit_scalar(emitter, root, part, NULL),
+                                              LLVMTypeOf(address), "");
+    return build_advance(build_advance_constant(start, -margin),
+                         build_resize(offset, ir.i64, is_local));
+}
+
 // The lanes that are on all address one buffer, which is smaller than the amount by which an
 // inexact address can be out. So they are all out by the same amount, and any of them can tell it.
 LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, unsigned part,
@@ -29,11 +74,19 @@ LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, 
     }
     if (!mask || emitter->mask.has_first_lane || !stride)
         return emit_scalar(emitter, address, part, NULL);
+    LLVMValueRef first = address_within_object(emitter, address, part);
+    if (first)
+        return first;
     LLVMValueRef bits = build_resize(emit_mask_bits(mask), ir.i32, false);
     LLVMValueRef lane = build_operation("llvm.cttz", bits, LLVMConstNull(ir.i1));
-    return build_advance(
-        emit_scalar(emitter, address, part, lane),
-        build_binary_constant(LLVMMul, build_resize(lane, ir.i64, false), -stride));
+    first =
+        build_advance(emit_scalar(emitter, address, part, lane),
+                      build_binary_constant(LLVMMul, build_resize(lane, ir.i64, false), -stride));
+    if (emitter->parts == 1 && !emitter->mask.may_be_empty)
+        return first;
+    // An access with no lane on still walks the page tables, at length if nothing is mapped there.
+    return build_select(build_compare_constant(LLVMIntNE, bits, 0), first,
+                        emit_sink(emitter, LLVMTypeOf(first), ir.i8));
 }
 
 // Whether an address is the start of an object of under 4 GiB, plus only its varying term.

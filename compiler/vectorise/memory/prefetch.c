@@ -21,7 +21,7 @@ static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loo
         return NULL;
     if (!induction_count_any_step(shapes->cfg, loop, &count) ||
         shape_is_varying(emit_shape(emitter, count.counter)) ||
-        shape_is_varying(emit_shape(emitter, count.bound)) ||
+
         shape_is_varying(emit_shape(emitter, count.increment)))
         return NULL;
     LLVMValueRef distance = step.count ? NULL : build_i64(step.constant);
@@ -32,8 +32,13 @@ static LLVMValueRef build_distance(struct emitter *emitter, const struct cfg_loo
                                    build_i64(0));
         build_write(previous, now);
     }
-    LLVMValueRef left = build_binary(LLVMSub, emit_scalar(emitter, count.bound, 0, NULL),
-                                     emit_scalar(emitter, count.counter, 0, NULL));
+    // Where lists differ in length, the first lane's stands for them all.
+    LLVMValueRef bound =
+        shape_is_varying(emit_shape(emitter, count.bound))
+            ? LLVMBuildFreeze(ir.builder,
+                              build_component(emit_vector(emitter, count.bound, 0, 0), 0), "")
+            : emit_scalar(emitter, count.bound, 0, NULL);
+    LLVMValueRef left = build_binary(LLVMSub, bound, emit_scalar(emitter, count.counter, 0, NULL));
     LLVMValueRef needed = build_binary_constant(
         LLVMMul, emit_scalar(emitter, count.increment, 0, NULL), ITERATIONS_AHEAD);
     return build_select(build_compare(LLVMIntSGT, left, needed),
