@@ -82,7 +82,7 @@ static void *with_enclosing_bounds(const struct kernel_binding *kernel)
 }
 
 static cl_int add_memory_use(struct command *command, const struct kernel_binding *kernel,
-                             void *block, const struct weft_argument_info *argument, uint32_t index)
+                             const struct weft_argument_info *argument, uint32_t index)
 {
     cl_int code = kernel_hold_memory(kernel, index);
     if (code != CL_SUCCESS)
@@ -91,24 +91,20 @@ static cl_int add_memory_use(struct command *command, const struct kernel_bindin
     struct command_use use = mem_kernel_use(memory, argument->access);
     if (argument->kind == WEFT_ARGUMENT_IMAGE)
         use.span = image_span(memory);
-    const struct weft_buffer_argument *bounds = block ? buffer_in(block, kernel, index) : NULL;
-    if (bounds && memory->parent)
-        use.span =
-            span_linear((char *)bounds->address - bounds->before, bounds->before + bounds->size);
     use.argument_number = index + 1;
     command_add_use(command, &use);
     icd_drop(memory);
     return CL_SUCCESS;
 }
 
-static cl_int add_uses(struct command *command, const struct kernel_binding *kernel, void *block,
+static cl_int add_uses(struct command *command, const struct kernel_binding *kernel,
                        const struct weft_kernel_info *info)
 {
     cl_int code = CL_SUCCESS;
     for (uint32_t i = 0; code == CL_SUCCESS && i < info->argument_count; i++) {
         const struct weft_argument_info *argument = &info->arguments[i];
         if (kernel->memory[i])
-            code = add_memory_use(command, kernel, block, argument, i);
+            code = add_memory_use(command, kernel, argument, i);
         else if (argument->kind == WEFT_ARGUMENT_GLOBAL || argument->kind == WEFT_ARGUMENT_CONSTANT)
             add_pointer_use(command, kernel, argument, i);
     }
@@ -156,9 +152,11 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
     shape.arguments = block ? block : kernel->arguments;
     *command = launch_create(built, &built->info, queue->context->allocation_owner, &shape,
                              count_memory_arguments(&built->info), counts);
-    code = *command ? add_uses(*command, kernel, block, &built->info) : icd_no_memory();
     free(block);
-    if (*command && code != CL_SUCCESS) {
+    if (!*command)
+        return icd_no_memory();
+    code = add_uses(*command, kernel, &built->info);
+    if (code != CL_SUCCESS) {
         command_release(*command);
         *command = NULL;
     }
