@@ -10,6 +10,7 @@ static struct cpu host;
 
 #if defined(__x86_64__)
 
+#include <cpuid.h>
 #include <sys/platform/x86.h>
 
 enum level { LEVEL_SSE42, LEVEL_AVX2, LEVEL_AVX512 };
@@ -102,4 +103,14 @@ const struct cpu *cpu_get(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, detect);
     return &host;
+}
+
+uint32_t cpu_model(void)
+{
+    uint32_t signature = 0;
+#ifdef __x86_64__
+    uint32_t unused;
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+#endif
+    return signature;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct cpu {
     const char *isa;      // a value of WEFT_ISA
@@ -20,6 +21,9 @@ struct cpu {
 };
 
 const struct cpu *cpu_get(void);
+
+// A number that tells models of x86-64 CPU apart, and 0 elsewhere. A hypervisor makes it slow.
+uint32_t cpu_model(void);
 
 // The AArch64 CPU whose AT_HWCAP is given. Any host can call it, to make code for an emulator.
 struct cpu cpu_describe_aarch64(unsigned long capabilities);

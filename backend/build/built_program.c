@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 
 static enum weft_bounds_mode default_bounds;
-static uint32_t default_width, skipped, verify;
+static uint32_t default_width, plan, skipped, verify;
 
 static void (*unload)(struct built_kernel *kernel);
 
@@ -29,6 +29,8 @@ static void read_settings(void)
     static const char *const widths[] = {"1", "2", "4", "8", "16", "32", "64", NULL};
     default_bounds = settings_choice("WEFT_BOUNDS", modes, WEFT_BOUNDS_GUARD);
     int power = settings_choice("WEFT_WIDTH", widths, -1);
+    plan = (uint32_t)settings_choice("WEFT_PLAN", (const char *const[]){WEFT_PLAN_NAMES, NULL},
+                                     WEFT_PLAN_ESTIMATED);
     default_width = power < 0 ? 0 : 1U << power;
     static const char *const levels[] = {"0", "contracts", "1", NULL};
     static const uint32_t verified[] = {0, WEFT_VERIFY_CONTRACTS,
@@ -50,6 +52,7 @@ static void get_modes(struct wire_reader *reader, struct built_program *program)
     uint64_t width = wire_get_bounded(reader, WEFT_MAX_WIDTH);
     program->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
     program->width = width ? (uint32_t)width : default_width;
+    program->plan = plan;
     program->skipped = skipped;
     program->verify = verify;
     program->debug = wire_get_number(reader);

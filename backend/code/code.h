@@ -68,9 +68,9 @@ struct code_turn {
     uint64_t began;          // 0 unless this chunk is timed
 };
 
-struct code_turn code_take_turn(const struct code *code);
+struct code_turn code_take_turn(const struct code *code, const struct code *rival);
 // `items` is how many work-items the chunk ran, or 0 if it failed.
-void code_end_turn(const struct code *code, struct code_turn turn, uint64_t items);
+void code_end_turn(struct code_turn turn, uint64_t items);
 
 // Tells how long `launch` ran, by the clock, which decides what is worth specialising. Never
 // blocks.

@@ -165,10 +165,10 @@ static bool find_entries(struct code_object *object, char **error)
         .bounds = program->bounds,
         .flushes_denormals = program->flushes_denormals,
     };
-    const uint32_t *rival_width = loader_find(object->library, WEFT_RIVAL_WIDTH_SYMBOL);
+    const uint32_t *rivals = loader_find(object->library, WEFT_RIVALS_SYMBOL);
     if (object->code.run && object->code.arena_bytes && object->code.tile && object->code.needs &&
-        rival_width) {
-        object->rival_width = *rival_width;
+        rivals) {
+        object->trial.rivals = *rivals;
         log_optimisations(object);
         return true;
     }
@@ -232,7 +232,8 @@ void code_object_free_all(struct code_object *list)
 {
     while (list) {
         struct code_object *next = list->next;
-        code_object_free_all(list->trial.rival);
+        for (unsigned plan = WEFT_PLAN_ESTIMATED + 1; plan < WEFT_PLAN_COUNT; plan++)
+            code_object_free_all(list->trial.plans[plan]);
         fit_destroy(&list->fit);
         loader_close(list->library);
         free(list);

@@ -19,12 +19,20 @@ struct profile {
     struct weft_variant always; // and this, for all that were seen
 };
 
-// Second-tier code against the same variant at another width. trials.c owns it.
+// Second-tier code against the same variant under other plans. trials.c owns it.
 struct trial {
-    _Atomic uint64_t nanoseconds; // that the launches have taken
-    _Atomic uint64_t due;         // the `nanoseconds` at which the next round starts, or 0
-    struct code_object *_Atomic rival;
-    _Atomic bool is_running, rival_leads;
+    struct code_object *incumbent; // in a rival, which uses nothing else of this
+    uint32_t rivals;               // WEFT_RIVALS_SYMBOL
+    struct code_object *_Atomic plans[WEFT_PLAN_COUNT];
+    _Atomic uint32_t leader, challenger; // plans, and the same while no round runs
+    _Atomic uint64_t nanoseconds;        // that the launches have taken
+    _Atomic uint64_t due;                // the `nanoseconds` at which the search goes on, or 0
+
+    // These belong to whoever has set `due` to 0, and then to the round that it starts.
+    uint32_t untried;
+    uint64_t next_compile; // the `nanoseconds` before which no rival is compiled
+    bool has_news;         // that the cache lacks
+
     atomic_flag busy; // held for a timed chunk; guards the votes
     struct trial_votes votes;
 };
@@ -38,7 +46,6 @@ struct code_object {
     struct weft_variant variant;
     struct fit fit;
     struct profile profile;
-    uint32_t rival_width; // WEFT_RIVAL_WIDTH_SYMBOL
     struct trial trial;
 };
 

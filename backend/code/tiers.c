@@ -158,7 +158,7 @@ const struct code *code_fastest(const struct code *selected, const struct weft_l
             variants_suit(&object->variant, launch) && is_better(object, best) &&
             code_object_fit(object, launch) == FIT_YES)
             best = object;
-    return &best->code;
+    return &trials_leader(best, launch)->code;
 }
 
 const struct code *tiers_force(struct built_kernel *kernel, const struct weft_launch *launch,

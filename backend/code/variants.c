@@ -155,6 +155,7 @@ void variants_general(const struct built_kernel *kernel, uint32_t assumptions,
     *variant = (struct weft_variant){.assumptions = assumptions,
                                      .bounds = kernel->program->bounds,
                                      .width = kernel->program->width,
+                                     .plan = kernel->program->plan,
                                      .skipped = kernel->program->skipped,
                                      .verify = kernel->program->verify};
 }
@@ -236,7 +237,7 @@ void variants_narrow(struct weft_variant *variant, uint32_t assumptions,
 bool variants_is_valid(const struct weft_variant *variant, const struct weft_kernel_info *kernel)
 {
     if (variant->known_count > WEFT_MAX_KNOWN_VALUES || variant->doubt > WEFT_MAX_DOUBT ||
-        variant->tracks)
+        variant->tracks || variant->plan >= WEFT_PLAN_COUNT)
         return false;
     for (uint32_t i = 0; i < variant->known_count; i++)
         if (variant->known[i].size > sizeof(uint64_t) ||

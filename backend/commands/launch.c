@@ -361,11 +361,11 @@ static const struct runner_error *run_turn(struct command *command, uint64_t fir
 {
     const struct launch *launch = command->payload;
     const struct code *code = launch->own.context.code;
-    struct code_turn turn = code_take_turn(code);
+    struct code_turn turn = code_take_turn(code, launch->rival.context.code);
     const struct runner_job *job = turn.code == code ? &launch->own.job : &launch->rival.job;
     const struct runner_error *error = run_units(launch, job, first, end);
     uint64_t items = (end - first) * divide_down(item_count(&launch->shape), command->units);
-    code_end_turn(code, turn, error ? 0 : items);
+    code_end_turn(turn, error ? 0 : items);
     return error;
 }
 

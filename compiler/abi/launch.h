@@ -75,8 +75,8 @@ struct weft_needs {
     uint64_t may_wait;    // nonzero if a work-item may wait for another, which may be of any group
 };
 
-// uint32_t: a width that may prove faster than the compiler's choice, or 0.
-#define WEFT_RIVAL_WIDTH_SYMBOL "weft_rival_width"
+// uint32_t: a bit for each enum weft_plan that may prove faster than the compiler's choice.
+#define WEFT_RIVALS_SYMBOL "weft_rivals"
 
 // uint32_t: a bit for each enum weft_optimisation that changed this code.
 #define WEFT_APPLIED_SYMBOL "weft_applied"

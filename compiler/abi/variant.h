@@ -34,6 +34,23 @@ enum weft_verification {
 // on.
 #define WEFT_MAX_DOUBT 3
 
+// How regions run. All but the first depart from the cost model's choice, for a trial.
+enum weft_plan {
+    WEFT_PLAN_ESTIMATED,
+    WEFT_PLAN_SCALAR, // one work-item at a time, with LLVM vectorising its loops
+    WEFT_PLAN_LANES,
+    WEFT_PLAN_WIDER,    // twice the parts
+    WEFT_PLAN_NARROWER, // a quarter of the parts, or half the lanes of a single one
+    WEFT_PLAN_COUNT
+};
+#define WEFT_PLAN_NAMES "estimated", "scalar", "lanes", "wider", "narrower"
+
+static inline const char *weft_plan_name(enum weft_plan plan)
+{
+    static const char *const names[] = {WEFT_PLAN_NAMES};
+    return names[plan];
+}
+
 #define WEFT_MAX_KNOWN_VALUES 48
 
 // A scalar argument, or a field of an image or sampler argument, whose value is known.
@@ -61,8 +78,8 @@ struct weft_variant {
     uint32_t skipped; // a bit for each enum weft_optimisation to leave out
     uint32_t verify;  // enum weft_verification
     uint32_t doubt;
-    uint32_t tracks;   // whether the code tells the driver of every access to a buffer
-    uint32_t reserved; // in place of padding
+    uint32_t tracks; // whether the code tells the driver of every access to a buffer
+    uint32_t plan;   // enum weft_plan, unless the width is forced
     uint32_t known_count;
     struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];
 };

@@ -14,6 +14,7 @@ enum {
     PRIVATE_BUDGET = 512 * 1024,    // bytes of private arrays in a tile
     LARGE_PRIVATE_BUDGET = 1 << 24, // the same for one vector, and for a forced width
     UNKNOWN_EXTENT = 1 << 20,
+    LEAST_NARROWED_LANES = 4,
 };
 
 struct planner {
@@ -352,17 +353,62 @@ static struct tile_plan sub_group_plan(struct planner *planner, unsigned width)
 
 // Lanes are safe if they seem to gain the square root of their number. The data decide how long a
 // vector waits for its slowest lane, so that doubles the doubt.
-static unsigned rival_width(const struct shapes *vector, double vector_cycles, double scalar_cycles)
+static bool other_kind_may_win(const struct shapes *vector, double vector_cycles,
+                               double scalar_cycles)
 {
     if (vector_cycles >= scalar_cycles)
-        return !vector->tile.lane_dimension &&
-                       vector_cycles < tuning_get()->sure_of_scalar * scalar_cycles
-                   ? tuning_get()->rival_width
-                   : 0;
+        return vector_cycles < tuning_get()->sure_of_scalar * scalar_cycles;
     bool waits = false;
     for (unsigned i = 0; i < vector->cfg->loops.count; i++)
         waits |= vector->divergent_loops[i];
-    return scalar_cycles < (waits ? 2 : 1) * sqrt(native_lanes()) * vector_cycles ? 1 : 0;
+    return scalar_cycles < (waits ? 2 : 1) * sqrt(native_lanes()) * vector_cycles;
+}
+
+// The tile of a wider or a narrower plan. Returns false if there is none.
+static bool resize(const struct planner *planner, const struct shapes *shapes, enum weft_plan plan,
+                   struct tile *tile)
+{
+    *tile = shapes->tile;
+    if (plan == WEFT_PLAN_WIDER) {
+        tile->extent[AXIS_COLUMN] *= 2;
+        if (!fits(planner, *tile)) {
+            tile->extent[AXIS_COLUMN] /= 2;
+            tile->extent[AXIS_ROW] *= 2;
+        }
+        return fits(planner, *tile) &&
+               region_cost_code_size(shapes) <= 2 * tuning_get()->tile_budget;
+    }
+    if (tile_parts(tile) == 1) {
+        tile->extent[AXIS_LANE] /= 2;
+        return tile->extent[AXIS_LANE] >= LEAST_NARROWED_LANES;
+    }
+    for (unsigned halving = 0; halving < 2 && tile_parts(tile) > 1; halving++)
+        tile->extent[tile->extent[AXIS_ROW] > tile->extent[AXIS_COLUMN] ? AXIS_ROW : AXIS_COLUMN] /=
+            2;
+    return true;
+}
+
+// A short region with no loop waits for memory at any width, so it has no rivals of its own kind.
+static struct tile_plan lanes_plan(const struct planner *planner, const struct shapes *vector,
+                                   double cycles)
+{
+    enum weft_plan wanted = planner->kernel->variant->plan;
+    bool may_resize = planner->cfg->loops.count || cycles > tuning_get()->long_region_cycles;
+    unsigned rivals = 0;
+    for (enum weft_plan other = WEFT_PLAN_WIDER; may_resize && other <= WEFT_PLAN_NARROWER;
+         other++) {
+        struct tile tile;
+        if (!resize(planner, vector, other, &tile))
+            continue;
+        if (other == wanted)
+            return complete(planner,
+                            uniformity_analyse(planner->kernel, planner->cfg, tile, vector->scope),
+                            cycles);
+        rivals |= 1U << other;
+    }
+    struct tile_plan plan = complete(planner, vector, cycles);
+    plan.rivals = rivals;
+    return plan;
 }
 
 struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg *cfg,
@@ -374,8 +420,9 @@ struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg 
     planner.may_wait = kernel->facts.may_wait && waiting_has_poll(cfg->function);
     if (kernel->facts.sub_group_lanes && (!planner.may_wait || uses_lanes(cfg)))
         return sub_group_plan(&planner, width);
-    if (width == 1 || !kernel->facts.optimise)
-        return scalar_plan(&planner, width == 1 ? "the width is forced" : "optimisation is off", 0);
+    if (kernel_is_scalar(kernel) || !kernel->facts.optimise)
+        return scalar_plan(
+            &planner, kernel_is_scalar(kernel) ? "the width is forced" : "optimisation is off", 0);
     const struct shapes *probe = analyse(&planner, make_tile(&planner, 0, native_lanes()));
     double cycles = region_cost_of_scalar(probe);
     if (planner.may_wait)
@@ -396,8 +443,9 @@ struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg 
     if (vector)
         vector = choose_parts(&planner, vector, &vector_cycles);
     struct tile_plan plan;
-    if (vector && vector_cycles < cycles) {
-        plan = complete(&planner, vector, vector_cycles);
+    bool has_lanes = vector && (vector_cycles < cycles || kernel->variant->plan == WEFT_PLAN_LANES);
+    if (has_lanes) {
+        plan = lanes_plan(&planner, vector, vector_cycles);
     } else {
         plan = tile_parts(&best->tile) > 1 ? complete(&planner, best, cycles)
                                            : scalar_plan(&planner, NULL, cycles);
@@ -405,9 +453,10 @@ struct tile_plan tile_plan_choose(const struct kernel *kernel, const struct cfg 
                       : vector              ? "lanes would be slower"
                                             : "one work-item runs it";
     }
-    plan.rival_width = vector ? rival_width(vector, vector_cycles, cycles) : 0;
-    if (kernel->has_promoted_arrays) // no estimate has seen the code that width 1 would get
-        plan.rival_width = 1;
+    if (vector && other_kind_may_win(vector, vector_cycles, cycles))
+        plan.rivals |= 1U << (has_lanes ? WEFT_PLAN_SCALAR : WEFT_PLAN_LANES);
+    if (kernel->has_promoted_arrays) // no estimate has seen the code that the scalar plan would get
+        plan.rivals |= 1U << WEFT_PLAN_SCALAR;
     return plan;
 }
 

@@ -9,10 +9,10 @@ struct tile_plan {
     const struct shapes *full;
     // Runs one masked vector wherever `full` cannot. NULL when scalar code does that instead.
     const struct shapes *masked;
-    bool has_remainder;   // `full` may not cover everything
-    double cycles;        // estimated, for each work-item
-    const char *reason;   // why the code is scalar, if it is
-    unsigned rival_width; // one that the estimate cannot rule out, or 0
+    bool has_remainder; // `full` may not cover everything
+    double cycles;      // estimated, for each work-item
+    const char *reason; // why the code is scalar, if it is
+    unsigned rivals;    // a bit for each enum weft_plan that the estimate cannot rule out
 };
 
 // `limits` has, for each dimension, how many work-items at the start of a row can have any effect,

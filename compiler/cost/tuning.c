@@ -28,10 +28,10 @@
     .look_ahead = 90, .unhidden_issue = 0.2, .tile_overhead = 1, .speculation_test = 1.5,          \
     .combined_atomic_size = 2, .atomic_size = 80, .lane_access_size = 3, .shuffle_size = 3,        \
     .irregular_address_size = 8, .tile_budget = 1400, .two_versions_budget = 600,                  \
-    .typical_side = 512, .typical_group_row = 32, .typical_group_rows = 2, .rival_width = 16,      \
+    .typical_side = 512, .typical_group_row = 32, .typical_group_rows = 2,                         \
     .doubling_penalty = 1.06, .unavoidable_cycles = 0.15, .other_dimension_penalty = 1.25,         \
     .masked_tolerance = 1.02, .cold_masked_tolerance = 1.3, .split_gain = 1.15,                    \
-    .sure_of_scalar = 2
+    .long_region_cycles = 8, .sure_of_scalar = 2
 
 // Fitted on Zen 3. CPUs issue more vector instructions in a cycle up to 256 bits than at 512.
 static const struct tuning short_vectors = {

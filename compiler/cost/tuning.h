@@ -121,14 +121,14 @@ struct tuning {
     unsigned typical_side; // of a range with several dimensions
     unsigned typical_group_row;
     unsigned typical_group_rows;
-    unsigned rival_width;      // one short vector would wait too long for its loads
     double doubling_penalty;   // what each doubling of a tile has to gain
     double unavoidable_cycles; // for each work-item, which keep trivial regions small
     double other_dimension_penalty;
     double masked_tolerance;      // what masks may cost for one version to serve
     double cold_masked_tolerance; // the same in the first tier, with mask registers
-    double split_gain;     // that repays splitting short vectors, which are slower to compile
-    double sure_of_scalar; // how much faster scalar code must look for lanes to get no trial
+    double split_gain;         // that repays splitting short vectors, which are slower to compile
+    double long_region_cycles; // for each work-item, past which other widths get a trial
+    double sure_of_scalar;     // how much faster scalar code must look for lanes to get no trial
 };
 
 const struct tuning *tuning_get(void);

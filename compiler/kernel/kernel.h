@@ -164,6 +164,13 @@ static inline void kernel_note(const struct kernel *kernel, enum weft_optimisati
     *kernel->applied |= 1U << optimisation;
 }
 
+// Whether no region will have lanes, whatever the estimates say.
+static inline bool kernel_is_scalar(const struct kernel *kernel)
+{
+    const struct weft_variant *variant = kernel->variant;
+    return variant->width == 1 || (!variant->width && variant->plan == WEFT_PLAN_SCALAR);
+}
+
 // A second-tier variant, which repays more compile time.
 static inline bool kernel_is_hot(const struct kernel *kernel)
 {

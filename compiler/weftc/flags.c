@@ -23,6 +23,7 @@ static const char usage[] =
     "  -D NAME[=VALUE], -I DIR  the same as in --options\n"
     "      --width N            run N work-items at a time\n"
     "      --bounds MODE        guard, drop, fail or off\n"
+    "      --plan NAME          estimated, scalar, lanes, wider or narrower\n"
     "      --skip LIST          leave out these optimisations, or all\n"
     "What the launches are like:\n"
     "      --local-size X[,Y[,Z]]\n"
@@ -50,6 +51,7 @@ static const struct option long_flags[] = {
     {"options", required_argument, NULL, 'O'},
     {"width", required_argument, NULL, 'w'},
     {"bounds", required_argument, NULL, 'b'},
+    {"plan", required_argument, NULL, 'P'},
     {"skip", required_argument, NULL, 'x'},
     {"local-size", required_argument, NULL, 'l'},
     {"global-size", required_argument, NULL, 'g'},
@@ -170,6 +172,13 @@ static bool parse_input_flag(int flag, struct flags *flags)
     case 'w':
     case 'b':
         add_option(flags, flag == 'w' ? "-weft-width=" : "-weft-bounds=", optarg);
+        return true;
+    case 'P':
+        while (flags->variant.plan < WEFT_PLAN_COUNT &&
+               strcmp(optarg, weft_plan_name(flags->variant.plan)) != 0)
+            flags->variant.plan++;
+        if (flags->variant.plan == WEFT_PLAN_COUNT)
+            reject("--plan", optarg, "estimated, scalar, lanes, wider or narrower");
         return true;
     case 'x':
         if (weft_optimisations_parse(optarg, &flags->variant.skipped))

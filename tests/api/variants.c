@@ -178,23 +178,26 @@ CHILD_TEST(runs_until_tried)
     SET_ARGUMENT(kernel, 0, out);
     SET_ARGUMENT(kernel, 1, in);
     unsigned launches = 0;
-    for (int after = 0; after < 10; after += has_logged(log, "kernel walk was tried"), launches++)
+
+    for (int after = 0; after < 10; after += has_logged(log, "the search for kernel walk") ||
+                                             has_logged(log, "which won before"),
+             launches++)
         harness_run(kernel, COUNT, 0);
     harness_read(out, sizeof sums, sums);
     int wrong = 0;
     for (int i = 0; i < COUNT; i++)
         wrong += (unsigned)sums[i] != launches * walk(i);
     CHECK_EQUAL(wrong, 0);
-    puts(has_logged(log, "compiled kernel") ? "it compiled" : "it only loaded");
+    puts(has_logged(log, "which won before") ? "it remembered" : "it started afresh");
     clReleaseMemObject(out);
     clReleaseMemObject(in);
     clReleaseKernel(kernel);
 }
 
-TEST(each_work_item_runs_once_throughout_a_trial_and_later_processes_have_the_rival)
+TEST(each_work_item_runs_once_throughout_a_trial_and_later_processes_have_its_verdict)
 {
-    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it compiled"), 1);
-    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it only loaded"), 1);
+    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it started afresh"), 1);
+    CHECK_EQUAL(count_logged("runs_until_tried", "WEFT_THREADS=2", "it remembered"), 1);
 }
 
 CHILD_TEST(makes_kernels_before_it_launches)

@@ -178,7 +178,7 @@ void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
 {
     // A kernel or a table may have one of the exported names.
     static const char *const names[] = {WEFT_RUN_SYMBOL,     WEFT_ARENA_BYTES_SYMBOL,
-                                        WEFT_TILE_SYMBOL,    WEFT_RIVAL_WIDTH_SYMBOL,
+                                        WEFT_TILE_SYMBOL,    WEFT_RIVALS_SYMBOL,
                                         WEFT_APPLIED_SYMBOL, WEFT_NEEDS_SYMBOL};
     for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
         LLVMValueRef taken = LLVMGetNamedFunction(ir.module, names[i]);
@@ -190,7 +190,7 @@ void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
     LLVMValueRef sizes[] = {build_i32(needs->tile[0]), build_i32(needs->tile[1]),
                             build_i32(needs->tile[2])};
     entry_export(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));
-    entry_export(WEFT_RIVAL_WIDTH_SYMBOL, build_i32(needs->rival_width));
+    entry_export(WEFT_RIVALS_SYMBOL, build_i32(needs->rivals));
 }
 
 void pass_list_applied(struct kernel *kernel)

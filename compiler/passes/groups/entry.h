@@ -4,9 +4,9 @@
 #include "compiler/kernel/kernel.h"
 
 struct entry_needs {
-    unsigned slots;       // the most work-items that run at once
-    uint32_t tile[3];     // see WEFT_TILE_SYMBOL
-    uint32_t rival_width; // and WEFT_RIVAL_WIDTH_SYMBOL
+    unsigned slots;   // the most work-items that run at once
+    uint32_t tile[3]; // see WEFT_TILE_SYMBOL
+    uint32_t rivals;  // and WEFT_RIVALS_SYMBOL
 };
 
 // The kernel's function must be the group function.

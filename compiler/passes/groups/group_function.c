@@ -79,7 +79,7 @@ static void note_rival(struct group *group, const struct tile_plan *plan)
     if (group->kernel->facts.may_expect_lockstep || plan->cycles <= group->most_cycles)
         return;
     group->most_cycles = plan->cycles;
-    group->needs.rival_width = plan->rival_width;
+    group->needs.rivals = plan->rivals;
 }
 
 static void run_region(struct group *group, const struct region *region)
@@ -223,9 +223,10 @@ void pass_build_groups(struct kernel *kernel)
     if (kernel->report)
         fprintf(kernel->report, "kernel %s:\n", kernel->name);
     run_box(&group);
-    if (kernel->report && group.needs.rival_width)
-        fprintf(kernel->report, "  once it is hot, width %u gets a trial\n",
-                group.needs.rival_width);
+    for (unsigned plan = 0; kernel->report && plan < WEFT_PLAN_COUNT; plan++)
+        if (group.needs.rivals >> plan & 1)
+            fprintf(kernel->report, "  once it is hot, the %s plan gets a trial\n",
+                    weft_plan_name(plan));
     LIST_EACH (const struct region *, region, kernel->regions) {
         LLVMSetLinkage(region->function, LLVMInternalLinkage);
         ir_add_attribute(region->function, IR_FUNCTION, "alwaysinline", 0);

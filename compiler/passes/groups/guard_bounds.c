@@ -100,7 +100,7 @@ static unsigned expected_bound(const struct list *limits)
 struct guard_bounds guard_bounds_find(const struct kernel *kernel, const struct cfg *cfg)
 {
     struct guard_bounds guards = {0};
-    if (!kernel->facts.optimise || kernel->flow != FLOW_TOGETHER || kernel->variant->width == 1 ||
+    if (!kernel->facts.optimise || kernel->flow != FLOW_TOGETHER || kernel_is_scalar(kernel) ||
         !kernel_assumes(kernel, WEFT_ASSUME_SMALL) || !kernel_may(kernel, WEFT_OPT_GUARD_BOUNDS))
         return guards;
     const struct shapes *shapes = uniformity_of_group(kernel, cfg, (struct map){0});

@@ -26,7 +26,7 @@ static bool may_form(const struct kernel *kernel)
 {
     const struct weft_variant *variant = kernel->variant;
     return !kernel->facts.may_wait && !kernel->facts.merged[0] && !kernel->keeps_vectors &&
-           !variant->width && !kernel->facts.uses_sub_groups &&
+           !variant->width && !kernel_is_scalar(kernel) && !kernel->facts.uses_sub_groups &&
            variant->bounds != WEFT_BOUNDS_FAIL && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
            variant->local_size[0] == 1 && variant->local_size[1] > 1 &&
            (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);

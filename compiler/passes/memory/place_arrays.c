@@ -98,7 +98,7 @@ static void place_array(struct kernel *kernel, struct array_uses *array, const s
     struct placement place = {.kernel = kernel,
                               .size = ir_size(LLVMGetAllocatedType(array->variable))};
     unsigned alignment = LLVMGetAlignment(array->variable), granule = 0;
-    bool has_lanes = !kernel->keeps_vectors && kernel->variant->width != 1;
+    bool has_lanes = !kernel->keeps_vectors && !kernel_is_scalar(kernel);
     if (has_lanes && kernel_may(kernel, WEFT_OPT_INTERLEAVE) &&
         place.size * kernel->coarsening <= MAX_INTERLEAVED_BYTES)
         granule = interleave_granule(array);

@@ -163,7 +163,7 @@ static bool find_records(const struct kernel *kernel, LLVMValueRef pointer, stru
 void pass_make_struct_of_arrays(struct kernel *kernel)
 {
 
-    if (kernel->coarsening > 1 || kernel->variant->width == 1)
+    if (kernel->coarsening > 1 || kernel_is_scalar(kernel))
         return;
     const struct shapes *shapes = NULL;
     struct list chosen = {0};

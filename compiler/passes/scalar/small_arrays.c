@@ -81,7 +81,7 @@ void pass_promote_small_arrays(struct kernel *kernel)
 {
     struct list variables = array_uses_private_variables(kernel->function), arrays = {0},
                 elements = {0};
-    if (kernel->variant->width == 1 || !variables.count)
+    if (kernel_is_scalar(kernel) || !variables.count)
         return;
     run_llvm_canonicalise(kernel, kernel->function);
     const struct shapes *shapes =

@@ -34,7 +34,7 @@ static double estimate(const struct kernel *kernel, LLVMValueRef function)
 
 void pass_split_vectors(struct kernel *kernel)
 {
-    if ((!kernel->facts.optimise || kernel->variant->width == 1) && !kernel->facts.sub_group_lanes)
+    if ((!kernel->facts.optimise || kernel_is_scalar(kernel)) && !kernel->facts.sub_group_lanes)
         return;
     EACH_FUNCTION (function)
         if (function != kernel->function && !LLVMIsDeclaration(function))

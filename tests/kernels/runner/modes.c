@@ -164,8 +164,10 @@ TEST(skip_some)
                 end = stpcpy(stpcpy(end, end[-1] == '=' ? "" : ","), weft_optimisation_name(i));
         const char *tier = bits >> 63 ? "WEFT_TIER=2" : "WEFT_TIER=1";
         const char *verify = bits >> 62 & 1 ? "WEFT_VERIFY=1" : AS_SHIPPED;
-        remain = run_child("next_kernel", "skip_some",
-                           (const char *[]){skip, tier, verify, bounds[bits >> 60 & 3], NULL});
+        const char *plan = bits >> 59 & 1 ? "WEFT_PLAN=lanes" : "WEFT_PLAN=narrower";
+        remain =
+            run_child("next_kernel", "skip_some",
+                      (const char *[]){skip, tier, plan, verify, bounds[bits >> 60 & 3], NULL});
     }
 }
 
@@ -182,6 +184,8 @@ MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=2", AS_SHIPPED)
 MODE(width_32, "WEFT_WIDTH=32", "WEFT_TIER=1", "WEFT_BOUNDS=off")
 MODE(tier_1, "WEFT_TIER=1", AS_SHIPPED)
 MODE(tier_2, "WEFT_TIER=2", AS_SHIPPED)
+MODE(plan_scalar, "WEFT_PLAN=scalar", "WEFT_TIER=2", AS_SHIPPED)
+MODE(plan_wider, "WEFT_PLAN=wider", "WEFT_TIER=2", AS_SHIPPED)
 MODE(bounds_drop, "WEFT_BOUNDS=drop", "WEFT_TIER=1")
 MODE(bounds_fail, "WEFT_BOUNDS=fail", "WEFT_TIER=2", AS_SHIPPED)
 MODE(skip_all, "WEFT_SKIP=all", "WEFT_TIER=2")

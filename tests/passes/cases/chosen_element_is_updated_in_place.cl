@@ -3,7 +3,7 @@
 //! has add <16 x i32>
 //! lacks insertelement <16 x i32> %
 //! weftc --report
-//! has width 1 gets a trial
+//! has scalar plan gets a trial
 kernel void test(global const uint *keys, global uint *counts, int length)
 {
     uint id = get_global_id(0), tally[16] = {0};

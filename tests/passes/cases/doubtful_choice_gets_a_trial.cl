@@ -1,12 +1,12 @@
 // Only where the estimates are close, and the kernel cannot be counting on its lanes.
 //! weftc --kernel=walk --report
-//! has gets a trial
+//! has scalar plan gets a trial
 //! weftc --kernel=in_step --report
 //! has region 0: width
 //! lacks trial
 //! weftc --kernel=polynomial --report
 //! has region 0: width
-//! lacks trial
+//! lacks scalar plan
 int sum_along(global const int *parents)
 {
     int sum = 0;
