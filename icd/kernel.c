@@ -34,9 +34,9 @@ static struct layout layout_of(cl_context context, const struct weft_kernel_info
 
 static void detach(cl_program program)
 {
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     program->kernel_count--;
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
 }
 
 static void destroy_kernel(void *handle)
@@ -134,9 +134,9 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
     if (code)
         return icd_null(errcode_ret, code);
     cl_kernel kernel = NULL;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     code = create_named(program, kernel_name, &kernel);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     if (kernel)
         precompile(kernel);
     return icd_return(errcode_ret, code, kernel);
@@ -175,9 +175,9 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kern
     if (code)
         return code;
     size_t count = 0;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     code = create_all(program, num_kernels, kernels, &count);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     for (size_t i = 0; kernels && i < count; i++) {
         if (code)
             icd_release(kernels[i], ICD_KERNEL);
@@ -196,9 +196,9 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
         return icd_null(errcode_ret, code);
     const struct kernel_binding *source = &source_kernel->binding;
     cl_program program = source_kernel->program;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     cl_kernel kernel = create_kernel(program, source_kernel->first);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     if (!kernel)
         return icd_null(errcode_ret, icd_no_memory());
     struct layout layout = layout_of(source->context, source->info);

@@ -3,8 +3,35 @@
 #include "backend/build/weftc_client.h"
 #include "icd/context.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+// One for all programs, so that fork() can wait for it. Its holder may take the short locks, and
+// handlers that are registered later run first.
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void acquire(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+void programs_unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+static void guard_fork(void)
+{
+    pthread_atfork(acquire, programs_unlock, programs_unlock);
+}
+
+void programs_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_fork);
+    acquire();
+}
 
 static void destroy_program(void *handle)
 {
@@ -16,7 +43,6 @@ static void destroy_program(void *handle)
         free(build->options);
         free(build->log);
     }
-    pthread_mutex_destroy(&program->lock);
     icd_drop(program->context);
     free((void *)program->input.data);
     free(program->il);
@@ -49,7 +75,7 @@ cl_program program_create(cl_context context, enum program_origin origin, cl_uin
     program->builds = builds;
     for (cl_uint i = 0; i < device_count; i++)
         builds[i].status = CL_BUILD_NONE;
-    pthread_mutex_init(&program->lock, NULL);
+
     return program;
 }
 

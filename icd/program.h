@@ -4,8 +4,6 @@
 #include "backend/build/built_program.h"
 #include "icd/object.h"
 
-#include <pthread.h>
-
 enum program_origin {
     PROGRAM_FROM_SOURCE,
     PROGRAM_FROM_BINARY,
@@ -17,7 +15,7 @@ struct program_build {
     struct bytes given;     // the binary that the program was made from, followed by a zero byte
     struct binary contents; // of that binary
 
-    // The program's lock guards the rest.
+    // programs_lock() guards the rest.
     cl_build_status status;
     char *options;               // NULL before the first build
     char *log;                   // the same
@@ -34,7 +32,6 @@ struct _cl_program {
     struct bytes input;   // the source or the IL, followed by a zero byte
     struct il_module *il; // that IL as it is specialised
 
-    pthread_mutex_t lock;
     size_t
         kernel_count; // of cl_kernel objects, under the lock; no build starts while there are any
 };
@@ -46,6 +43,9 @@ cl_program program_create(cl_context context, enum program_origin origin, cl_uin
 // The build of `device`, or of its nearest ancestor among the program's devices. NULL when there is
 // no such device.
 struct program_build *program_own_build(cl_program program, cl_device_id device);
+
+void programs_lock(void);
+void programs_unlock(void);
 
 // Needs the lock. The build that serves `device`: a sub-device with neither a binary nor a build of
 // its own uses its parent's. NULL when none does.

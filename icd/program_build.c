@@ -80,7 +80,7 @@ static cl_int begin(cl_program program, const struct operation *operation)
         target->options = strdup(operation->options ? operation->options : "");
         code = target->options ? CL_SUCCESS : icd_no_memory();
     }
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     if (!code)
         code = check_idle(program, operation);
     for (struct target *target = targets; !code && target < end; target++) {
@@ -92,7 +92,7 @@ static cl_int begin(cl_program program, const struct operation *operation)
         build->options = target->options;
         target->options = NULL;
     }
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     for (struct target *target = targets; target < end; target++) {
         built_program_release(target->result.program);
         free(target->options);
@@ -163,9 +163,9 @@ static cl_int build_targets(cl_program program, const struct operation *operatio
     return code;
 }
 
-static void publish(cl_program program, const struct operation *operation)
+static void publish(const struct operation *operation)
 {
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     for (cl_uint i = 0; i < operation->target_count; i++) {
         const struct target *target = &operation->targets[i];
         struct program_build *build = target->build;
@@ -174,7 +174,7 @@ static void publish(cl_program program, const struct operation *operation)
         build->built = target->result.program;
         build->status = build->built ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     }
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
 }
 
 struct notification {
@@ -210,7 +210,7 @@ static cl_int run(cl_program program, const struct operation *operation)
         return code;
     icd_hold(program);
     code = build_targets(program, operation);
-    publish(program, operation);
+    publish(operation);
     if (operation->notify && (!code || code == operation->failure))
         notify(program, operation);
     icd_drop(program);
@@ -347,7 +347,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
 static bool take_input(cl_program program, cl_device_id device, struct build_input *input,
                        struct built_program **held)
 {
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     const struct program_build *build = program_serving_build(program, device);
     enum binary_type type =
         build && build->status != CL_BUILD_IN_PROGRESS ? program_binary_type(build) : 0;
@@ -356,7 +356,7 @@ static bool take_input(cl_program program, cl_device_id device, struct build_inp
         *input = (struct build_input){WEFT_INPUT_BINARY, program_binary(build)};
         *held = build->built ? built_program_retain(build->built) : NULL;
     }
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return usable;
 }
 

@@ -19,9 +19,9 @@ cl_int program_construct(cl_program program, const struct program_build *build,
     cl_context context = program->context;
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; !code && built->constructor && i < context->device_count; i++) {
-        pthread_mutex_lock(&program->lock);
+        programs_lock();
         bool is_served = program_serving_build(program, context->devices[i]) == build;
-        pthread_mutex_unlock(&program->lock);
+        programs_unlock();
         if (is_served)
             code = construct_on(context, context->devices[i], built->constructor);
     }

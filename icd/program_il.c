@@ -70,9 +70,9 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
     if (spec_size != constant->size)
         return icd_error(CL_INVALID_VALUE, "spec_size is %zu, and constant %u takes %u bytes",
                          spec_size, spec_id, constant->size);
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     il_specialise(program->il, spec_id, spec_size, spec_value);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return CL_SUCCESS;
 }
 

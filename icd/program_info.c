@@ -113,10 +113,10 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     cl_int code = icd_check(program, ICD_PROGRAM);
     if (code)
         return code;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     code = answer(program, param_name,
                   (struct icd_info){param_value_size, param_value, param_value_size_ret});
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return code;
 }
 
@@ -155,9 +155,9 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     const struct program_build *build = program_own_build(program, device);
     if (!build)
         return icd_error(CL_INVALID_DEVICE, "%p is not a device of the program", (void *)device);
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     code = answer_of_build(build, param_name,
                            (struct icd_info){param_value_size, param_value, param_value_size_ret});
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return code;
 }

@@ -152,7 +152,7 @@ static void note_stray(const struct runner_job *job, struct weft_site *site,
     const struct code *code = ((const struct hooks_context *)job->context)->code;
 
     _Atomic uint32_t *mark = (_Atomic uint32_t *)&site->is_reported;
-    bool has_no_buffer = !size && is_null_argument(object);
+    bool has_no_buffer = !size && (is_null_argument(object) || object->kind == WEFT_OBJECT_UNKNOWN);
     if (!has_no_buffer && atomic_load_explicit(mark, memory_order_relaxed))
         return;
     struct runner_violation violation = describe(site, object, size);

@@ -79,7 +79,7 @@ static bool lists(char *controllers, const char *controller)
 // Each line is "id:controllers:group", and the unified hierarchy lists no controllers.
 static uint64_t tightest_limit(const char *controller, limit_function *limit_of)
 {
-    FILE *file = fopen("/proc/self/cgroup", "re");
+    FILE *file = fopen("/proc/thread-self/cgroup", "re");
     if (!file)
         return UINT64_MAX;
     uint64_t tightest = UINT64_MAX;

@@ -7,6 +7,7 @@
 
 // A masked subtree with more instructions than this is skipped when no lane is on.
 enum { WORTH_SKIPPING = 12 };
+enum { MAX_TEST_DEPTH = 3 };
 
 struct target_block {
     LLVMBasicBlockRef entry; // for jumps, once there is one
@@ -360,11 +361,38 @@ static bool is_rare(const struct cfg_block *block)
     return ir_stated_odds(branch, LLVMGetSuccessor(branch, 1) == block->block) < 0.01;
 }
 
+static bool tests_index(const struct shapes *shapes, LLVMValueRef condition, unsigned depth)
+{
+    LLVMValueRef terms[2];
+    if (ir_logical_terms(condition, true, terms) || ir_logical_terms(condition, false, terms))
+        return depth && tests_index(shapes, terms[0], depth - 1) &&
+               tests_index(shapes, terms[1], depth - 1);
+    return ir_opcode(condition) == LLVMICmp &&
+           !shape_is_varying(shapes_of(shapes, LLVMGetOperand(condition, 0))) &&
+           !shape_is_varying(shapes_of(shapes, LLVMGetOperand(condition, 1)));
+}
+
+// Where a test of an index stops every lane, the address may be far from any mapped page, and a
+// masked access there takes a hundred cycles. Such a test is also easy to predict.
+static bool guards_access(const struct layout *layout, const struct cfg_block *block)
+{
+    if (block->predecessors.count != 1 || block->dominator->successors.count != 2 ||
+        !tests_index(layout->shapes,
+                     LLVMGetCondition(LLVMGetBasicBlockTerminator(block->dominator->block)),
+                     MAX_TEST_DEPTH))
+        return false;
+    EACH_INSTRUCTION (instruction, block->block)
+        if (ir_address(instruction))
+            return true;
+    return false;
+}
+
 static bool is_worth_skipping(const struct layout *layout, const struct cfg_block *block)
 {
-    return is_rare(block) || layout->targets[block->subtree_end].weight_before -
-                                     layout->targets[block->index].weight_before >
-                                 WORTH_SKIPPING;
+    return is_rare(block) || guards_access(layout, block) ||
+           layout->targets[block->subtree_end].weight_before -
+                   layout->targets[block->index].weight_before >
+               WORTH_SKIPPING;
 }
 
 static void emit_child(struct layout *layout, const struct cfg_block *block, struct mask mask)

@@ -275,6 +275,11 @@ TEST(drop_reads_zero_and_writes_nothing)
 }
 
 // Its reports of reads go to standard error.
+static bool is_through_null(const struct mistake *mistake)
+{
+    return strstr(mistake->access, "all that the kernel was given");
+}
+
 CHILD_TEST(make_each_mistake_under_guard)
 {
     for (size_t w = 0; w < COUNT_OF(few_widths); w++) {
@@ -287,6 +292,9 @@ CHILD_TEST(make_each_mistake_under_guard)
                 CHECK_THAT(!completed && strstr(report, mistake->access) &&
                                strstr(report, mistake->place) && strstr(report, "WEFT_BOUNDS=drop"),
                            "width %u: %s gave %s", few_widths[w], mistake->body, report);
+            else if (is_through_null(mistake))
+                CHECK_THAT(!completed && strstr(report, mistake->access), "%s gave %s",
+                           mistake->body, report);
             else
                 CHECK_THAT(completed && !*report && fixture.out[mistake->at] == mistake->dropped,
                            "width %u: %s left %d %s", few_widths[w], mistake->body,
@@ -304,7 +312,8 @@ TEST(guard_fails_a_write_and_reads_zero)
         char expected[256];
         (void)snprintf(expected, sizeof expected, "weft: kernel k%zu got zero from a %s\n", i,
                        mistakes[i].access);
-        bool is_read = !strncmp(mistakes[i].access, "read", strlen("read"));
+        bool is_read =
+            !strncmp(mistakes[i].access, "read", strlen("read")) && !is_through_null(&mistakes[i]);
         bool straddles = is_read && mistakes[i].dropped && strstr(mistakes[i].body, "vload4");
         CHECK_THAT(!strstr(outcome.output, expected) == (!is_read || straddles), "%s", expected);
     }
