@@ -75,6 +75,7 @@ static bool is_gathered(const struct shapes *shapes, const struct cfg_loop *loop
 {
     if (cfg_is_invariant(shapes->cfg, loop, value))
         return false;
+    value = bounds_skip_stray_read(value);
     if (ir_opcode(value) == LLVMLoad)
         return shape_likely(shapes_of(shapes, ir_address(value))) == SHAPE_IRREGULAR;
     for (unsigned i = 0; depth && ir_is_arithmetic(value) && i < ir_operand_count(value); i++)

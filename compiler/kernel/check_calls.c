@@ -193,6 +193,14 @@ bool bounds_is_check(LLVMValueRef instruction)
     return ir_calls_intrinsic(instruction, CHECK_NAME);
 }
 
+LLVMValueRef bounds_skip_stray_read(LLVMValueRef value)
+{
+    for (unsigned i = 0; LLVMIsAPHINode(value) && LLVMCountIncoming(value) == 2 && i < 2; i++)
+        if (bounds_is_stray_read(LLVMGetIncomingValue(value, i)))
+            return LLVMGetIncomingValue(value, !i);
+    return value;
+}
+
 LLVMValueRef bounds_build_vote(LLVMValueRef condition)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir.module, VOTE_NAME);

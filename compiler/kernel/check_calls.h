@@ -103,6 +103,9 @@ static inline bool bounds_is_stray_read(LLVMValueRef instruction)
     return ir_calls_intrinsic(instruction, POINTERS_STRAY_READ);
 }
 
+// The load, for a phi that joins one with its stray read. Otherwise the value itself.
+LLVMValueRef bounds_skip_stray_read(LLVMValueRef value);
+
 // A *vote* returns a condition as it is, or else true: a tile makes it true in all its lanes if it
 // is in any. A branch on it is uniform, so the loads behind it do not wait for their tests.
 LLVMValueRef bounds_build_vote(LLVMValueRef condition);
