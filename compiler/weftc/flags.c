@@ -51,7 +51,7 @@ static const struct option long_flags[] = {
     {"options", required_argument, NULL, 'O'},
     {"width", required_argument, NULL, 'w'},
     {"bounds", required_argument, NULL, 'b'},
-    {"plan", required_argument, NULL, 'P'},
+    {"plan", required_argument, NULL, 'y'},
     {"skip", required_argument, NULL, 'x'},
     {"local-size", required_argument, NULL, 'l'},
     {"global-size", required_argument, NULL, 'g'},
@@ -173,7 +173,7 @@ static bool parse_input_flag(int flag, struct flags *flags)
     case 'b':
         add_option(flags, flag == 'w' ? "-weft-width=" : "-weft-bounds=", optarg);
         return true;
-    case 'P':
+    case 'y':
         while (flags->variant.plan < WEFT_PLAN_COUNT &&
                strcmp(optarg, weft_plan_name(flags->variant.plan)) != 0)
             flags->variant.plan++;
