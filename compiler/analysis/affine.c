@@ -206,10 +206,12 @@ bool affine_same_terms(const struct affine *left, const struct affine *right)
 
 LLVMValueRef affine_build_term(const struct affine_term *term, LLVMValueRef value, LLVMTypeRef type)
 {
-    value = build_resize(value, type, !term->is_unsigned);
+    // A shift may come from a wider type, and be too long for this one.
+    value = build_resize(value, term->factors ? ir.i64 : type, !term->is_unsigned);
     for (const struct affine_factor *factor = term->factors; factor; factor = factor->next) {
-        LLVMValueRef amount = build_resize(factor->value, type, true);
+        LLVMValueRef amount = build_resize(factor->value, ir.i64, true);
         value = build_binary(factor->shifts ? LLVMShl : LLVMMul, value, amount);
     }
+    value = build_resize(value, type, true);
     return term->scale == 1 ? value : build_binary_constant(LLVMMul, value, term->scale);
 }

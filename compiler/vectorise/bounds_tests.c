@@ -226,20 +226,21 @@ static struct bounds_items items_of(const struct tile *tile, const struct shape 
     return items;
 }
 
-// Tests the work-item with the lowest index, against a limit that leaves room for the others. An
-// inexact index can only wrap upwards from there, which it does far outside any object.
+// Tests the work-item with the lowest index, against a limit that leaves room for the others. If an
+// inexact index wraps on the way to the highest, that one is outside.
 static void test_linear(const struct tile_check *tile, unsigned home)
 {
     struct emitter *emitter = tile->emitter;
     LLVMValueRef index = LLVMGetOperand(tile->call, 0);
     const struct shape *shape = emit_shape(emitter, index);
-    unsigned parts[emitter->parts], count = 0, lowest = home;
+    unsigned parts[emitter->parts], count = 0, lowest = home, last = home;
     int64_t highest = 0, across = shape->stride[AXIS_LANE] * (emitter->lanes - 1);
     for (unsigned part = home; part < emitter->parts; part++) {
         if (emit_home(emitter, shape, part) != home)
             continue;
         int64_t offset = emit_part_offset(emitter, shape, part);
         lowest = offset < emit_part_offset(emitter, shape, lowest) ? part : lowest;
+        last = offset > highest ? part : last;
         highest = offset > highest ? offset : highest;
         parts[count++] = part;
     }
@@ -248,10 +249,17 @@ static void test_linear(const struct tile_check *tile, unsigned home)
     struct bounds_values values =
         values_with(tile, emit_scalar(emitter, index, lowest, lane), 0, NULL);
     LLVMValueRef limit = build_operation("llvm.usub.sat", values.limit, build_i64(spread));
-    struct build_choice choice =
-        build_if(build_compare(LLVMIntUGE, values.index, limit), BUILD_HARDLY);
+    LLVMValueRef is_suspect = build_compare(LLVMIntUGE, values.index, limit);
+    if (!shape_is_exact(shape)) {
+        values = values_with(
+            tile, emit_scalar(emitter, index, last, lane ? NULL : build_i32(emitter->lanes - 1)), 0,
+            NULL);
+        is_suspect =
+            build_binary(LLVMOr, is_suspect, build_compare(LLVMIntUGE, values.index, values.limit));
+    }
+    struct build_choice choice = build_if(is_suspect, BUILD_HARDLY);
     if (emitter->mask.parts || emitter->shapes->kernel->facts.is_linearised ||
-        (!shape_is_exact(shape) && (lane || lowest != home))) {
+        !shape_is_exact(shape)) {
         test_lanes(tile, parts, count);
     } else {
         LLVMValueRef parameters[PARAMETER_FIRST_ARGUMENT];

@@ -104,8 +104,16 @@ static LLVMValueRef may_hold(struct emitter *emitter, LLVMValueRef test)
     LLVMValueRef limit =
         build_operation("llvm.usub.sat", emit_scalar(emitter, LLVMGetOperand(test, !side), 0, NULL),
                         build_integer(LLVMTypeOf(index), spread));
-    return LLVMBuildFreeze(
-        ir.builder, build_compare(LLVMIntUGE, emit_scalar(emitter, index, 0, NULL), limit), "");
+    LLVMValueRef holds = build_compare(LLVMIntUGE, emit_scalar(emitter, index, 0, NULL), limit);
+    if (!shape_is_exact(shape)) { // a later lane may have wrapped
+        LLVMValueRef last =
+            emit_scalar(emitter, index, emitter->parts - 1, build_i32(emitter->lanes - 1));
+        holds =
+            build_binary(LLVMOr, holds,
+                         build_compare(LLVMIntUGE, last,
+                                       emit_scalar(emitter, LLVMGetOperand(test, !side), 0, NULL)));
+    }
+    return LLVMBuildFreeze(ir.builder, holds, "");
 }
 
 void emit_vote(struct emitter *emitter, LLVMValueRef vote)

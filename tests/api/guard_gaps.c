@@ -59,7 +59,7 @@ TEST(a_struct_that_is_passed_by_value)
         "struct row { int v[8]; };\n"
         "__attribute__((noinline, pure)) int get(struct row r, int j) { return r.v[j & 7]; "
         "}\n" KERNEL "{ struct row t[2], u[2]; for (int i = 0; i < 16; i++) t[i / 8].v[i % 8] = "
-                     "u[i / 8].v[i % 8] = in[i];"
+        "u[i / 8].v[i % 8] = in[i];"
         "  *out = 1 + get(t[n], *in) + get(u[n], *in); }";
     CHECK_EQUAL(result_of(source, 1), 15);
     CHECK_EQUAL(result_of(source, 2), 1);
@@ -130,4 +130,48 @@ TEST(stores_of_components_heal_those_alone)
                 CL_OUT_OF_RESOURCES);
     RELEASE(out);
     rig_close(rig);
+}
+
+TEST(a_shift_that_is_too_long_for_the_index)
+{
+    check_stopped(KERNEL
+                  "{ for (long j = 0; j < n + out[0]; j++) out[(int)(j << n) + out[1] + 60] = 5; }",
+                  "", 33);
+}
+
+TEST(an_index_that_wraps_within_a_tile)
+{
+    struct rig *rig =
+        rig_open_with("#define AT ((long)((uint)get_global_id(0) + (uint)n) - n)\n" KERNEL
+                      "{ out[get_global_id(0)] = in[AT]; }\n"
+                      "kernel void put(global int *out, global int *in, long n) { out[AT] = 1; }",
+                      NULL);
+    cl_mem out = rig_buffer(rig, 1), in = rig_buffer(rig, 7);
+    CHECK_EQUAL(RUN(rig, .out = out, .in = in, .fault = UINT32_MAX - 5), CL_COMPLETE);
+    CHECK_EQUAL(rig_peek(rig, out, 5), 7);
+    CHECK_EQUAL(rig_peek(rig, out, 6), 0);
+    CHECK_EQUAL(RUN(rig, .name = "put", .out = out, .fault = UINT32_MAX - 5, .items = 16),
+                CL_OUT_OF_RESOURCES);
+    RELEASE(out, in);
+    rig_close(rig);
+}
+
+TEST(a_guarded_write_after_a_stray_read)
+{
+    CHECK_EQUAL(result_of(KERNEL "{ int own[8]; for (int i = 0; i < 8; i++) own[i] = in[i];"
+                                 "  int x = own[n]; if (n < 8) own[n] = 3; *out = x + own[*in]; }",
+                          9),
+                7);
+}
+
+TEST(an_aligned_struct_that_is_passed_on)
+{
+    static const char source[] =
+        "struct __attribute__((aligned(64))) row { int v[32]; };\n"
+        "#define CALLED __attribute__((noinline, pure))\n"
+        "CALLED int get(struct row r, int j) { return r.v[j & 31]; }\n"
+        "CALLED int twice(struct row r, int j) { return get(r, j) + get(r, j + 1); }\n" KERNEL
+        "{ struct row r; for (int i = 0; i < 32; i++) r.v[i] = in[i]; *out = twice(r, n) + "
+        "twice(r, *in); }";
+    CHECK_EQUAL(result_of(source, 2), 28);
 }

@@ -12,6 +12,10 @@ static void copy_argument(LLVMValueRef call, unsigned index, LLVMTypeRef type)
         return;
     build_before(call);
     LLVMValueRef copy = build_variable(type);
+    LLVMAttributeRef alignment = LLVMGetEnumAttributeAtIndex(
+        ir_callee(call), index + 1, LLVMGetEnumAttributeKindForName("align", strlen("align")));
+    if (alignment && LLVMGetEnumAttributeValue(alignment) > LLVMGetAlignment(copy))
+        LLVMSetAlignment(copy, (unsigned)LLVMGetEnumAttributeValue(alignment));
     LLVMBuildMemCpy(ir.builder, copy, 1, source, 1, build_i64((int64_t)ir_size(type)));
     LLVMSetOperand(call, index, LLVMBuildPointerCast(ir.builder, copy, LLVMTypeOf(source), ""));
 }

@@ -15,6 +15,8 @@
 #include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
 
+#include <llvm-c/Support.h>
+
 enum { UPDATE_LENGTH = 64 }; // in instructions
 
 struct inserter {
@@ -274,10 +276,16 @@ static void expose_values(struct kernel *kernel, LLVMValueRef function)
     struct objects *objects = objects_start(kernel);
     struct list outside = find_accesses(objects, function, true);
     protect_all(kernel, objects, &outside, &(struct list){0});
+    // In `x = a[i]; if (i < n) a[i] = y;` LLVM would store either value, and the read may be a
+    // stray.
+    LLVMParseCommandLineOptions(
+        2, (const char *[]){"weftc", "-simplifycfg-hoist-cond-stores=false"}, "");
     run_llvm(kernel, function,
              kernel->variant->bounds == WEFT_BOUNDS_DROP
                  ? "sroa,instsimplify,simplifycfg,loop-simplify"
                  : "sroa,early-cse,simplifycfg,loop-simplify");
+    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-simplifycfg-hoist-cond-stores=true"},
+                                "");
 }
 
 void pass_check_bounds(struct kernel *kernel)
