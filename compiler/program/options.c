@@ -175,7 +175,6 @@ static const char *parse_word(const char *word, bool linking, struct options *op
     } else if (!linking && after(word, "-weft-half=")) {
         return parse_half(after(word, "-weft-half="), options);
     } else if (!linking && after(word, "-W") && word[2] && !strchr(word, ',')) {
-        options->warnings_are_errors |= !strcmp(word, "-Werror");
         pass_on(options, word);
     } else {
         return parse_mode(word, &options->modes);
@@ -215,6 +214,19 @@ static const char *parse_value(char letter, char *value, struct options *options
     return NULL;
 }
 
+// -w silences what -Werror would make an error, in either order.
+static bool are_warnings_errors(const struct options *options)
+{
+    bool are_errors = false;
+    for (size_t i = 0; i < options->front_end_count; i++) {
+        const char *word = options->front_end[i];
+        if (!strcmp(word, "-w"))
+            return false;
+        are_errors = !strcmp(word, "-Werror") || (are_errors && strcmp(word, "-Wno-error") != 0);
+    }
+    return are_errors;
+}
+
 bool options_parse(const char *text, bool linking, struct options *options, FILE *log)
 {
     size_t length = strlen(text);
@@ -241,6 +253,7 @@ bool options_parse(const char *text, bool linking, struct options *options, FILE
             return false;
         }
     }
+    options->warnings_are_errors = are_warnings_errors(options);
     if (options->enable_link_options && !options->create_library) {
         fputs("error: the link option -enable-link-options needs -create-library\n", log);
         return false;

@@ -72,6 +72,15 @@ TEST(what_clang_has_made_errors_only_warns)
     check_source(NULL, "int ends(int x) { if (x) return 2; }", "ends(0); n += ends(1)", 2);
 }
 
+TEST(those_warnings_are_errors_only_while_werror_holds)
+{
+    static const char *const lenient[] = {"-Werror -w", "-w -Werror", "-Werror -Wno-error"};
+    for (size_t i = 0; i < COUNT_OF(lenient); i++)
+        check_source(lenient[i], "", "global float *p = data; n += 3 < n + 9 <= 1", 1);
+    check_rejected("kernel void k(global int *data) { global float *p = data; }",
+                   "-Wno-error -Werror", "incompatible pointer types");
+}
+
 TEST(half_needs_no_pragma)
 {
     check_source("-Werror", "half twice(half x) { return x * 2.0h; }",
