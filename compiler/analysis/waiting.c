@@ -199,10 +199,22 @@ static bool has_release(const struct search *search, LLVMValueRef poll)
     return false;
 }
 
+// Programs from before OpenCL 2.0 also spin on a plain load from a buffer, with a fence in the
+// loop.
+static bool polls_behind_fence(const struct search *search, LLVMValueRef load)
+{
+    if (!LLVMIsALoadInst(load) || ir_space(ir_address(load)) != IR_GLOBAL || probes(search, load))
+        return false;
+    LIST_EACH (LLVMValueRef, instruction, search->instructions)
+        if (ir_opcode(instruction) == LLVMFence)
+            return true;
+    return false;
+}
+
 static bool may_wait_on(const struct search *search, LLVMValueRef instruction)
 {
     if (!is_polling_access(instruction))
-        return waiting_has_poll(ir_callee(instruction));
+        return waiting_has_poll(ir_callee(instruction)) || polls_behind_fence(search, instruction);
     return (!probes(search, instruction) && !draws_ticket(instruction)) ||
            has_release(search, instruction);
 }

@@ -44,6 +44,21 @@ static const char source[] =
     "        barrier(CLK_GLOBAL_MEM_FENCE);\n"
     "    }\n"
     "    if (get_local_id(0) == 0) atomic_inc(&state[last]);\n"
+    "}\n"
+    // Each work-item waits for one group's flag, and writes nothing meanwhile.
+    "KERNEL(watch_flags) {\n"
+    "    if (get_local_id(0) == 0) state[GROUP] = 1;\n"
+    "    if (get_local_id(0) < GROUPS) while (!state[get_local_id(0)]) {}\n"
+    "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+    "    int seen = 1;\n"
+    "    for (int i = 0; i < min(GROUPS, get_local_size(0)); i++) seen &= state[i];\n"
+    "    if (get_local_id(0) == 0) atomic_add(&state[last], seen);\n"
+    "}\n"
+    "kernel void meet_behind_fence(global int *state, int last) {\n"
+    "    if (get_local_id(0)) return;\n"
+    "    atomic_inc(state);\n"
+    "    while (*state < GROUPS) mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+    "    atomic_inc(&state[last]);\n"
     "}\n";
 
 struct stage {
@@ -94,6 +109,8 @@ static void check_progress(cl_device_id device, const char *options)
         int queue_count = round == ROUNDS - 1 ? QUEUES : 1;
         run_on_queues(&stage, "meet", units, 1, queue_count);
         run_on_queues(&stage, "meet", 1, units, queue_count);
+        run_on_queues(&stage, "watch_flags", units, 1, queue_count);
+        run_on_queues(&stage, "meet_behind_fence", units, 1, queue_count);
         for (size_t groups = 2; groups <= MOST_GROUPS; groups *= 16) {
             run_on_queues(&stage, "chain", groups, 1, queue_count);
             run_on_queues(&stage, "look_back", groups / 2, 2, queue_count);

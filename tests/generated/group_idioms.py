@@ -107,7 +107,8 @@ class GroupIdioms(Family):
         memory = self.group_memory()
         append = f"if ({self.condition(0)}) {memory}[atomic_inc(&listed)] = {self.value()};"
         total = f"for (uint j = 0; j < listed; j++) sum += {memory}[j];"
-        return f"if (!mine) listed = 0; SYNC; {append} SYNC; {total} SYNC;"
+        forget = f"{memory}[mine] = id; SYNC;"  # the list may be in any order
+        return f"if (!mine) listed = 0; SYNC; {append} SYNC; {total} SYNC; {forget}"
 
     @statement(together=True)
     def sorting_step(self) -> str:

@@ -73,12 +73,20 @@ static struct limit *block_limit(const struct shapes *shapes, const struct cfg_b
     return NULL;
 }
 
+// A work-item that waits holds its group at the next barrier, though it writes nothing.
+static bool may_poll(const struct kernel *kernel, LLVMValueRef instruction)
+{
+    return kernel->facts.may_wait && LLVMIsALoadInst(instruction) &&
+           (LLVMGetVolatile(instruction) || ir_is_atomic(instruction));
+}
+
 // Any one work-item can write the group's state.
-static bool has_item_effects(const struct cfg *cfg, const struct cfg_block *block)
+static bool has_item_effects(const struct kernel *kernel, const struct cfg *cfg,
+                             const struct cfg_block *block)
 {
     LLVMValueRef state = LLVMGetParam(cfg->function, PARAMETER_STATE_OUT);
     EACH_INSTRUCTION (instruction, block->block)
-        if (ir_has_effects(instruction) &&
+        if ((ir_has_effects(instruction) || may_poll(kernel, instruction)) &&
             !(ir_address(instruction) && ir_pointer_root(ir_address(instruction)) == state))
             return true;
     return block->loop && !block->loop->exits.count;
@@ -108,7 +116,7 @@ struct guard_bounds guard_bounds_find(const struct kernel *kernel, const struct 
         LLVMValueRef position = LLVMGetParam(cfg->function, PARAMETER_POSITION + d);
         guards.is_bounded[d] = true;
         LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
-            if (!guards.is_bounded[d] || !has_item_effects(cfg, block))
+            if (!guards.is_bounded[d] || !has_item_effects(kernel, cfg, block))
                 continue;
             struct limit *limit = block_limit(shapes, block, position);
             guards.is_bounded[d] = limit;

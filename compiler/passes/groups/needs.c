@@ -53,7 +53,9 @@ void pass_state_needs(struct kernel *kernel)
 {
     LLVMValueRef entry = LLVMGetNamedFunction(ir.module, WEFT_RUN_SYMBOL);
     // Nothing has looked at the loops of code that is not optimised.
-    bool may_wait = kernel->facts.optimise ? kernel->facts.may_wait : waiting_has_poll(entry);
+    bool may_wait = kernel->facts.optimise
+                        ? kernel->facts.may_wait
+                        : waiting_has_poll(entry) || kernel->facts.has_ordered_memory;
     LLVMValueRef fields[] = {
         build_i64(has_bounded_stack(entry) ? 0 : (int64_t)WEFT_UNBOUNDED_STACK),
         build_i64(may_wait)};

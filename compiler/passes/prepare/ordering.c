@@ -32,10 +32,20 @@ static bool orders_memory(LLVMValueRef instruction)
            (is_shared_volatile(instruction) && ir_space(ir_address(instruction)) != IR_LOCAL);
 }
 
+static bool has_fence(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (ir_opcode(instruction) == LLVMFence)
+                return true;
+    return false;
+}
+
 // The loops are easier to read once they are tidied, which must not touch the kernel yet.
 static bool may_wait(struct kernel *kernel)
 {
-    if (!kernel->facts.optimise || !waiting_has_poll(kernel->function))
+    if (!kernel->facts.optimise ||
+        !(waiting_has_poll(kernel->function) || has_fence(kernel->function)))
         return false;
     LLVMValueRef copy = edit_copy_function(kernel->function, "weft.trial");
     run_llvm(kernel, copy, "sroa,early-cse," RUN_LLVM_COMBINE ",simplifycfg");
