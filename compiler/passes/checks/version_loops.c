@@ -15,6 +15,8 @@
 #include "compiler/passes/checks/loop_ends.h"
 #include "compiler/passes/checks/passes.h"
 
+#define RARE_ODDS 0.001
+
 enum { MAX_INSTRUCTIONS = 400, MAX_DEPTH = 16 };
 
 static bool is_invariant(const struct induction_scope *scope, LLVMValueRef value)
@@ -22,14 +24,15 @@ static bool is_invariant(const struct induction_scope *scope, LLVMValueRef value
     return cfg_is_invariant(scope->cfg, scope->loop, value);
 }
 
-// Lists comparisons whose being false at both ends makes the condition false throughout.
+// Lists comparisons that give the condition its `usual` value throughout, if they have it at both
+// ends.
 static bool find_comparisons(const struct induction_scope *scope, LLVMValueRef condition,
-                             struct list *comparisons, unsigned depth)
+                             bool usual, struct list *comparisons, unsigned depth)
 {
     LLVMValueRef terms[2];
-    if (!is_invariant(scope, condition) && ir_logical_terms(condition, false, terms))
-        return depth && find_comparisons(scope, terms[0], comparisons, depth - 1) &&
-               find_comparisons(scope, terms[1], comparisons, depth - 1);
+    if (!is_invariant(scope, condition) && ir_logical_terms(condition, usual, terms))
+        return depth && find_comparisons(scope, terms[0], usual, comparisons, depth - 1) &&
+               find_comparisons(scope, terms[1], usual, comparisons, depth - 1);
     list_add(comparisons, condition);
     if (is_invariant(scope, condition))
         return true;
@@ -40,25 +43,44 @@ static bool find_comparisons(const struct induction_scope *scope, LLVMValueRef c
            loop_ends_moves_evenly(scope, LLVMGetOperand(condition, 1));
 }
 
-static bool can_settle(const struct induction_scope *scope, LLVMValueRef call)
+// The condition of a vote, or of a branch that is hardly ever taken, as round a stray access.
+static LLVMValueRef condition_of(LLVMValueRef instruction, bool *usual)
 {
-    if (bounds_is_vote(call))
-        return find_comparisons(scope, LLVMGetOperand(call, 0), &(struct list){0}, MAX_DEPTH);
-    if (!bounds_is_check(call))
-        return false;
-    for (unsigned i = 1; i < ir_operand_count(call); i++)
-        if (!is_invariant(scope, LLVMGetOperand(call, i)))
-            return false;
-    return loop_ends_moves_evenly(scope, LLVMGetOperand(call, 0));
+    *usual = false;
+    if (bounds_is_vote(instruction))
+        return LLVMGetOperand(instruction, 0);
+    if (ir_opcode(instruction) != LLVMBr || !LLVMIsConditional(instruction))
+        return NULL;
+    *usual = ir_stated_odds(instruction, 1) < RARE_ODDS;
+    return *usual || ir_stated_odds(instruction, 0) < RARE_ODDS ? LLVMGetCondition(instruction)
+                                                                : NULL;
 }
 
-static void settle_vote(struct loop_ends *ends, LLVMValueRef vote)
+static bool can_settle(const struct induction_scope *scope, LLVMValueRef test)
 {
+    bool usual;
+    LLVMValueRef condition = condition_of(test, &usual);
+    if (condition)
+        return test != LLVMGetBasicBlockTerminator(scope->loop->latch->block) &&
+               find_comparisons(scope, condition, usual, &(struct list){0}, MAX_DEPTH);
+    if (!bounds_is_check(test))
+        return false;
+    for (unsigned i = 1; i < ir_operand_count(test); i++)
+        if (!is_invariant(scope, LLVMGetOperand(test, i)))
+            return false;
+    return loop_ends_moves_evenly(scope, LLVMGetOperand(test, 0));
+}
+
+static void settle_condition(struct loop_ends *ends, LLVMValueRef instruction)
+{
+    bool usual;
+    LLVMValueRef condition = condition_of(instruction, &usual),
+                 unusual = LLVMConstInt(ir.i1, !usual, false);
     struct list comparisons = {0};
-    find_comparisons(&ends->scope, LLVMGetOperand(vote, 0), &comparisons, MAX_DEPTH);
+    find_comparisons(&ends->scope, condition, usual, &comparisons, MAX_DEPTH);
     LIST_EACH (LLVMValueRef, comparison, comparisons) {
         if (is_invariant(&ends->scope, comparison)) {
-            loop_ends_require(ends, LLVMBuildNot(ir.builder, comparison, ""));
+            loop_ends_require(ends, build_binary(LLVMXor, comparison, unusual));
             continue;
         }
         LLVMValueRef sides[2][2];
@@ -66,10 +88,10 @@ static void settle_vote(struct loop_ends *ends, LLVMValueRef vote)
             loop_ends_build(ends, LLVMGetOperand(comparison, i),
                             ir_order_of(comparison, 0, true).is_signed, sides[i]);
         for (unsigned end = 0; end < 2; end++)
-            loop_ends_require(ends, LLVMBuildNot(ir.builder,
+            loop_ends_require(ends, build_binary(LLVMXor,
                                                  build_compare(LLVMGetICmpPredicate(comparison),
                                                                sides[0][end], sides[1][end]),
-                                                 ""));
+                                                 unusual));
     }
 }
 
@@ -124,10 +146,15 @@ static void add_clean_copy(const struct induction_scope *scope, const struct lis
         value = map_get(&copies, value) ? map_get(&copies, value) : value;
         LLVMAddIncoming(phi, &value, &latch, 1);
     }
-    LIST_EACH (LLVMValueRef, call, *settled) {
-        if (bounds_is_vote(call))
-            LLVMReplaceAllUsesWith(map_get(&copies, call), LLVMConstNull(ir.i1));
-        LLVMInstructionEraseFromParent(map_get(&copies, call));
+    LIST_EACH (LLVMValueRef, test, *settled) {
+        bool usual;
+        if (condition_of(test, &usual) && !bounds_is_vote(test)) {
+            LLVMSetCondition(map_get(&copies, test), LLVMConstInt(ir.i1, usual, false));
+            continue;
+        }
+        if (bounds_is_vote(test))
+            LLVMReplaceAllUsesWith(map_get(&copies, test), LLVMConstNull(ir.i1));
+        LLVMInstructionEraseFromParent(map_get(&copies, test));
     }
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(preheader);
     build_before(entry);
@@ -142,11 +169,11 @@ static bool version(const struct kernel *kernel, const struct induction_scope *s
     if (!settled.count)
         return false;
     struct loop_ends ends = loop_ends_start(scope->cfg, scope->loop);
-    LIST_EACH (LLVMValueRef, call, settled)
-        if (bounds_is_vote(call))
-            settle_vote(&ends, call);
+    LIST_EACH (LLVMValueRef, test, settled)
+        if (bounds_is_check(test))
+            settle_check(kernel, &ends, test);
         else
-            settle_check(kernel, &ends, call);
+            settle_condition(&ends, test);
 
     add_clean_copy(scope, &settled, bounds_build_vote(LLVMBuildNot(ir.builder, ends.hold, "")));
     return true;
