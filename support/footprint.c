@@ -352,8 +352,8 @@ static bool take_iteration(struct evaluation *evaluation, uint32_t iteration, ui
 static void unroll(struct evaluation *evaluation, uint64_t first, uint64_t end)
 {
     uint64_t body = first;
-    while (body < end && evaluation->steps[body++].kind != WEFT_STEP_REPEAT) {
-    }
+    while (body < end && evaluation->steps[body - 1].kind != WEFT_STEP_REPEAT)
+        body++;
     uint32_t count = 0;
     bool repeats = true;
     while (repeats && count < MAX_UNROLLED && evaluation->steps_taken < UNROLLING_STEPS)

@@ -21,7 +21,7 @@ struct bounds_items {
 // those of the first of them all. A function that stays a call has no parameters to give.
 void bounds_build_report(const struct kernel *kernel, const struct bounds_check *check,
                          const struct bounds_values *values, const LLVMValueRef *parameters,
-                         struct bounds_items sweep);
+                         struct bounds_items items);
 
 // Fails the command unless all the work-items of the group left the region at the same place.
 void bounds_build_barrier_test(const struct kernel *kernel, const struct region *region,

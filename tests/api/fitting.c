@@ -95,14 +95,8 @@ CHILD_TEST(stray_at_once)
 // Without the tests of footprints, which would catch what the driver let through.
 static int count_logged(const char *test, const char *setting, const char *part)
 {
-    struct harness_outcome outcome =
-        harness_spawn(test, (const char *[]){"WEFT_LOG=1", "WEFT_VERIFY=contracts", setting, NULL});
-    CHECK_THAT(outcome.status == 0, "%s ended with %d: %s", test, outcome.status, outcome.output);
-    int count = 0;
-    for (const char *text = outcome.output; (text = strstr(text, part)); text++)
-        count++;
-    free(outcome.output);
-    return count;
+    return harness_count_output(
+        test, (const char *[]){"WEFT_LOG=1", "WEFT_VERIFY=contracts", setting, NULL}, part);
 }
 
 TEST(a_launch_that_stops_fitting_gets_checks_and_its_answer_is_kept)

@@ -156,14 +156,7 @@ TEST(large_memory_is_found_after_the_first_thread_has_ended)
 
 static int count_specialised(const char *test, const char *part)
 {
-    struct harness_outcome outcome =
-        harness_spawn(test, (const char *[]){"WEFT_LOG=1", "WEFT_TIER=2", NULL});
-    CHECK_THAT(outcome.status == 0, "%s ended with %d: %s", test, outcome.status, outcome.output);
-    int count = 0;
-    for (const char *text = outcome.output; (text = strstr(text, part)); text++)
-        count++;
-    free(outcome.output);
-    return count;
+    return harness_count_output(test, (const char *[]){"WEFT_LOG=1", "WEFT_TIER=2", NULL}, part);
 }
 
 CHILD_TEST(reaches_small_memory)

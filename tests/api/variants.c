@@ -68,14 +68,7 @@ static void check_unusual_launches(cl_kernel kernel)
 
 static int count_logged(const char *test, const char *setting, const char *part)
 {
-    struct harness_outcome outcome =
-        harness_spawn(test, (const char *[]){"WEFT_LOG=1", setting, NULL});
-    CHECK_THAT(outcome.status == 0, "%s ended with %d: %s", test, outcome.status, outcome.output);
-    int count = 0;
-    for (const char *text = outcome.output; (text = strstr(text, part)); text++)
-        count++;
-    free(outcome.output);
-    return count;
+    return harness_count_output(test, (const char *[]){"WEFT_LOG=1", setting, NULL}, part);
 }
 
 CHILD_TEST(many_local_sizes)

@@ -100,6 +100,9 @@ struct harness_outcome harness_spawn(const char *test, const char *const *settin
 // The same, and checks that the child passes.
 void harness_check_child(const char *test, const char *const *settings);
 
+// The same, and returns how often its output has `part`.
+int harness_count_output(const char *test, const char *const *settings, const char *part);
+
 // For a child test: ends its thread, which is the process's first. Another then runs `rest`, and
 // exits.
 _Noreturn void harness_end_first_thread(void (*rest)(void));

@@ -145,6 +145,17 @@ void harness_check_child(const char *test, const char *const *settings)
     free(outcome.output);
 }
 
+int harness_count_output(const char *test, const char *const *settings, const char *part)
+{
+    struct harness_outcome outcome = harness_spawn(test, settings);
+    CHECK_THAT(outcome.status == 0, "%s ended with %d: %s", test, outcome.status, outcome.output);
+    int count = 0;
+    for (const char *text = outcome.output; (text = strstr(text, part)); text++)
+        count++;
+    free(outcome.output);
+    return count;
+}
+
 // A process that has ended has no environment.
 int harness_list_compilers(pid_t *processes, int limit)
 {
