@@ -156,7 +156,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     if (!build)
         return icd_error(CL_INVALID_DEVICE, "%p is not a device of the program", (void *)device);
     programs_lock();
-    code = answer_of_build(build, param_name,
+    code = answer_of_build(program_serving_build(program, device) ?: build, param_name,
                            (struct icd_info){param_value_size, param_value, param_value_size_ret});
     programs_unlock();
     return code;

@@ -111,7 +111,7 @@ static void check_limits(int units, long mebibytes, const char *groups, const ch
     char setting[512], expected[64];
     snprintf(setting, sizeof setting, "MOCK_ROOT=%s/machine-%d", harness_scratch(), serial++);
     const char *root = strchr(setting, '=') + 1;
-    write_mock(root, "proc/self", "cgroup", groups);
+    write_mock(root, "proc/thread-self", "cgroup", groups);
     for (; *files; files += 2)
         write_mock(root, "sys/fs/cgroup", files[0], files[1]);
     snprintf(expected, sizeof expected, "%d units, %ld MiB\n", units,

@@ -129,6 +129,15 @@ static void check_links(void)
     clReleaseProgram(inputs[1]);
 }
 
+static void check_parent(void)
+{
+    cl_program program = from_source("kernel void k(global int *out) { *out = 3; }");
+    CHECK_CL(clBuildProgram(program, 1, &devices[ROOT], NULL, NULL, NULL));
+    CHECK_EQUAL(status_on(program, LEFT), CL_BUILD_SUCCESS);
+    CHECK_EQUAL(result_on(program, LEFT), 3);
+    clReleaseProgram(program);
+}
+
 static void check_kernels(void)
 {
     cl_program program = from_source(
@@ -173,6 +182,7 @@ CHILD_TEST(on_two_workers)
     check_binaries();
     check_links();
     check_kernels();
+    check_parent();
     check_variables("global int count = 10; global int *global place = &count;"
                     "kernel void k(global int *out) { ++*place; *out = count; }",
                     "-cl-std=CL3.0");

@@ -23,6 +23,7 @@ INSTRUCTION_SETS = {"x86_64": ["avx512", "avx2", "sse4.2"], "aarch64": ["armv8.2
 MODES_WITH_OWN_ISA = {"avx2", "sse4_2"}
 MANY_LAUNCHES_COST = 5  # in kernels of another mode
 PROGRESS_STEP = 1000
+EXTRA_LAPS = 2
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Tally:
     runs: int = 0
     failed: int = 0
     optimisations: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        self.runs += other.runs
+        self.failed += other.failed
+        self.optimisations += other.optimisations
 
 
 def run_batch(arguments: argparse.Namespace, seeds: range, setup: Setup) -> Tally:
@@ -68,10 +74,20 @@ def batches(arguments: argparse.Namespace) -> Iterator[tuple[range, Setup]]:
         seeds = seeds[size:]
 
 
-def report_optimisations(weftc: Path, counts: Counter[str]) -> list[str]:
+def reach_the_rest(arguments: argparse.Namespace, names: list[str], total: Tally) -> None:
+    """Few kernels meet a rare optimisation in a mode that allows it, so each theme gets more."""
+    first = arguments.first + arguments.count
+    for theme in [*THEMES] * EXTRA_LAPS:
+        if all(total.optimisations[name] for name in names):
+            return
+        themed = argparse.Namespace(**vars(arguments) | {"theme": theme})
+        seeds = range(first, first + arguments.batch)
+        total.add(run_batch(themed, seeds, Setup("tier_2", arguments.isa[0])))
+        first = seeds.stop
+
+
+def report_optimisations(names: list[str], counts: Counter[str]) -> list[str]:
     """Returns the names of those that never applied."""
-    listed = subprocess.check_output([weftc, "--list-optimisations"], text=True)
-    names = [*listed.split(), SPECIALISED]
     print("Variants with each optimisation:")
     for name in names:
         print(f"{counts[name]:7} {name}")
@@ -111,12 +127,14 @@ def main() -> int:
     total, start = Tally(), time.monotonic()
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for tally in pool.map(lambda batch: run_batch(arguments, *batch), batches(arguments)):
-            total.runs += tally.runs
-            total.failed += tally.failed
-            total.optimisations += tally.optimisations
+            total.add(tally)
             if total.runs % PROGRESS_STEP < tally.runs:
                 print(f"{total.runs} kernels so far, and {total.failed} failed", flush=True)
-    missing = report_optimisations(arguments.build / "weftc", total.optimisations)
+    listing = [arguments.build / "weftc", "--list-optimisations"]
+    names = [*subprocess.check_output(listing, text=True).split(), SPECIALISED]
+    if arguments.every_optimisation:
+        reach_the_rest(arguments, names, total)
+    missing = report_optimisations(names, total.optimisations)
     if missing:
         print("Never applied:", *missing)
     seconds = time.monotonic() - start
