@@ -84,6 +84,10 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
     struct weft_buffer_argument *slot = slot_of(kernel, &kernel->binding.info->arguments[index]);
     *slot = buffer ? (struct weft_buffer_argument){buffer->address, buffer->size, 0}
                    : (struct weft_buffer_argument){0};
+    // A kernel may cross between the parts of one buffer in shared memory, as the CTS's does.
+    if (buffer && buffer->parent && buffer->parent->uses_svm)
+        *slot = (struct weft_buffer_argument){
+            buffer->address, buffer->parent->size - buffer->origin, buffer->origin};
     kernel->binding.has_had_sub_buffer |= buffer && buffer->parent;
     return mark_set(kernel, index, buffer);
 }

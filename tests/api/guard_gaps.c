@@ -175,3 +175,17 @@ TEST(an_aligned_struct_that_is_passed_on)
         "twice(r, *in); }";
     CHECK_EQUAL(result_of(source, 2), 28);
 }
+
+TEST(a_sub_buffer_over_shared_memory_reaches_all_of_its_parent)
+{
+    struct rig *rig = rig_open_with(KERNEL "{ out[n] = 5; }", NULL);
+    void *shared = clSVMAlloc(rig->context, 0, BYTES, 0);
+    cl_mem whole = clCreateBuffer(rig->context, CL_MEM_USE_HOST_PTR, BYTES, shared, NULL);
+    cl_mem inner = part_of(whole, 0, INNER_ITEMS);
+    CHECK_EQUAL(RUN(rig, .out = inner, .fault = ITEMS - 1, .items = 1), CL_COMPLETE);
+    CHECK_EQUAL(rig_peek(rig, whole, ITEMS - 1), 5);
+    CHECK_EQUAL(RUN(rig, .out = inner, .fault = ITEMS, .items = 1), CL_OUT_OF_RESOURCES);
+    RELEASE(inner, whole);
+    clSVMFree(rig->context, shared);
+    rig_close(rig);
+}
