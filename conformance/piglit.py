@@ -13,6 +13,14 @@ from tools.drivers import install_packages
 # The quick set takes every such generated test, and all of the others.
 QUICK_STEP = 8
 
+# These write past the end of a buffer, which fails the launch. With such writes dropped, what they
+# do check is still checked.
+OVERRUNS = {
+    "program.execute.bswap",  # 24 work-items for 8 elements
+    "program.execute.clz-optimizations",  # 34 work-items for 18 elements
+    "program.execute.pyrit-wpa-psk",  # a struct of 40 bytes into a buffer of 32
+}
+
 
 def judge(finished: Finished) -> str:
     verdicts = re.findall(r'^PIGLIT: \{"result": "(\w+)"', finished.output, re.MULTILINE)
@@ -30,4 +38,6 @@ def tests(quick: bool) -> Iterator[Test]:
             continue
         program, *arguments = options.get("command", ["cl-program-tester", str(root / file)])
         name = entry.attrib["name"].replace("@", ".").replace(" ", "_")
-        yield Test("piglit", name, [str(root / "bin" / program), *arguments], judge, root)
+        command = [str(root / "bin" / program), *arguments]
+        settings = {"WEFT_BOUNDS": "drop"} if name in OVERRUNS else {}
+        yield Test("piglit", name, command, judge, root, settings)
