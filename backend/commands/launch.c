@@ -369,10 +369,11 @@ static const struct runner_error *run_turn(struct command *command, uint64_t fir
     return error;
 }
 
-// An unchecked write that faults beside a mapping may have run through all of it.
+// An unchecked write that faults beside a mapping may have run through all of it. An access of an
+// unknown kind may be a write.
 static void fail_overrun_buffers(const struct command *command, const struct runner_error *error)
 {
-    if (error->end == RUNNER_FAULT && error->has_address && !strcmp(error->access, "write"))
+    if (error->end == RUNNER_FAULT && error->has_address && strcmp(error->access, "read") != 0)
         pool_fail_mapping(error->address, command->failure);
 }
 

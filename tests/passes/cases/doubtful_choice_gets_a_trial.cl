@@ -1,5 +1,5 @@
 // Only where the estimates are close, and the kernel cannot be counting on its lanes.
-//! weftc --kernel=walk --report
+//! weftc --kernel=walk --report --plan=lanes
 //! has scalar plan gets a trial
 //! weftc --kernel=in_step --report
 //! has region 0: width

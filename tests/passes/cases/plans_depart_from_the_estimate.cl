@@ -10,9 +10,9 @@
 //! weftc --local-size=256 --report --plan=scalar
 //! has region 0: width 1,
 
-kernel void test(global const int *in, global int *out, int n)
+kernel void test(global const float *in, global float *out, int n)
 {
-    int sum = 0;
+    float sum = 0;
     for (int i = get_local_id(0); i < n; i += 256)
         sum += in[i];
     out[get_global_id(0)] = sum;
