@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import tempfile
@@ -61,6 +62,14 @@ def stop_tests() -> None:
         kill_group(leader)
 
 
+def wait_for(process: subprocess.Popen[bytes], time_limit: float) -> int:
+    """Popen.wait with a limit polls, and so may add 50 ms to a time."""
+    with open(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
+        if not select.select([ended], [], [], time_limit)[0]:
+            raise subprocess.TimeoutExpired(process.args, time_limit)
+    return process.wait()
+
+
 def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: float) -> Result:
     start = time.monotonic()
     log.parent.mkdir(parents=True, exist_ok=True)
@@ -77,7 +86,7 @@ def run_test(test: Test, environment: dict[str, str], log: Path, time_limit: flo
         )
         running.add(process.pid)
         try:
-            code = process.wait(time_limit)
+            code = wait_for(process, time_limit)
             finished = Finished(code, log.read_text(errors="replace"), Path(scratch))
             outcome = "crash" if code < 0 else test.judge(finished)
         except subprocess.TimeoutExpired:
