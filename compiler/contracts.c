@@ -74,10 +74,16 @@ static bool needs_item_elsewhere(const struct subject *subject, LLVMValueRef ins
            (ir_calls(instruction, PRIMITIVE_BARRIER) || sub_groups_is_primitive(instruction));
 }
 
+// Those that only compute stay to the end.
+static bool calls_primitive(LLVMValueRef instruction)
+{
+    return calls_named(instruction, "__weft_") && !ir_is_arithmetic(instruction);
+}
+
 static bool is_unlowered(const struct subject *subject, LLVMValueRef instruction)
 {
     (void)subject;
-    return calls_named(instruction, "__weft_") && !ir_calls(instruction, PRIMITIVE_BARRIER) &&
+    return calls_primitive(instruction) && !ir_calls(instruction, PRIMITIVE_BARRIER) &&
            !sub_groups_is_primitive(instruction);
 }
 
@@ -250,7 +256,7 @@ static LLVMValueRef find_captured_noalias(const struct subject *subject)
 
 static bool is_marker(const struct subject *subject, LLVMValueRef instruction)
 {
-    return calls_named(instruction, "__weft_") || bounds_is_check(instruction) ||
+    return calls_primitive(instruction) || bounds_is_check(instruction) ||
            bounds_is_vote(instruction) ||
            (!subject->kernel->facts.debug && calls_named(instruction, "weft."));
 }

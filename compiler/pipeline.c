@@ -118,6 +118,7 @@ static const struct pass finish[] = {
     PASS("gather-bases", pass_restore_gather_bases, OPTIONAL),
     PASS("describe-variables", pass_describe_variables, ALWAYS),
     PASS("conversions", pass_lower_conversions, ALWAYS),
+    PASS("estimates", pass_lower_estimates, ALWAYS),
     PASS("widen-masks", pass_widen_masks, OPTIONAL),
     PASS("state-needs", pass_state_needs, ALWAYS),
     PASS("list-applied", pass_list_applied, ALWAYS),

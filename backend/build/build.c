@@ -56,7 +56,8 @@ static bool ask_compiler(struct digest key, struct bytes job, struct wire_writer
     char debug_path[PATH_MAX];
     wire_put_text(&context, cache_path(key, SOURCE_SUFFIX, debug_path) ? debug_path : "");
     struct bytes parts[] = {wire_written(&context), job};
-    bool answered = !context.failed && weftc_client_ask(WEFT_REQUEST_BUILD, false, parts, 2, reply);
+    bool answered =
+        !context.failed && weftc_client_ask(WEFT_REQUEST_BUILD, "a program", parts, 2, reply);
     free(context.data);
     return answered;
 }

@@ -64,7 +64,8 @@ struct il_result il_load(struct bytes bytes)
         reply.size = 0;
         wire_put_bytes(&request, bytes);
         struct bytes body = wire_written(&request);
-        if (!request.failed && weftc_client_ask(WEFT_REQUEST_SPIRV, false, &body, 1, &reply))
+        if (!request.failed &&
+            weftc_client_ask(WEFT_REQUEST_SPIRV, "a SPIR-V module", &body, 1, &reply))
             result = read_reply(wire_written(&reply), bytes);
         if (result.module)
             cache_write(key, REPLY_SUFFIX, wire_written(&reply));

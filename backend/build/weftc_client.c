@@ -3,6 +3,7 @@
 #include "backend/build/cache.h"
 #include "backend/build/weftc_process.h"
 #include "backend/system/machine.h"
+#include "support/clock.h"
 #include "support/counted.h"
 #include "support/cpu.h"
 #include "support/list.h"
@@ -13,6 +14,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +24,7 @@
 #define DEFAULT_SECONDS 600
 #define DEFAULT_MEBIBYTES 8192
 #define MOST_PARTS 8
+#define PATIENCE_SECONDS 10
 
 // Set once.
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -158,13 +161,36 @@ static void write_failure(struct wire_writer *reply, const char *what, const cha
     free(log);
 }
 
+struct question {
+    const struct bytes *parts;
+    size_t count;
+    const char *subject; // NULL when nobody waits for the answer
+};
+
+// Someone at a terminal would take a long silence for a hang.
+static bool receive(int socket, const char *subject, struct wire_writer *reply)
+{
+    uint64_t due = clock_now() + PATIENCE_SECONDS * CLOCK_SECOND;
+    for (uint64_t now; subject && isatty(STDERR_FILENO);) {
+        if ((now = clock_now()) >= due) {
+            log_failure("still compiling %s after %d seconds", subject, PATIENCE_SECONDS);
+            break;
+        }
+        int ready = poll(&(struct pollfd){socket, POLLIN, 0}, 1, (int)((due - now) / 1000000 + 1));
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            break;
+    }
+    return wire_receive(socket, reply);
+}
+
 // Returns NULL, or why there is no answer.
-static const char *exchange(struct weftc_process *process, const struct bytes *parts, size_t count,
+static const char *exchange(struct weftc_process *process, const struct question *question,
                             struct wire_writer *reply)
 {
     reply->size = 0;
     errno = 0;
-    if (!wire_send(process->socket, parts, count) || !wire_receive(process->socket, reply))
+    if (!wire_send(process->socket, question->parts, question->count) ||
+        !receive(process->socket, question->subject, reply))
         return errno == EPIPE || errno == ECONNRESET
                    ? "it was killed as it started, or a library that it needs is missing"
                    : "it exited or was killed";
@@ -181,11 +207,11 @@ static void check_identity(void)
     }
 }
 
-static void ask_process(struct weftc_process *process, const struct bytes *parts, size_t count,
+static void ask_process(struct weftc_process *process, const struct question *question,
                         struct wire_writer *reply)
 {
     // An idle process may have exited meanwhile. That is no error, and a new one starts below.
-    if (weftc_process_is_open(process) && !exchange(process, parts, count, reply))
+    if (weftc_process_is_open(process) && !exchange(process, question, reply))
         return;
     weftc_process_stop(process);
     if (reply->failed)
@@ -201,24 +227,24 @@ static void ask_process(struct weftc_process *process, const struct bytes *parts
     if (error)
         return;
     check_identity();
-    const char *problem = exchange(process, parts, count, reply);
+    const char *problem = exchange(process, question, reply);
     if (problem) {
         weftc_process_stop(process);
         write_failure(reply, "stopped without an answer", problem);
     }
 }
 
-bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,
+bool weftc_client_ask(enum weft_request kind, const char *subject, const struct bytes *parts,
                       size_t count, struct wire_writer *reply)
 {
     pthread_once(&once, set_up);
-    uint64_t head[] = {WEFT_PROTOCOL_VERSION, kind, background, seconds_allowed, memory_allowed};
+    uint64_t head[] = {WEFT_PROTOCOL_VERSION, kind, !subject, seconds_allowed, memory_allowed};
     struct bytes request[MOST_PARTS + 1] = {{(const char *)head, sizeof head}};
     memcpy(request + 1, parts, count * sizeof *parts);
     struct client *client = take_client();
     if (!client)
         return false;
-    ask_process(&client->process, request, count + 1, reply);
+    ask_process(&client->process, &(struct question){request, count + 1, subject}, reply);
     return_client(client);
     return !reply->failed;
 }

@@ -80,7 +80,8 @@ static bool compile(const struct built_kernel *kernel, const struct weft_variant
         {(const char *)&bitcode_size, sizeof bitcode_size}, bitcode, wire_written(&rest)};
     uint64_t start = clock_now();
     bool answered =
-        !rest.failed && weftc_client_ask(WEFT_REQUEST_KERNEL, background, parts, 3, &file->storage);
+        !rest.failed && weftc_client_ask(WEFT_REQUEST_KERNEL, background ? NULL : kernel->info.name,
+                                         parts, 3, &file->storage);
     free(rest.data);
     trace_span("build", kernel->info.name, start);
     if (!answered)

@@ -13,11 +13,15 @@
 // A rival is compiled once the kernel has run this many times as long as that takes, which bounds
 // what the search can cost a run that is about to end.
 #define COMPILE_DELAY 2
+#define SCALAR_SAVING 6 // how many times quicker scalar code compiles
 #define AT_ONCE 1
 
+// Until the next rival is compiled.
 static uint64_t compile_delay(const struct code_object *incumbent)
 {
-    return COMPILE_DELAY * code_object_compile_cost(incumbent);
+    bool is_scalar =
+        __builtin_ctz(incumbent->trial.untried | 1U << WEFT_PLAN_COUNT) == WEFT_PLAN_SCALAR;
+    return COMPILE_DELAY * code_object_compile_cost(incumbent) / (is_scalar ? SCALAR_SAVING : 1);
 }
 
 static struct code_object *load_plan(struct code_object *incumbent, enum weft_plan plan,
@@ -85,11 +89,11 @@ static void go_on(struct code_object *incumbent, const struct weft_launch *launc
             trial->due = trial->next_compile;
             return;
         }
+        trial->untried &= ~(1U << plan);
         if (!rival) {
             rival = load_plan(incumbent, plan, launch, CODE_OBJECT_COMPILE_IN_BACKGROUND);
             trial->next_compile = trial->nanoseconds + compile_delay(incumbent);
         }
-        trial->untried &= ~(1U << plan);
         if (rival && code_object_fit(rival, launch) == FIT_YES) {
             trial->challenger = plan;
             return;

@@ -1,18 +1,23 @@
 // A unit is a stretch of about UNIT_SIZE bytes: a part of a long row, or several short rows.
 #include "backend/commands/copy.h"
 
+#include "backend/system/machine.h"
+#include "backend/system/streaming_copy.h"
+
 #include <string.h>
 
 #define UNIT_SIZE ((size_t)32 << 10)
 #define BYTES_PER_NANOSECOND 16
 #define ROW_COST 4
-#define FILL_BLOCK_SIZE 4096 // stays in the first-level cache
+#define LEAST_STREAMED ((size_t)1 << 20) // below which the size of the caches is not worth asking
+#define FILL_BLOCK_SIZE 4096             // stays in the first-level cache
 
 struct copy {
     struct span target;
     struct span source;
     size_t row_units; // 0 when a unit has several rows
     size_t unit_size; // in bytes if a row has several units, else in rows
+    bool streams;     // the target is larger than the caches
     size_t pattern_size;
     unsigned char pattern[];
 };
@@ -20,7 +25,7 @@ struct copy {
 static void fill_bytes(const struct copy *copy, char *target, size_t size)
 {
     size_t pattern_size = copy->pattern_size;
-    if (pattern_size == 1) {
+    if (pattern_size == 1 && !copy->streams) {
         memset(target, copy->pattern[0], size);
         return;
     }
@@ -28,7 +33,10 @@ static void fill_bytes(const struct copy *copy, char *target, size_t size)
     size_t block = pattern_size;
     for (size_t done = pattern_size; done < size;) {
         size_t step = block < size - done ? block : size - done;
-        memcpy(target + done, target, step);
+        if (copy->streams && done > FILL_BLOCK_SIZE)
+            streaming_copy(target + done, target, step);
+        else
+            memcpy(target + done, target, step);
         done += step;
         if (done <= FILL_BLOCK_SIZE)
             block = done;
@@ -44,7 +52,9 @@ static void copy_bytes(const struct copy *copy, size_t row, size_t offset, size_
     }
     // A buffer that uses the host's memory may be read into that very memory.
     const char *source = span_row(&copy->source, row) + offset;
-    if (source != target)
+    if (copy->streams && (source + size <= target || target + size <= source))
+        streaming_copy(target, source, size);
+    else if (source != target)
         memmove(target, source, size);
 }
 
@@ -91,6 +101,8 @@ static void cut_into_units(struct command *command)
     struct copy *copy = command->payload;
     size_t row_size = copy->target.size[0];
     size_t rows = span_row_count(&copy->target);
+    copy->streams = row_size > UNIT_SIZE && rows * row_size >= LEAST_STREAMED &&
+                    rows * row_size >= machine_cache_size();
     command->cost = rows * (row_size / BYTES_PER_NANOSECOND + ROW_COST);
     if (!row_size || !rows) {
         command->units = 0;

@@ -9,6 +9,7 @@
 #include "support/thread.h"
 
 #include <hwloc.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,7 +17,8 @@
 #include <unistd.h>
 
 #define NO_DOMAIN (-1)
-#define OLDEST_HWLOC 0x20100 // that has hwloc_topology_set_components()
+#define TYPICAL_CACHE_KIBIBYTES (32L << 10) // where the C library knows none, as on AArch64
+#define OLDEST_HWLOC 0x20100                // that has hwloc_topology_set_components()
 
 static struct {
     struct affinity allowed; // when the workers were counted
@@ -25,6 +27,7 @@ static struct {
     bool simulated;       // hwloc was told to describe another machine
     _Atomic pid_t holder; // the process that has a thread to hold its CPUs
     uint64_t memory_size;
+    uint64_t cache_size;
 } machine;
 
 // The usable CPUs, in hwloc's order.
@@ -136,6 +139,22 @@ uint64_t machine_memory_size(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, measure_memory);
     return machine.memory_size;
+}
+
+static void measure_cache(void)
+{
+    long each = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    struct worker_range all = {0, machine_worker_count()};
+    long count = all.count > 2 ? machine_split(all, MACHINE_DOMAIN_L3, NULL) : 1;
+    long found = (each > 0 ? each >> 10 : TYPICAL_CACHE_KIBIBYTES) * MAX(count, 1);
+    machine.cache_size = (uint64_t)settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, found) << 10;
+}
+
+uint64_t machine_cache_size(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure_cache);
+    return machine.cache_size;
 }
 
 const int *machine_worker_cpus(void)

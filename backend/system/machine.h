@@ -24,6 +24,9 @@ uint32_t machine_worker_count(void);
 // Physical memory, or the cgroup's limit if that is lower.
 uint64_t machine_memory_size(void);
 
+// What the workers' last-level caches hold together, or WEFT_CPU_CACHE. The first call is slow.
+uint64_t machine_cache_size(void);
+
 // The CPU that each worker is bound to. NULL when workers should float, because they
 // do not fill the affinity mask or the topology is not this machine's.
 const int *machine_worker_cpus(void);

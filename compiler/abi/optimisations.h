@@ -30,6 +30,7 @@
     X(BLEND_PRIVATE, "blend-private")                                                              \
     X(PREFETCH, "prefetch")                                                                        \
     X(READ_AHEAD, "read-ahead")                                                                    \
+    X(STREAMING_STORES, "streaming-stores")                                                        \
     X(COMBINE_ATOMICS, "combine-atomics")                                                          \
     X(LOCAL_ATOMICS, "local-atomics")                                                              \
     X(PRIVATISE_ATOMICS, "privatise-atomics")                                                      \

@@ -25,7 +25,7 @@
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
-#define WEFT_PROTOCOL_VERSION 5
+#define WEFT_PROTOCOL_VERSION 6
 
 // In the environment of `weftc --serve`: the id of the process that it serves.
 #define WEFT_HOST_VARIABLE "HOST_PROCESS"

@@ -81,5 +81,7 @@ struct weft_variant {
     uint32_t tracks; // whether the code tells the driver of every access to a buffer
     uint32_t plan;   // enum weft_plan, unless the width is forced
     uint32_t known_count;
+    // What the last-level caches hold together, or 0 to take all data for cached.
+    uint64_t cache_kibibytes;
     struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];
 };

@@ -19,7 +19,7 @@ static const struct elementwise intrinsics[] = {
     {"llvm.uadd.sat", 2, false},   {"llvm.ssub.sat", 2, false},     {"llvm.usub.sat", 2, false},
     {"llvm.fmuladd", 3, false},    {"llvm.canonicalize", 1, false}, {"llvm.fptosi.sat", 1, true},
     {"llvm.fptoui.sat", 1, true},  {"llvm.scmp", 2, true},          {"llvm.ucmp", 2, true},
-    {"llvm.is.fpclass", 1, false},
+    {"llvm.is.fpclass", 1, false}, {PRIMITIVE_RSQRT, 1, false},
 };
 
 static const char *const overflowing[] = {"llvm.uadd.with.overflow",

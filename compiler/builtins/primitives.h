@@ -65,3 +65,8 @@ enum primitive_operation {
     OPERATION_XOR,
 };
 enum primitive_extent { EXTENT_ALL, EXTENT_CLUSTER, EXTENT_INCLUSIVE, EXTENT_EXCLUSIVE };
+
+// float __weft_each_rsqrt(float) is within 2 ulp of 1 / sqrt(x), and may take a subnormal x for
+// zero. A primitive with this prefix is arithmetic, and its vector forms add a suffix such as
+// ".v16".
+#define PRIMITIVE_RSQRT "__weft_each_rsqrt"

@@ -9,7 +9,11 @@
 
 #include <math.h>
 
-enum { PAGE_BYTES = 4096 };
+enum {
+    FAR_STEP = 1024,    // bytes, past which the CPU does not follow a loop
+    STREAM_BYTES = 256, // within which accesses walk together
+    MOST_STREAMS = 16,
+};
 
 static const struct instruction_cost free_of_charge;
 
@@ -77,7 +81,7 @@ static double buffer_cycles(const struct cost_model *model, LLVMValueRef access)
     bool jumps = !induction_constant_step(shapes->cfg, loop, ir_address(access), &step);
     if (jumps)
         cycles += tuning->unused_line * fmax(0, TARGET_LINE_BYTES / row_bytes - 1);
-    if (jumps || step >= PAGE_BYTES)
+    if (jumps || step >= FAR_STEP)
         cycles +=
             tuning->short_run * fmax(0, tuning->run_bytes / fmax(row_bytes, TARGET_LINE_BYTES) - 1);
     return cycles;
@@ -130,15 +134,58 @@ static struct instruction_cost regular_cost(const struct cost_model *model,
                  plus(each, factor & (factor - 1) ? components : log2(components + 1)));
 }
 
-// How many times more rows the tile walks along than the caches can follow.
+static bool walks_apart(const struct cost_model *model, const struct cfg_loop *loop,
+                        LLVMValueRef access)
+{
+    struct affine step;
+    if (!loop || !ir_address(access) || !access_can_widen(access) ||
+        ir_space(ir_pointer_root(ir_address(access))) != IR_GLOBAL)
+        return false;
+    int64_t stride = shape_likely(shapes_of(model->shapes, ir_address(access)));
+    return (stride >= TARGET_LINE_BYTES || stride <= -TARGET_LINE_BYTES) &&
+           induction_step(model->shapes->cfg, loop, ir_address(access), &step) &&
+           (step.count || step.constant);
+}
+
+void cost_find_accesses(struct cost_model *model)
+{
+    const struct cfg *cfg = model->shapes->cfg;
+    model->groups = access_groups_find(model->shapes);
+    model->streams = SCRATCH_NEW(unsigned, cfg->loops.count);
+    struct list *seen = SCRATCH_NEW(struct list, cfg->loops.count);
+    LIST_EACH (const struct cfg_block *, block, cfg->blocks)
+        EACH_INSTRUCTION (access, block->block) {
+            struct affine own;
+            if (!block->loop || seen[block->loop->index].count == MOST_STREAMS ||
+                !walks_apart(model, block->loop, access) ||
+                !affine_low_32(ir_address(access), &own))
+                continue;
+            bool is_new = true;
+            LIST_EACH (const struct affine *, other, seen[block->loop->index])
+                is_new &=
+                    !affine_same_terms(&own, other) ||
+                    (int32_t)((uint64_t)own.constant - (uint64_t)other->constant) / STREAM_BYTES;
+            if (!is_new)
+                continue;
+            struct affine *kept = SCRATCH_NEW(struct affine, 1);
+            *kept = own;
+            list_add(&seen[block->loop->index], kept);
+            model->streams[block->loop->index]++;
+        }
+}
+
+// How much dearer an access is because the tile walks along more rows than the caches can follow.
 static double crowding(const struct cost_model *model, LLVMValueRef access)
 {
     const struct cfg_loop *loop = cfg_block_of(model->shapes->cfg, access)->loop;
     int64_t step;
+    double rows = model->lanes * cost_copies(model->shapes, access);
+    if (walks_apart(model, loop, access))
+        return fmax(1, rows / model->tuning->followed_rows) *
+               pow(fmax(1, model->streams[loop->index]), model->tuning->stream_growth);
     if (!loop || !induction_constant_step(model->shapes->cfg, loop, ir_address(access), &step))
         return 1;
-    return fmax(1,
-                model->lanes * cost_copies(model->shapes, access) / model->tuning->followed_rows);
+    return fmax(1, rows / model->tuning->followed_rows);
 }
 
 static struct instruction_cost scattered_cost(const struct cost_model *model,
@@ -151,7 +198,7 @@ static struct instruction_cost scattered_cost(const struct cost_model *model,
     if (plan->is_whole) {
         cost = times(model->lanes, tuning->whole_piecewise);
         cost.issue = fmax(cost.issue, cost_registers(model, ir_access_type(leader), true));
-        return cost;
+        return times(crowding(model, leader), cost);
     }
     if (plan->access.kind == ACCESS_GATHER)
         cost =
@@ -160,6 +207,8 @@ static struct instruction_cost scattered_cost(const struct cost_model *model,
         cost = plus(times(model->lanes, tuning->word_gather), tuning->word_gather_setup);
     else
         cost = piecewise_cost(model, type);
+    if (!type.is_load && ir_space(ir_pointer_root(ir_address(leader))) == IR_GLOBAL)
+        cost = times(tuning->buffer_scatter, cost);
     return times(crowding(model, leader), cost);
 }
 
@@ -305,6 +354,8 @@ static struct instruction_cost arithmetic_cost(const struct cost_model *model,
     LLVMOpcode opcode = ir_opcode(instruction);
     if (divides(instruction))
         return division_cost(model, instruction, registers);
+    if (ir_calls(instruction, PRIMITIVE_RSQRT))
+        return times(registers, tuning->reciprocal_root);
     // Halves are converted to floats and back for each operation.
     if ((opcode == LLVMFPExt && is_half(source)) || (opcode == LLVMFPTrunc && is_half(type)))
         return wide ? times(registers, tuning->vector_half_conversion)

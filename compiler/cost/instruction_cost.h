@@ -10,7 +10,11 @@ struct cost_model {
     bool is_scalar; // one work-item at a time, whatever the shapes' tile
     unsigned lanes;
     struct map groups;
+    unsigned *streams; // by loop: the arrays, or rows of one, in which each lane walks on its own
 };
+
+// Fills in `groups` and `streams`, which scalar code does without.
+void cost_find_accesses(struct cost_model *model);
 
 bool cost_is_wide(const struct cost_model *model, LLVMValueRef value);
 // How many parts of the tile compute their own value.

@@ -2,8 +2,8 @@
 // instructions, spills included, and to wait for its longest chain of dependent ones.
 #include "compiler/cost/region_cost.h"
 
-#include "compiler/analysis/access_groups.h"
 #include "compiler/analysis/access_kinds.h"
+#include "compiler/analysis/induction.h"
 #include "compiler/analysis/ranges.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
@@ -335,6 +335,21 @@ static void time_block(struct estimate *estimate, const struct cfg_block *block)
     }
 }
 
+// The step of an address when work-items run one at a time, so that nothing is interleaved.
+static bool lone_step(const struct cfg *cfg, const struct cfg_loop *loop, LLVMValueRef address,
+                      int64_t *step)
+{
+    struct affine form;
+    if (!induction_step(cfg, loop, address, &form))
+        return false;
+    *step = form.constant;
+    const struct affine_factor *factor = form.count == 1 ? form.terms[0].factors : NULL;
+    return !form.count || (factor && !factor->next && !factor->shifts && !form.constant &&
+                           form.terms[0].scale == 1 &&
+                           factor->value == LLVMGetParam(cfg->function, PARAMETER_SLOT_COUNT) &&
+                           ir_constant(form.terms[0].value, step));
+}
+
 bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
 {
     struct induction_count count;
@@ -348,7 +363,7 @@ bool cost_loop_fills_vectors(const struct cfg *cfg, const struct cfg_loop *loop)
         if (ir_address(instruction)) {
             is_simple =
                 !ir_is_atomic(instruction) &&
-                induction_constant_step(cfg, loop, ir_address(instruction), &step) &&
+                lone_step(cfg, loop, ir_address(instruction), &step) &&
                 (step == (int64_t)ir_size(type) || (!step && ir_opcode(instruction) == LLVMLoad));
         } else if (LLVMIsAPHINode(instruction)) {
             LLVMValueRef next = ir_incoming(instruction, loop->latch->block);
@@ -380,7 +395,7 @@ static double total_cycles(const struct shapes *shapes, bool is_scalar)
         .bodies = SCRATCH_NEW(struct body, cfg->loops.count + 1),
     };
     if (!is_scalar)
-        estimate.model.groups = access_groups_find(shapes);
+        cost_find_accesses(&estimate.model);
     estimate.frequencies[0] = estimate.bodies[cfg->loops.count].frequency = 1;
     estimate.bodies[cfg->loops.count].available =
         target_get()->vector_registers - tuning_get()->temporary_registers;

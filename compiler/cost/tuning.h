@@ -23,6 +23,7 @@ struct tuning {
     struct instruction_cost scalar_saturation;
     struct instruction_cost vector_saturation;
     struct instruction_cost constant_division;
+    struct instruction_cost reciprocal_root;
     struct instruction_cost sub_group_primitive;
     struct instruction_cost other_operation;
 
@@ -43,10 +44,13 @@ struct tuning {
     struct instruction_cost vector_load;
     struct instruction_cost vector_store;
     double buffer_access; // which usually comes from a farther cache than the arena does
-    double unused_line;   // for each part of a line that a jumping loop leaves unused
-    double short_run;     // for each part of `run_bytes` that a visit to a page leaves unused
-    double run_bytes;     // that repay a visit to another page
+    double
+        buffer_scatter; // how many times dearer than in the arena, since each lane's line must come
+    double unused_line; // for each part of a line that a jumping loop leaves unused
+    double short_run;   // for each part of `run_bytes` that a visit to a page leaves unused
+    double run_bytes;   // that repay a visit to another page
     double followed_rows; // that caches and prefetchers keep up with
+    double stream_growth; // the power by which further arrays that lanes walk make each dearer
     double load_mask;     // without mask registers
     double store_mask;
     double scalar_mask;

@@ -167,3 +167,15 @@ LLVMValueRef edit_copy_function(LLVMValueRef function, const char *name)
     edit_copy_blocks(copy, &blocks, &copies, &(struct map){0});
     return copy;
 }
+
+LLVMValueRef edit_vector_form(LLVMValueRef primitive, unsigned lanes)
+{
+    const char *name = scratch_format("%s.v%u", ir_name(primitive), lanes);
+    LLVMValueRef form = LLVMGetNamedFunction(ir.module, name);
+    if (form)
+        return form;
+    LLVMTypeRef type = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(primitive)), lanes);
+    form = LLVMAddFunction(ir.module, name, LLVMFunctionType(type, &type, 1, false));
+    edit_copy_attributes(primitive, form, IR_FUNCTION);
+    return form;
+}

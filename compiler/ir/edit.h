@@ -26,3 +26,6 @@ void edit_copy_blocks(LLVMValueRef function, const struct list *blocks, struct m
                       const struct map *exits);
 
 LLVMValueRef edit_copy_function(LLVMValueRef function, const char *name);
+
+// Declares the form for vectors of a scalar, arithmetic primitive that has one operand.
+LLVMValueRef edit_vector_form(LLVMValueRef primitive, unsigned lanes);

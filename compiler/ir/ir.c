@@ -274,7 +274,9 @@ bool ir_is_arithmetic(LLVMValueRef value)
 {
     switch (ir_opcode(value)) {
     case LLVMCall:
-        return ir_is_pure_call(value) && LLVMGetIntrinsicID(ir_callee(value));
+        return ir_is_pure_call(value) && (LLVMGetIntrinsicID(ir_callee(value)) ||
+                                          !strncmp(ir_name(ir_callee(value)), IR_ARITHMETIC_PREFIX,
+                                                   sizeof IR_ARITHMETIC_PREFIX - 1));
     case LLVMPHI:
     case LLVMLoad:
     case LLVMAlloca:

@@ -92,6 +92,7 @@ bool ir_is_pure_call(LLVMValueRef call);
 bool ir_has_effects(LLVMValueRef instruction);
 // Whether it computes its result from its operands alone. Division counts, though it may trap.
 bool ir_is_arithmetic(LLVMValueRef value);
+#define IR_ARITHMETIC_PREFIX "__weft_each_" // of the primitives that count
 bool ir_is_division(LLVMValueRef value);
 // Whether this is a constant by which the division cannot trap.
 bool ir_is_safe_divisor(LLVMValueRef division, LLVMValueRef divisor);

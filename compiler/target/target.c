@@ -66,6 +66,20 @@ const struct target *target_get(void)
     return &target;
 }
 
+struct target_estimate target_rsqrt_estimate(unsigned lanes)
+{
+    static const char *const fine[] = {"llvm.x86.avx512.rsqrt14.ps.128",
+                                       "llvm.x86.avx512.rsqrt14.ps.256",
+                                       "llvm.x86.avx512.rsqrt14.ps.512"};
+    const struct cpu *cpu = cpu_get();
+    if (!strcmp(cpu->isa, "avx512"))
+        return (struct target_estimate){fine[lanes / 8], 14};
+    if (strcmp(cpu->isa, "avx2") != 0 && strcmp(cpu->isa, "sse4.2") != 0)
+        return (struct target_estimate){0};
+    return (struct target_estimate){
+        lanes == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps", 11};
+}
+
 static void set_attribute(LLVMValueRef function, const char *name, const char *value)
 {
     LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));

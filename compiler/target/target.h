@@ -25,6 +25,14 @@ struct target {
 // The host's CPU, less the features that WEFT_ISA turns off.
 const struct target *target_get(void);
 
+// The instruction that estimates 1 / sqrt(x) for 4, 8 or 16 floats. After the operand it may take a
+// vector for the lanes that are off, and a mask.
+struct target_estimate {
+    const char *intrinsic; // NULL where dividing is as quick
+    unsigned bits;         // that are right
+};
+struct target_estimate target_rsqrt_estimate(unsigned lanes);
+
 // Gives a function definition the CPU features, full-width vectors and stack probes.
 void target_prepare_function(LLVMValueRef function);
 

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/widenable.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
 
 LLVMValueRef emit_overloaded(LLVMValueRef call, LLVMTypeRef *types, unsigned type_count,
                              LLVMValueRef *operands)
@@ -15,6 +16,8 @@ static LLVMValueRef widen_call(LLVMValueRef call, LLVMValueRef *operands, LLVMTy
     const struct elementwise *intrinsic = widenable_intrinsic(call);
     for (unsigned i = intrinsic->vector_operands; i < ir_operand_count(call); i++)
         operands[i] = LLVMGetOperand(call, i);
+    if (!LLVMGetIntrinsicID(ir_callee(call)))
+        return build_call(edit_vector_form(ir_callee(call), LLVMGetVectorSize(type)), operands);
     LLVMTypeRef types[] = {type, LLVMTypeOf(operands[0])};
     return emit_overloaded(call, types + !intrinsic->converts, 1 + intrinsic->converts, operands);
 }

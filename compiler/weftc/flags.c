@@ -28,6 +28,7 @@ static const char usage[] =
     "What the launches are like:\n"
     "      --local-size X[,Y[,Z]]\n"
     "      --global-size X[,Y[,Z]]\n"
+    "      --cpu-cache KIB      what the last-level caches hold\n"
     "      --assume LIST        none, all, or some of small, zero-offset, uniform-groups, "
     "at-start\n"
     "                           (these four are the default), disjoint and aligned\n"
@@ -55,6 +56,7 @@ static const struct option long_flags[] = {
     {"skip", required_argument, NULL, 'x'},
     {"local-size", required_argument, NULL, 'l'},
     {"global-size", required_argument, NULL, 'g'},
+    {"cpu-cache", required_argument, NULL, 'K'},
     {"assume", required_argument, NULL, 'a'},
     {"known", required_argument, NULL, 'n'},
     {"report", no_argument, NULL, 'r'},
@@ -190,6 +192,12 @@ static bool parse_input_flag(int flag, struct flags *flags)
     case 'g':
         parse_size("--global-size", optarg, flags->variant.global_size, UINT32_MAX);
         return true;
+    case 'K': {
+        uint32_t sizes[3];
+        parse_size("--cpu-cache", optarg, sizes, INT32_MAX);
+        flags->variant.cache_kibibytes = sizes[0];
+        return true;
+    }
     case 'a':
         flags->variant.assumptions = parse_assumptions(optarg);
         return true;

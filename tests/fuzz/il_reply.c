@@ -24,10 +24,10 @@ bool cache_write(struct digest key, const char *suffix, struct bytes contents)
     return contents.size;
 }
 
-bool weftc_client_ask(enum weft_request kind, bool background, const struct bytes *parts,
+bool weftc_client_ask(enum weft_request kind, const char *subject, const struct bytes *parts,
                       size_t count, struct wire_writer *reply)
 {
-    (void)kind, (void)background, (void)parts, (void)count;
+    (void)kind, (void)subject, (void)parts, (void)count;
     wire_put_raw(reply, input.data, input.size);
     return true;
 }

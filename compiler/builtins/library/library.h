@@ -18,6 +18,7 @@
 
 // Of primitives.h.
 ulong __weft_item(int query) __attribute__((const));
+float __weft_each_rsqrt(float value) __attribute__((const));
 
 // Declares __weft_opaque(value), the pointer that stands for an image, sampler or event.
 #define OPAQUE_AS_POINTER(type) BUILTIN constant void *__weft_opaque(type value)

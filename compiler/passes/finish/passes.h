@@ -5,5 +5,6 @@
 
 void pass_clean_up(struct kernel *kernel);
 void pass_lower_conversions(struct kernel *kernel);
+void pass_lower_estimates(struct kernel *kernel);
 void pass_restore_gather_bases(struct kernel *kernel);
 void pass_widen_masks(struct kernel *kernel);

@@ -199,6 +199,8 @@ static void run_box(struct group *group)
         if (!kernel->facts.merged[d])
             build_end_loop(loops[d], build_integer(kernel->index_type, d ? 1 : kernel->coarsening),
                            box_end[d]);
+    if (*kernel->applied >> WEFT_OPT_STREAMING_STORES & 1)
+        LLVMBuildFence(ir.builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(ir.builder);
 }
 

@@ -9,6 +9,7 @@
 //     // becomes, a vector of `i` at a time,
 //     for (i = 0; i < n; i++) sum += keep[i] ? f(a[i]) : -0.0f;
 #include "compiler/analysis/induction.h"
+#include "compiler/builtins/primitives.h"
 #include "compiler/cost/region_cost.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
@@ -18,6 +19,7 @@
 #include "compiler/target/target.h"
 
 #include <llvm-c/Support.h>
+#include <string.h>
 
 // The operations that it takes to pay for a gather, and for adding up a vector in order.
 enum { OPERATIONS_EACH_ACCESS = 4, OPERATIONS_EACH_SUM = 6, LEAST_OPERATIONS = 24 };
@@ -123,12 +125,30 @@ static unsigned count_vectors(LLVMValueRef function)
     return count;
 }
 
+// Tells LLVM of the vector forms of the calls that it would not know.
+static void name_vector_forms(LLVMValueRef function)
+{
+    static const char key[] = "vector-function-abi-variant";
+    unsigned lanes = target_get()->vector_bits / 32;
+    struct list instructions = ir_instructions(function);
+    LIST_EACH (LLVMValueRef, call, instructions) {
+        if (!ir_calls(call, PRIMITIVE_RSQRT))
+            continue;
+        const char *forms = scratch_format("_ZGV_LLVM_N%uv_%s(%s)", lanes, PRIMITIVE_RSQRT,
+                                           ir_name(edit_vector_form(ir_callee(call), lanes)));
+        LLVMAddCallSiteAttribute(
+            call, IR_FUNCTION,
+            LLVMCreateStringAttribute(ir.context, key, sizeof key - 1, forms, strlen(forms)));
+    }
+}
+
 // Returns whether it widened any.
 static bool widen_loops(struct kernel *kernel, LLVMValueRef function)
 {
     // Sums are then added lane by lane, so that the bits stay the same.
     LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-force-ordered-reductions"}, "");
     unsigned before = count_vectors(function);
+    name_vector_forms(function);
     run_llvm(kernel, function, "loop-vectorize");
     if (count_vectors(function) <= before)
         return false;
@@ -176,12 +196,25 @@ static LLVMValueRef use_vectors(struct kernel *kernel, const struct cfg *cfg)
     return function;
 }
 
+// One work-item has its private arrays to itself, so their elements are neighbours.
+static const struct cfg *pack_private_arrays(struct kernel *kernel, LLVMValueRef region)
+{
+    LLVMReplaceAllUsesWith(LLVMGetParam(region, PARAMETER_SLOT),
+                           build_integer(kernel->index_type, 0));
+    LLVMReplaceAllUsesWith(LLVMGetParam(region, PARAMETER_SLOT_COUNT),
+                           build_integer(kernel->index_type, 1));
+    run_llvm(kernel, region, "instsimplify");
+    return cfg_build(region);
+}
+
 void pass_widen_inner_loops(struct kernel *kernel)
 {
     LIST_EACH (const struct region *, region, kernel->regions) {
         if (kernel->variant->width == 1 || !region_is_scalar(region))
             continue;
         const struct cfg *cfg = cfg_build(region->function);
+        if (cfg->loops.count && kernel->scratch_bytes)
+            cfg = pack_private_arrays(kernel, region->function);
         if (cfg->loops.count)
             region->plan->scalar = use_vectors(kernel, cfg);
     }

@@ -9,6 +9,7 @@
 #include "compiler/vectorise/memory/prefetch.h"
 #include "compiler/vectorise/memory/read_ahead.h"
 #include "compiler/vectorise/memory/row_buffers.h"
+#include "compiler/vectorise/memory/streaming.h"
 #include "compiler/vectorise/values.h"
 #include "compiler/vectorise/whole_vectors.h"
 
@@ -159,6 +160,10 @@ static void move_unmasked(struct transfer *transfer, const struct shape *shape)
 static void move_vectors(struct transfer *transfer, const struct access_plan *plan)
 {
     const struct shape *shape = plan->address;
+    if (streaming_suits(transfer, plan)) {
+        transfer_streaming(transfer, first_address(transfer), shape->stride[AXIS_LANE]);
+        return;
+    }
     if (plan->method == METHOD_REGULAR) {
         LLVMValueRef first = first_address(transfer);
         transfer_prefetch(transfer, first, shape->stride[AXIS_LANE]);

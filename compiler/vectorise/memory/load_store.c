@@ -10,6 +10,11 @@ static LLVMValueRef like_original(const struct transfer *transfer, LLVMValueRef 
 {
     if (!LLVMIsACallInst(access))
         LLVMSetVolatile(access, LLVMGetVolatile(transfer->instruction));
+    if (transfer->streams) {
+        LLVMMetadataRef one = LLVMValueAsMetadata(build_i32(1));
+        LLVMSetMetadata(access, ir_metadata_kind("nontemporal"),
+                        LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, &one, 1)));
+    }
     return access;
 }
 

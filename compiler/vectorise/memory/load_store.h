@@ -11,6 +11,7 @@ struct transfer {
     LLVMValueRef instruction;
     bool is_load;
     bool is_whole; // `vectors` are slices of whole vectors, not components
+    bool streams;  // past the caches
 
     unsigned part, lanes, components, alignment;
     LLVMTypeRef wide_type;
