@@ -163,6 +163,8 @@ static bool run_stage(const struct pipeline_job *job, struct kernel *kernel,
         *clauses = (*clauses | pass->establishes) & ~pass->retires;
         if (applies(kernel, pass))
             pass->run(kernel);
+        if (job->passed)
+            job->passed(job->context, pass->name);
         const char *breach = job->variant->verify & WEFT_VERIFY_CONTRACTS && !kernel->error
                                  ? contracts_check(kernel, *clauses)
                                  : NULL;

@@ -24,6 +24,7 @@ struct pipeline_job {
     FILE *report;           // where to say how each region runs, or NULL
     // If set, gets the simplified kernel's fingerprint, and ends the pipeline by returning true.
     bool (*has_code)(void *context, struct digest fingerprint);
+    void (*passed)(void *context, const char *pass); // called after each, unless it is NULL
     void *context;
 };
 

@@ -33,21 +33,28 @@ static void avoid_reserved_name(LLVMValueRef global)
     free(renamed);
 }
 
-struct reuse {
-    bool is_possible;
+struct progress {
+    struct session *session;
+    bool is_reusable;
     struct digest fingerprint;
     LLVMMemoryBufferRef code;
 };
 
 static bool find_code(void *context, struct digest fingerprint)
 {
-    struct reuse *reuse = context;
-    *reuse = (struct reuse){true, fingerprint, recent_code_find(fingerprint)};
-    return reuse->code;
+    struct progress *progress = context;
+    *progress =
+        (struct progress){progress->session, true, fingerprint, recent_code_find(fingerprint)};
+    return progress->code;
+}
+
+static void time_pass(void *context, const char *pass)
+{
+    session_step(((struct progress *)context)->session, pass);
 }
 
 static bool run_passes(struct session *session, const struct lower_job *job, LLVMModuleRef module,
-                       struct modes modes, struct reuse *reuse)
+                       struct modes modes, struct progress *progress)
 {
     struct reflection reflection = {.module = module, .log = session->log};
     struct weft_kernel_info info =
@@ -75,14 +82,15 @@ static bool run_passes(struct session *session, const struct lower_job *job, LLV
         .stop_after = job->stop_after,
         .report = job->report,
         .has_code = job->output == LOWER_SHARED_OBJECT && !job->report ? find_code : NULL,
-        .context = reuse,
+        .passed = time_pass,
+        .context = progress,
     };
     char *error = NULL;
     bool passed = !reflection.failed && pipeline_run(&pipeline, &error);
     if (!passed && !reflection.failed)
         log_error(session, error);
     reflect_free_kernel(&info);
-    session_step(session, "passes");
+    session_step(session, "end of passes");
     return passed;
 }
 
@@ -126,13 +134,13 @@ LLVMMemoryBufferRef lower_kernel(struct session *session, const struct lower_job
         return print_module(module);
     struct modes modes = options_get_modes(module);
     modes.unoptimised |= modes.debug; // or a debugger would find few variables
-    struct reuse reuse = {0};
-    if (!run_passes(session, job, module, modes, &reuse) || reuse.code)
-        return reuse.code;
+    struct progress progress = {.session = session};
+    if (!run_passes(session, job, module, modes, &progress) || progress.code)
+        return progress.code;
     if (job->output == LOWER_IR)
         return print_module(module);
     LLVMMemoryBufferRef code = generate(session, job, module, modes);
-    if (code && reuse.is_possible)
-        recent_code_add(reuse.fingerprint, code);
+    if (code && progress.is_reusable)
+        recent_code_add(progress.fingerprint, code);
     return code;
 }
