@@ -33,6 +33,7 @@ class Section:
 def all_sections() -> dict[str, Section]:
     return {
         "kernels": Section(case_names("kernel"), measure_cases, has_mean=True),
+        "hazards": Section(case_names("hazard"), measure_cases, has_mean=True),
         "overheads": Section(case_names("overhead"), measure_cases),
         "startup": Section(list(startup.MEASURES), startup.measure_startup),
         "applications": Section(list(APPLICATION_LINES), measure_applications, has_mean=True),

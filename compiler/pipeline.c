@@ -98,6 +98,7 @@ static const struct pass groups[] = {
     // A region that runs as scalar code is LLVM's to reshape from here on.
     PASS("plan", pass_plan_regions, ALWAYS,
          .retires = CLAUSE_CANONICAL | CLAUSE_COPIES_EXPANDED | CLAUSE_MEMORY_PLACED),
+    PASS("zip-branches", pass_zip_branches, OPTIONAL),
     PASS("inner-loops", pass_widen_inner_loops, OPTIONAL),
     PASS("groups", pass_build_groups, ALWAYS,
          .retires =
@@ -146,7 +147,7 @@ const char *pipeline_pass_name(unsigned index)
 
 static bool applies(const struct kernel *kernel, const struct pass *pass)
 {
-    uint32_t optimisation = 0;
+    uint64_t optimisation = 0;
     if (pass->when == OPTIONAL) {
         weft_optimisations_parse(pass->name, &optimisation);
         assert(optimisation);
@@ -192,7 +193,7 @@ static struct kernel *start_kernel(const struct pipeline_job *job)
     kernel->variant = job->variant;
     kernel->launch = job->launch;
     kernel->report = job->report;
-    kernel->applied = SCRATCH_NEW(uint32_t, 1);
+    kernel->applied = SCRATCH_NEW(uint64_t, 1);
     struct kernel_facts *facts = &kernel->facts;
     facts->argument_count = job->kernel->argument_count;
     facts->argument_block_size = job->kernel->argument_block_size;

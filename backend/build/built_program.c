@@ -14,7 +14,8 @@
 #include <sys/mman.h>
 
 static enum weft_bounds_mode default_bounds;
-static uint32_t default_width, plan, skipped, verify;
+static uint32_t default_width, plan, verify;
+static uint64_t skipped;
 
 static void (*unload)(struct built_kernel *kernel);
 

@@ -54,7 +54,7 @@ struct built_program {
     char *source;           // for failure reports, or NULL
     enum weft_bounds_mode bounds;
     uint32_t width, plan;
-    uint32_t skipped; // as in struct weft_variant
+    uint64_t skipped; // as in struct weft_variant
     uint32_t verify;  // the same
     bool is_fresh;    // it came from the compiler, not from the cache
     bool debug;

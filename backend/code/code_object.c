@@ -142,7 +142,7 @@ static bool open_library(struct code_object *object, const struct object_file *f
 
 static void log_optimisations(const struct code_object *object)
 {
-    const uint32_t *applied =
+    const uint64_t *applied =
         log_enabled() ? loader_find(object->library, WEFT_APPLIED_SYMBOL) : NULL;
     if (!applied || !*applied)
         return;

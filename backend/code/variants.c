@@ -208,7 +208,7 @@ void variants_second_tier(const struct built_kernel *kernel, const struct weft_l
     const struct weft_kernel_info *info = &kernel->info;
     variants_first_tier(kernel, launch, variant);
     variant->assumptions |= variants_placement(info, launch);
-    variant->cache_kibibytes = machine_cache_size() >> 10;
+    variant->cache_kibibytes = (uint32_t)(machine_cache_size() >> 10);
     if (variant->assumptions & WEFT_ASSUME_SMALL)
         set_size(variant->global_size, launch->global_size);
     for (uint32_t i = 0; i < info->argument_count; i++)

@@ -1,7 +1,7 @@
 // What the runtime costs when kernels do next to nothing.
 #include "bench/measure/job.h"
 
-CASE(empty_launch, .source = "empty", .is_overhead = true)
+CASE(empty_launch, .source = "empty", .kind = "overhead")
 {
     job_launch(job, NULL, RANGE(1), ANY, &(struct argument){0});
 }
@@ -17,23 +17,23 @@ static void describe_chain(struct job *job)
         expected[i] = LAUNCHES;
 }
 
-CASE(launch_chain, .source = "increment", .is_overhead = true)
+CASE(launch_chain, .source = "increment", .kind = "overhead")
 {
     describe_chain(job);
 }
 
 CASE(command_buffer_replay, .source = "increment", .extension = "cl_khr_command_buffer",
-     .is_overhead = true, .is_replayed = true)
+     .kind = "overhead", .is_replayed = true)
 {
     describe_chain(job);
 }
 
-CASE(buffer_64_mib, .source = "touch", .is_overhead = true)
+CASE(buffer_64_mib, .source = "touch", .kind = "overhead")
 {
     LAUNCH(RANGE((64 << 20) / 4096), ANY, FRESH(64 << 20));
 }
 
-CASE(buffer_4_kib, .source = "touch", .is_overhead = true)
+CASE(buffer_4_kib, .source = "touch", .kind = "overhead")
 {
     LAUNCH(RANGE(1), ANY, FRESH(4096));
 }

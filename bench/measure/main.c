@@ -186,7 +186,7 @@ int main(int argc, char **argv)
         if (!is_chosen(cases[i], options.patterns))
             continue;
         if (options.mode == MODE_LIST)
-            printf("%s %s\n", cases[i]->name, cases[i]->is_overhead ? "overhead" : "kernel");
+            printf("%s %s\n", cases[i]->name, cases[i]->kind ? cases[i]->kind : "kernel");
         else
             right &= run_case(&device, cases[i], &options);
     }

@@ -78,5 +78,5 @@ struct weft_needs {
 // uint32_t: a bit for each enum weft_plan that may prove faster than the compiler's choice.
 #define WEFT_RIVALS_SYMBOL "weft_rivals"
 
-// uint32_t: a bit for each enum weft_optimisation that changed this code.
+// uint64_t: a bit for each enum weft_optimisation that changed this code.
 #define WEFT_APPLIED_SYMBOL "weft_applied"

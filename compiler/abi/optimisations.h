@@ -21,6 +21,7 @@
     X(SPLIT_INDUCTIONS, "split-inductions")                                                        \
     X(GUARD_BOUNDS, "guard-bounds")                                                                \
     X(INNER_LOOPS, "inner-loops")                                                                  \
+    X(ZIP_BRANCHES, "zip-branches")                                                                \
     X(UNROLL_AND_JAM, "unroll-and-jam")                                                            \
     X(SPECULATION, "speculation")                                                                  \
     X(ACCESS_GROUPS, "access-groups")                                                              \
@@ -42,7 +43,7 @@
 #define WEFT_OPTIMISATION_NAME(constant, name) name,
 
 enum weft_optimisation { WEFT_OPTIMISATIONS(WEFT_OPTIMISATION_CONSTANT) WEFT_OPT_COUNT };
-_Static_assert(WEFT_OPT_COUNT <= 32, "a set of optimisations is a uint32_t");
+_Static_assert(WEFT_OPT_COUNT <= 64, "a set of optimisations is a uint64_t");
 
 static inline const char *weft_optimisation_name(enum weft_optimisation optimisation)
 {
@@ -52,16 +53,16 @@ static inline const char *weft_optimisation_name(enum weft_optimisation optimisa
 
 // Adds a list such as "prefetch,recurrences" to `set`, where "all" stands for every one. Returns
 // NULL, or where the first unknown name starts.
-static inline const char *weft_optimisations_parse(const char *list, uint32_t *set)
+static inline const char *weft_optimisations_parse(const char *list, uint64_t *set)
 {
     for (size_t length; *list; list += length + (list[length] == ',')) {
         length = strcspn(list, ",");
-        uint32_t named = 0;
+        uint64_t named = 0;
         for (unsigned i = 0; i < WEFT_OPT_COUNT; i++) {
             const char *name = weft_optimisation_name(i);
             if ((length == strlen(name) && !strncmp(list, name, length)) ||
                 (length == strlen("all") && !strncmp(list, "all", length)))
-                named |= 1U << i;
+                named |= UINT64_C(1) << i;
         }
         if (!named)
             return list;

@@ -75,13 +75,13 @@ struct weft_variant {
     // A hint for choosing lanes, which the code does not rely on: the global size in each
     // dimension, or one thread's share of it, rounded down to 1, 4, 16 or 64. All 0 when unknown.
     uint32_t extent_hint[3];
-    uint32_t skipped; // a bit for each enum weft_optimisation to leave out
+    uint64_t skipped; // a bit for each enum weft_optimisation to leave out
     uint32_t verify;  // enum weft_verification
     uint32_t doubt;
     uint32_t tracks; // whether the code tells the driver of every access to a buffer
     uint32_t plan;   // enum weft_plan, unless the width is forced
     uint32_t known_count;
     // What the last-level caches hold together, or 0 to take all data for cached.
-    uint64_t cache_kibibytes;
+    uint32_t cache_kibibytes;
     struct weft_known_value known[WEFT_MAX_KNOWN_VALUES];
 };

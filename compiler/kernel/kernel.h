@@ -106,7 +106,7 @@ struct kernel {
     const struct weft_launch *launch;    // the same, or when no launch waits for this code
     FILE *report;
     const char *error;
-    uint32_t *applied; // a bit for each enum weft_optimisation that has changed the code
+    uint64_t *applied; // a bit for each enum weft_optimisation that has changed the code
 
     LLVMValueRef function;
     LLVMTypeRef index_type;      // of the parameters before PARAMETER_FIRST_WORD
@@ -161,7 +161,7 @@ static inline bool kernel_may(const struct kernel *kernel, enum weft_optimisatio
 // Call this where code is changed or built, and not where a plan is only costed.
 static inline void kernel_note(const struct kernel *kernel, enum weft_optimisation optimisation)
 {
-    *kernel->applied |= 1U << optimisation;
+    *kernel->applied |= UINT64_C(1) << optimisation;
 }
 
 // Whether no region will have lanes, whatever the estimates say.

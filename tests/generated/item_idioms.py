@@ -47,6 +47,7 @@ class ItemIdioms(Family):
         step = self.pick([
             "if (in[a] < in[b]) to[j] = in[a++]; else to[j] = in[b++];",
             "bool first = in[a] <= in[b]; to[j] = first ? in[a] : in[b]; a += first; b += !first;",
+            "if (in[a] < in[b]) to[j] = in[a++ + 7] * 3; else to[7 - j] = in[b++] ^ id;",
         ])  # fmt: skip
         target = f"global uint *to = {self.generator.region(8)} + id * 8;"
         return f"{{ {start} {target} for (int j = 0; j < {self.trips(8)}; j++) {{ {step} }} }}"
@@ -165,3 +166,34 @@ class LongLoops(Family):
         test = f"in[in[j + id] % 4096] {self.pick('<>')} {self.pick(['0x60000000u', 'sum'])}"
         at = self.pick(["in[j] % 64", "j", "j / 2", "0"])
         return f"{self.loop()} if ({test}) {self.row()}[{at}] = j;"
+
+    @statement(2)
+    def two_ways(self) -> str:
+        """A branch on two loaded values, whose sides are alike or nearly so."""
+        row = self.row()
+
+        def side(own: str, other: str) -> str:
+            value = self.pick([f"in[{own}]", f"in[{own} + 9] + t", f"{row}[j / 2]", "t / (n + 1)"])
+            store = f"{row}[{self.pick(['j', 'j', '70 - j'])}] = {value};"
+            return f"{{ {self.maybe(store, 0.9)} t = t * 3 + {other}; {own}++; }}"
+
+        start = "uint t = 1; int a = id, b = 2000 + id;"
+        branch = f"if (in[a] {self.pick(['<', '>='])} in[b]) {side('a', 'b')} else {side('b', 'a')}"
+        return f"{{ {start} {self.loop()} {branch} {self.keep('t + a')} }}"
+
+
+class Outputs(Family):
+    """Buffers that are only written, which are streamed if the caches are taken to be tiny."""
+
+    @statement()
+    def overwrite(self) -> str:
+        kinds = {"uint": 4, "ulong": 8, "uint2": 8, "uint4": 16, "ushort": 2}
+        kind, name = self.pick(list(kinds)), self.generator.fresh("output")
+        size = (2 * self.generator.items + 16) * kinds[kind] // 64 * 64 + 64
+        self.generator.parameters[f"global {kind} *{name}"] = f"aligned({size})"
+        target = f"{name}[{self.pick(['id', 'id', 'id', 'id + 1', 'id + m', '2 * id'])}]"
+        guard = self.pick(["", "", "", "if (id < 5 * n)", "if (in[id] & 1)"])
+        elements = [self.value() for _ in range(int(kind[-1]) if kind[-1].isdigit() else 1)]
+        value = f"({kind}){{{', '.join(elements)}}}"
+        read_back = self.maybe(self.keep(f"*(global uchar *)&{target}"), 0.1)
+        return f"{guard} {target} = {value}; {read_back}"

@@ -6,7 +6,8 @@ from arrays import Arrays
 from family import Family
 from group_idioms import Columns, GroupIdioms
 from guards import Differences, Leaders
-from item_idioms import GenericPointers, Grids, ItemIdioms, LongLoops
+from item_idioms import GenericPointers, Grids, ItemIdioms, LongLoops, Outputs
+
 from launches import Shape, anything, columns, long_row, plane, row, short_row, single
 from leniency import Leniency
 from ordering import Fences, Locks
@@ -37,6 +38,7 @@ THEMES = {
     "items": Theme(3, [ItemIdioms], [row, anything], 0.1),
     "generic": Theme(0.7, [GenericPointers], [row, anything], 0.3),
     "loops": Theme(1.7, [LongLoops], [single, single, single, row], 0),
+    "outputs": Theme(0.8, [Outputs], [long_row, long_row, plane], 0.1),
     "strays": Theme(6, [Strays], [row, short_row, plane, anything, anything], 0.5),
     "mixed": Theme(
         1.5,

@@ -195,5 +195,5 @@ void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
 
 void pass_list_applied(struct kernel *kernel)
 {
-    entry_export(WEFT_APPLIED_SYMBOL, build_i32(*kernel->applied));
+    entry_export(WEFT_APPLIED_SYMBOL, build_i64((int64_t)*kernel->applied));
 }

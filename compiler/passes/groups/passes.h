@@ -9,3 +9,4 @@ void pass_widen_inner_loops(struct kernel *kernel);
 void pass_build_groups(struct kernel *kernel);
 void pass_lower_checks(struct kernel *kernel);
 void pass_state_needs(struct kernel *kernel);
+void pass_zip_branches(struct kernel *kernel);

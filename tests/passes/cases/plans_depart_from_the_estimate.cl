@@ -4,7 +4,7 @@
 //! has the narrower plan gets a trial
 //! weftc --local-size=256 --report --plan=wider
 //! has columns by 1 rows
-//! weftc --local-size=256 --report --plan=narrower
+//! weftc --local-size=16 --report --plan=narrower
 //! has lanes along dimension 0
 //! lacks columns
 //! weftc --local-size=256 --report --plan=scalar
