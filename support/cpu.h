@@ -1,6 +1,8 @@
 // The instruction set that kernels are compiled for: the host's, less what WEFT_ISA turns off.
 #pragma once
 
+#include "support/cpuid.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -10,6 +12,7 @@ struct cpu {
     const char *baseline; // a feature level, never a model
     const char *features; // beyond the baseline
     const char *lacks;    // a feature of the baseline without which no kernel can run, or NULL
+    uint32_t model;       // tells models of x86-64 CPU apart, and is 0 elsewhere
     unsigned vector_bits;
     unsigned vector_registers;
     bool has_fma;
@@ -22,8 +25,8 @@ struct cpu {
 
 const struct cpu *cpu_get(void);
 
-// A number that tells models of x86-64 CPU apart, and 0 elsewhere. A hypervisor makes it slow.
-uint32_t cpu_model(void);
+// Only on x86-64. The text of `features` lasts until the next call.
+struct cpu cpu_describe_x86_64(const struct cpuid *id);
 
 // The AArch64 CPU whose AT_HWCAP is given. Any host can call it, to make code for an emulator.
 struct cpu cpu_describe_aarch64(unsigned long capabilities);

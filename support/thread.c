@@ -1,8 +1,9 @@
 #include "support/thread.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 // Callbacks and native kernels run here, whatever default the host has chosen.
 #define STACK_SIZE (8 << 20)
@@ -22,7 +23,6 @@ static sigset_t blocked_signals(void)
     return blocked;
 }
 
-// In a host with a sanitizer, a thread starts with its creator's mask whatever its attributes say.
 static void *begin(void *argument)
 {
     struct start start = *(struct start *)argument;
@@ -38,13 +38,11 @@ bool thread_start(const char *name, void *(*function)(void *), void *argument)
     if (!start)
         return false;
     *start = (struct start){function, argument};
-    sigset_t blocked = blocked_signals();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_t thread;
-    bool started = pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
-                   pthread_create(&thread, &attributes, begin, start) == 0;
+    bool started = thread_create_blocked(&thread, &attributes, begin, start);
     pthread_attr_destroy(&attributes);
     if (!started) {
         free(start);
@@ -53,4 +51,21 @@ bool thread_start(const char *name, void *(*function)(void *), void *argument)
     pthread_setname_np(thread, name);
     pthread_detach(thread);
     return true;
+}
+
+// A thread inherits its creator's mask. A signal that comes meanwhile waits, and is not lost.
+bool thread_create_blocked(pthread_t *thread, const pthread_attr_t *attributes,
+                           void *(*function)(void *), void *argument)
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    bool created = pthread_create(thread, attributes, function, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return created;
+}
+
+pid_t thread_id(void)
+{
+    return (pid_t)syscall(SYS_gettid);
 }

@@ -121,7 +121,7 @@ static void name_thread(void)
     snprintf(
         event, sizeof event,
         "{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%s\"}}",
-        getpid(), gettid(), plain(name, text));
+        getpid(), thread_id(), plain(name, text));
     emit(event);
 }
 
@@ -137,7 +137,7 @@ void trace_span(const char *category, const char *name, uint64_t began)
         event, sizeof event,
         "{\"ph\":\"X\",\"cat\":\"%.32s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":" TRACE_TIME
         ",\"dur\":" TRACE_TIME "}",
-        category, plain(name, text), getpid(), gettid(), TRACE_TIME_PARTS(began),
+        category, plain(name, text), getpid(), thread_id(), TRACE_TIME_PARTS(began),
         TRACE_TIME_PARTS(duration));
     emit(event);
 }

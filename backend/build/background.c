@@ -2,9 +2,9 @@
 
 #include "backend/system/machine.h"
 #include "support/counted.h"
+#include "support/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #define MOST_THREADS 8
 
@@ -58,11 +58,8 @@ static bool start_thread(void)
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     // The host's signals are for the host's threads.
-    sigset_t all;
-    sigfillset(&all);
     pthread_t thread;
-    bool started = !pthread_attr_setsigmask_np(&attributes, &all) &&
-                   !pthread_create(&thread, &attributes, run_jobs, NULL);
+    bool started = thread_create_blocked(&thread, &attributes, run_jobs, NULL);
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -153,7 +153,7 @@ static bool write_file(struct digest key, const char *suffix, struct bytes conte
         count_bytes(size);
         return true;
     }
-    log_note("cannot write the cache entry %s: %s", path, strerrordesc_np(errno));
+    log_note("cannot write the cache entry %s: %s", path, strerror(errno));
     if (descriptor >= 0)
         unlink(temporary);
     return false;

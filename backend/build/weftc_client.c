@@ -223,7 +223,7 @@ static void ask_process(struct weftc_process *process, const struct question *qu
     if (error == ENOMEM)
         reply->failed = true;
     else if (error)
-        write_failure(reply, "could not be started", strerrordesc_np(error));
+        write_failure(reply, "could not be started", strerror(error));
     if (error)
         return;
     check_identity();

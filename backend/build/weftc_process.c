@@ -43,6 +43,7 @@ static void choose_environment(char **chosen, char *isa, char *host)
     chosen[count] = NULL;
 }
 
+// weftc itself closes whatever else it inherits.
 static int arrange_files(posix_spawn_file_actions_t *actions, int socket)
 {
     int error = posix_spawn_file_actions_adddup2(actions, socket, STDIN_FILENO);
@@ -50,7 +51,7 @@ static int arrange_files(posix_spawn_file_actions_t *actions, int socket)
         error = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     if (!error && !log_enabled())
         error = posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
-    return error ? error : posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
+    return error;
 }
 
 struct launch {

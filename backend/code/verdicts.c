@@ -3,23 +3,14 @@
 #include "backend/build/cache.h"
 #include "support/cpu.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define VERDICT_SUFFIX ".verdict"
 
-static uint32_t model;
-
-static void read_model(void)
-{
-    model = cpu_model();
-}
-
 static struct digest key_of(const struct code_object *incumbent)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_model);
+    uint32_t model = cpu_get()->model;
     return digest_extend(code_object_key(incumbent->kernel, &incumbent->variant), &model,
                          sizeof model);
 }

@@ -2,6 +2,7 @@
 // whether the driver is still there.
 #include "compiler/weftc/server.h"
 
+#include "compiler/weftc/descriptors.h"
 #include "compiler/weftc/requests.h"
 #include "compiler/weftc/thread.h"
 #include "support/clock.h"
@@ -171,6 +172,7 @@ static int idle_milliseconds(void)
 
 int server_run(void)
 {
+    descriptors_close_inherited();
     report_crashes();
     LLVMInstallFatalErrorHandler(give_up);
     int finished = eventfd(0, EFD_CLOEXEC);

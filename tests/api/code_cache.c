@@ -473,6 +473,31 @@ TEST(hosts_may_close_descriptors_and_fork)
     harness_check_child("host_forks", NULL);
 }
 
+CHILD_TEST(host_has_a_pipe)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    int ends[2];
+    CHECK_EQUAL(pipe2(ends, O_NONBLOCK), 0);
+    // The last is beyond both an fd_set and, once it is lowered, the limit.
+    int writers[] = {ends[1], dup2(ends[1], 64), dup2(ends[1], 127), dup2(ends[1], 2500)};
+    limit.rlim_cur = 256;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    check_answer(56);
+    for (size_t i = 0; i < COUNT_OF(writers); i++)
+        CHECK_EQUAL(close(writers[i]), 0);
+    CHECK_EQUAL(read(ends[0], &(char){0}, 1), 0);
+    pid_t compiler;
+    CHECK_EQUAL(harness_list_compilers(&compiler, 1), 1);
+}
+
+TEST(the_compiler_keeps_no_descriptor_of_the_hosts_open)
+{
+    harness_check_child("host_has_a_pipe", (const char *[]){"WEFT_CACHE_SIZE=0", NULL});
+}
+
 static void *build_and_check(void *answer)
 {
     check_answer(*(int *)answer);

@@ -221,24 +221,3 @@ TEST(a_hosts_hwloc_of_another_major_version_is_left_alone)
     CHECK_CONTAINS(outcome.output, "the process has hwloc 1.11");
     free(outcome.output);
 }
-
-#if defined(__x86_64__)
-
-CHILD_TEST(find_no_device)
-{
-    cl_uint count = 1;
-    CHECK_CODE(clGetDeviceIDs(harness_platform(), CL_DEVICE_TYPE_ALL, 0, NULL, &count),
-               CL_DEVICE_NOT_FOUND);
-    CHECK_EQUAL(count, 0);
-}
-
-TEST(a_cpu_that_is_too_old_is_named_as_the_cause)
-{
-    struct harness_outcome outcome = harness_spawn(
-        "find_no_device", (const char *[]){"GLIBC_TUNABLES=glibc.cpu.hwcaps=-SSE4_2", NULL});
-    CHECK_EQUAL(outcome.status, 0);
-    CHECK_CONTAINS(outcome.output, "kernels need SSE4.2, which this CPU lacks");
-    free(outcome.output);
-}
-
-#endif
