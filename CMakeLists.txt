@@ -38,14 +38,14 @@ endif()
 include(cmake/modules.cmake)
 enable_testing()
 
-foreach(folder support compiler memory backend icd examples bench tests)
+foreach(folder support compiler memory backend icd cli packaging examples bench tests)
   add_subdirectory(${folder})
 endforeach()
 
 if(WEFT_SANITIZE)
-  # glibc's <sys/platform/x86.h> and Khronos's <CL/cl_half.h> shift into the sign bit.
-  set_property(SOURCE support/cpu.c icd/image_colour.c tests/api/images_formats.c
-               DIRECTORY support icd tests APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
+  # Khronos's <CL/cl_half.h> shifts into the sign bit.
+  set_property(SOURCE icd/image_colour.c tests/api/images_formats.c
+               DIRECTORY icd tests APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=shift-base)
   # The benchmark's reference loops are long. What is under test is the driver that it loads.
   target_compile_options(measure PRIVATE -O2 -fno-sanitize=all)
 endif()

@@ -48,7 +48,7 @@ function(weft_link_llvm program llvm_target)
   endforeach()
   list(APPEND archives liblldELF.a liblldCommon.a)
   list(TRANSFORM archives PREPEND "${WEFT_LLVM_LIBDIR}/")
-  target_link_libraries(${program} PRIVATE ${archives} z zstd)
+  target_link_libraries(${program} PRIVATE ${archives})
 
   # Setting up every target that LLVM was built with, as lld does, would link them all in.
   execute_process(COMMAND ${WEFT_LLVM_CONFIG} --targets-built OUTPUT_VARIABLE others
@@ -62,7 +62,8 @@ function(weft_link_llvm program llvm_target)
   endforeach()
 endfunction()
 
-# weft_make_weftc(PROGRAM LLVM_TARGET C_COMPILER) makes an executable a weftc for that target.
+# weft_make_weftc(PROGRAM LLVM_TARGET C_COMPILER LIBRARY...) makes an executable a weftc for that
+# target. The libraries are zlib and zstd, which LLVM needs.
 function(weft_make_weftc program llvm_target c_compiler)
   find_package(Threads REQUIRED)
   weft_may_include(${program} compiler support)
@@ -70,7 +71,8 @@ function(weft_make_weftc program llvm_target c_compiler)
   target_link_libraries(${program} PRIVATE weft_command weft_wrappers $<TARGET_FILE:weft_compiler>)
   add_dependencies(${program} weft_compiler)
   weft_link_llvm(${program} ${llvm_target})
-  target_link_libraries(${program} PRIVATE ${SPIRV_TOOLS_LIBRARY} m Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${program} PRIVATE ${ARGN} ${SPIRV_TOOLS_LIBRARY} m Threads::Threads
+                                           ${CMAKE_DL_LIBS})
   # The driver tells builds of the compiler apart by the build id.
   target_link_options(${program} PRIVATE "-B${WEFT_LLVM_BINDIR}" -fuse-ld=lld -no-pie -static-libstdc++
                       -static-libgcc "LINKER:--build-id,--gc-sections,--as-needed,--wrap=open")
@@ -79,7 +81,8 @@ endfunction()
 add_executable(weftc)
 set_target_properties(weftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  weft_make_weftc(weftc AArch64 "${CMAKE_C_COMPILER}")
+  set(WEFT_LLVM_TARGET AArch64 CACHE INTERNAL "LLVM's name for this machine")
 else()
-  weft_make_weftc(weftc X86 "${CMAKE_C_COMPILER}")
+  set(WEFT_LLVM_TARGET X86 CACHE INTERNAL "LLVM's name for this machine")
 endif()
+weft_make_weftc(weftc ${WEFT_LLVM_TARGET} "${CMAKE_C_COMPILER}" z zstd)

@@ -49,6 +49,10 @@ TEST(an_installed_tree_runs_and_can_be_moved)
                         COMMAND("OCL_ICD_VENDORS=moved/etc/OpenCL/vendors",
                                 "EXPECTED_DRIVER=/moved/lib/weft/libweft.so", "WEFT_CACHE_SIZE=0"));
     check_output(COMMAND("moved/bin/weftc", "--help"), COMMAND("usage: weftc"));
+    check_output(COMMAND("moved/bin/weft", "run", "printenv", "OCL_ICD_VENDORS"),
+                 COMMAND("/moved/lib/weft/libweft.so\n"));
+    check_output(COMMAND("cat", "moved/share/man/man1/weft.1"),
+                 COMMAND(".TP\n\\fB\\&unregister [FOLDER]"));
     check_output(COMMAND("cat", "moved/share/man/man7/weft.7"),
                  COMMAND("WEFT_CACHE_DIR", "\\-weft\\-bounds"));
     check_output(COMMAND("cat", "moved/share/man/man1/weftc.1"), COMMAND("\\-\\-report"));
@@ -62,10 +66,14 @@ TEST(the_package_registers_the_driver_and_names_what_it_needs)
     glob_t packages;
     if (glob("weft_*.deb", 0, NULL, &packages))
         harness_abandon("cpack made no package");
-    check_output(COMMAND("dpkg-deb", "--field", packages.gl_pathv[0], "Depends"),
-                 COMMAND("libhwloc", "libzstd", "libopencl1"));
+    check_output(COMMAND("dpkg-deb", "--field", packages.gl_pathv[0], "Depends", "Provides"),
+                 COMMAND("libhwloc", "libzstd", "libopencl1", "Provides: opencl-icd"));
     check_output(COMMAND("dpkg-deb", "--vextract", packages.gl_pathv[0], "root"),
-                 COMMAND("./usr/lib/weft/weftc", "./usr/bin/weftc", "./usr/share/man/man7/weft.7"));
+                 COMMAND("./usr/lib/weft/weftc", "./usr/bin/weftc", "./usr/bin/weft\n",
+                         "./usr/share/man/man7/weft.7"));
+    check_output(COMMAND("cat", "root/usr/share/doc/weft/licences/llvm",
+                         "root/usr/share/doc/weft/licences/common-licenses/Apache-2.0"),
+                 COMMAND("LLVM Exceptions", "TERMS AND CONDITIONS"));
     check_output(COMMAND("cat", "root/etc/OpenCL/vendors/weft.icd"),
                  COMMAND("/usr/lib/weft/libweft.so\n"));
     globfree(&packages);
