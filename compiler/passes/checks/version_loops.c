@@ -120,7 +120,8 @@ static struct list find_settled(const struct induction_scope *scope)
     LIST_EACH (LLVMValueRef, instruction, instructions) {
         LLVMValueRef callee = ir_callee(instruction);
         bool is_primitive = callee && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) &&
-                            !bounds_is_check(instruction) && !bounds_is_vote(instruction);
+                            !ir_is_arithmetic(instruction) && !bounds_is_check(instruction) &&
+                            !bounds_is_vote(instruction);
         if (is_primitive || cfg_block_of(scope->cfg, instruction)->loop != scope->loop)
             return (struct list){0};
         if (can_settle(scope, instruction))

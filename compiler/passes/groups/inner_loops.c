@@ -166,10 +166,8 @@ static LLVMValueRef widened_copy(struct kernel *kernel, LLVMValueRef region)
     LIST_EACH (const struct cfg_loop *, loop, cfg->loops)
         straighten_sums(loop);
     run_llvm(kernel, copy, "adce,loop(loop-idiom,indvars)");
-    if (widen_loops(kernel, copy)) {
-        ir_add_attribute(copy, IR_FUNCTION, "alwaysinline", 0);
+    if (widen_loops(kernel, copy))
         return copy;
-    }
     LLVMDeleteFunction(copy);
     return NULL;
 }
@@ -186,6 +184,9 @@ static LLVMValueRef use_vectors(struct kernel *kernel, const struct cfg *cfg)
     target_prepare_function(region);
     LLVMValueRef widened = has_heavy_loop ? widened_copy(kernel, region) : NULL;
     LLVMValueRef function = widened ? widened : region;
+    if (widened)
+        LLVMDeleteFunction(region);
+
     if (!widened)
         run_llvm(kernel, function, "loop(loop-idiom,indvars)");
     if (!widened && fills_vectors) {
@@ -197,14 +198,13 @@ static LLVMValueRef use_vectors(struct kernel *kernel, const struct cfg *cfg)
 }
 
 // One work-item has its private arrays to itself, so their elements are neighbours.
-static const struct cfg *pack_private_arrays(struct kernel *kernel, LLVMValueRef region)
+static void pack_private_arrays(struct kernel *kernel, LLVMValueRef region)
 {
     LLVMReplaceAllUsesWith(LLVMGetParam(region, PARAMETER_SLOT),
                            build_integer(kernel->index_type, 0));
     LLVMReplaceAllUsesWith(LLVMGetParam(region, PARAMETER_SLOT_COUNT),
                            build_integer(kernel->index_type, 1));
     run_llvm(kernel, region, "instsimplify");
-    return cfg_build(region);
 }
 
 void pass_widen_inner_loops(struct kernel *kernel)
@@ -212,10 +212,13 @@ void pass_widen_inner_loops(struct kernel *kernel)
     LIST_EACH (const struct region *, region, kernel->regions) {
         if (kernel->variant->width == 1 || !region_is_scalar(region))
             continue;
-        const struct cfg *cfg = cfg_build(region->function);
-        if (cfg->loops.count && kernel->scratch_bytes)
-            cfg = pack_private_arrays(kernel, region->function);
-        if (cfg->loops.count)
-            region->plan->scalar = use_vectors(kernel, cfg);
+        if (!cfg_build(region->function)->loops.count)
+            continue;
+        // The plan's guards point at the region's own instructions, which LLVM may erase.
+        LLVMValueRef copy = edit_copy_function(region->function, "weft.reshaped");
+        if (kernel->scratch_bytes)
+            pack_private_arrays(kernel, copy);
+        region->plan->scalar = use_vectors(kernel, cfg_build(copy));
+        ir_add_attribute(region->plan->scalar, IR_FUNCTION, "alwaysinline", 0);
     }
 }

@@ -137,7 +137,8 @@ static LLVMValueRef call_or_run_tile(const struct nest *nest)
 {
     const struct tile_plan *plan = &nest->plan->tiles;
     const struct shapes *shapes = plan->full ? plan->full : plan->masked;
-    if (!shapes || region_cost_code_size(shapes) < LARGE_TILE)
+    // A function of its own would have no line numbers for a debugger.
+    if (!shapes || !nest->kernel->facts.optimise || region_cost_code_size(shapes) < LARGE_TILE)
         return run_tile(nest);
     struct nest inner = *nest;
     LLVMValueRef step = enter_function(&inner, nest->kernel->index_type);

@@ -77,6 +77,9 @@ static bool find_diamond(const struct cfg *cfg, const struct cfg_block *block,
     if (!LLVMIsACmpInst(test) || !is_fresh_data(cfg, block->loop, LLVMGetOperand(test, 0)) ||
         !is_fresh_data(cfg, block->loop, LLVMGetOperand(test, 1)))
         return false;
+    // A choice between the compared values may become the CPU's minimum, which would flush them.
+    if (ir_opcode(test) == LLVMFCmp && diamond->kernel->facts.flushes_denormals)
+        return false;
     const struct cfg_block *ends[2];
     for (unsigned i = 0; i < 2; i++) {
         diamond->sides[i] = LLVMGetSuccessor(diamond->branch, i);
@@ -181,10 +184,12 @@ void pass_zip_branches(struct kernel *kernel)
         const struct cfg *cfg = cfg_build(region->function);
         struct diamond *diamonds = SCRATCH_NEW(struct diamond, cfg->blocks.count);
         unsigned count = 0;
-        LIST_EACH (const struct cfg_block *, block, cfg->blocks)
+        LIST_EACH (const struct cfg_block *, block, cfg->blocks) {
+            diamonds[count].kernel = kernel;
             count += find_diamond(cfg, block, &diamonds[count]);
+        }
         for (unsigned i = 0; i < count; i++) {
-            diamonds[i].kernel = kernel;
+
             zip(&diamonds[i]);
             kernel_note(kernel, WEFT_OPT_ZIP_BRANCHES);
         }

@@ -46,7 +46,7 @@ static struct callee *visit(struct call_graph *graph, LLVMValueRef function)
     LIST_EACH (LLVMValueRef, instruction, instructions) {
         node->needs_item |= ir_names_local_variable(instruction);
         LLVMValueRef called = ir_callee(instruction);
-        if (!called || LLVMGetIntrinsicID(called))
+        if (!called || LLVMGetIntrinsicID(called) || ir_is_arithmetic(instruction))
             continue;
         if (LLVMIsDeclaration(called) || image_formats_is_candidate(called)) {
             node->needs_item = true;
