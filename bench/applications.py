@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.kernels import Effort
 from bench.report import Line
 from conformance.applications import catalogue
+from conformance.applications.array_operations import OPERATIONS
 from conformance.testing import Test, run_test
 from tools.drivers import Driver
 
@@ -20,13 +21,18 @@ APPLICATION_LINES = {
     **{name: name for name in ("ffmpeg", "darktable", "openmm", "tinygrad")},
 }
 COLD_LINES = {"cold_darktable": "darktable"}
+SYCL_KERNELS = "triad black_scholes nbody collatz gemm_naive gemm_tiled stencil dot scan histogram"
+SYCL_LINES = {f"sycl_{name}": "sycl" for name in SYCL_KERNELS.split()}
+DPNP_LINES = {f"dpnp_{name}": "dpnp" for name in OPERATIONS}
+ALL_LINES = APPLICATION_LINES | COLD_LINES | SYCL_LINES | DPNP_LINES
 
 measured: dict[tuple[str, str], dict[str, float]] = {}
 
 
 def measure_once(application: str, driver: Driver) -> dict[str, float]:
-    command = catalogue.command(catalogue.APPLICATIONS[application].module, "measure")
-    test = Test(catalogue.SUITE, application, command, settings=catalogue.SETTINGS)
+    one = catalogue.APPLICATIONS[application]
+    command = catalogue.command(one.module, "measure")
+    test = Test(catalogue.SUITE, application, command, settings=catalogue.SETTINGS | one.settings)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")
         environment = driver.environment(Path(folder, "cache"))
@@ -38,7 +44,7 @@ def measure_once(application: str, driver: Driver) -> dict[str, float]:
 
 def measure_applications(lines: list[Line], drivers: list[Driver], _: Effort) -> Iterator[Line]:
     for line in lines:
-        application = (APPLICATION_LINES | COLD_LINES).get(line.name, "clpeak")
+        application = ALL_LINES.get(line.name, "clpeak")
         line.unit = "seconds a TFLOP" if application == "clpeak" else "seconds"
         catalogue.install([application])
         for driver in drivers:

@@ -10,7 +10,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bench import startup
-from bench.applications import APPLICATION_LINES, CLPEAK_LINES, COLD_LINES, measure_applications
+from bench.applications import (
+    APPLICATION_LINES,
+    CLPEAK_LINES,
+    COLD_LINES,
+    DPNP_LINES,
+    SYCL_LINES,
+    measure_applications,
+)
 from bench.kernels import Effort, case_names, measure_cases
 from bench.report import Line, Table
 from tools.drivers import BUILD, PEER_PACKAGES, Driver, build, parse_driver
@@ -39,6 +46,8 @@ def all_sections() -> dict[str, Section]:
         "applications": Section(list(APPLICATION_LINES), measure_applications, has_mean=True),
         "cold_applications": Section(list(COLD_LINES), measure_applications),
         "clpeak_widths": Section(CLPEAK_LINES, measure_applications),
+        "sycl": Section(list(SYCL_LINES), measure_applications, has_mean=True),
+        "dpnp": Section(list(DPNP_LINES), measure_applications, has_mean=True),
     }
 
 

@@ -185,6 +185,17 @@ static bool has_code(const struct pipeline_job *job, const struct kernel *kernel
            job->has_code(job->context, fingerprint);
 }
 
+// SPIR-V brings only lines, and C++ that is not optimised has thousands of variables.
+static bool describes_variables(void)
+{
+    EACH_FUNCTION (function)
+        EACH_BLOCK (block, function)
+            EACH_INSTRUCTION (instruction, block)
+                if (LLVMGetFirstDbgRecord(instruction))
+                    return true;
+    return false;
+}
+
 static struct kernel *start_kernel(const struct pipeline_job *job)
 {
     struct kernel *kernel = SCRATCH_NEW(struct kernel, 1); // with zeros in its padding
@@ -201,6 +212,7 @@ static struct kernel *start_kernel(const struct pipeline_job *job)
     facts->uses_sub_groups = job->kernel->uses_sub_groups;
     facts->optimise = job->optimise;
     facts->debug = job->debug;
+    facts->shows_variables = job->debug && describes_variables();
     facts->flushes_denormals = job->flushes_denormals;
     return kernel;
 }

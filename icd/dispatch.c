@@ -141,6 +141,9 @@
     X(clEnqueueMemcpyINTEL)                                                                        \
     X(clEnqueueMigrateMemINTEL)                                                                    \
     X(clEnqueueMemAdviseINTEL)                                                                     \
+    X(clEnqueueReadGlobalVariableINTEL)                                                            \
+    X(clEnqueueWriteGlobalVariableINTEL)                                                           \
+    X(clGetDeviceGlobalVariablePointerINTEL)                                                       \
     X(clGetKernelSuggestedLocalWorkSizeKHR)
 
 // Slots of extensions that Weft does not offer, by what their functions return.

@@ -65,7 +65,7 @@ static cl_kernel create_kernel(cl_program program, const struct built_kernel *co
         .code = (struct built_kernel **)(storage + layout.code),
         .arguments = storage + layout.arguments,
         .memory = (cl_mem *)(storage + layout.memory),
-        .unset_count = code->info.argument_count,
+        .unset_count = code->info.given_count,
     };
     kernel->is_set = (bool *)(storage + layout.is_set);
     kernel->first = code;

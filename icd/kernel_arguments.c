@@ -18,9 +18,9 @@ static void *slot_of(cl_kernel kernel, const struct weft_argument_info *argument
 cl_int kernel_check_index(cl_kernel kernel, cl_uint index)
 {
     cl_int code = icd_check(kernel, ICD_KERNEL);
-    if (!code && index >= kernel->binding.info->argument_count)
+    if (!code && index >= kernel->binding.info->given_count)
         return icd_error(CL_INVALID_ARG_INDEX, "kernel %s has %u arguments, so none is number %u",
-                         kernel->binding.info->name, kernel->binding.info->argument_count, index);
+                         kernel->binding.info->name, kernel->binding.info->given_count, index);
     return code;
 }
 
@@ -52,6 +52,20 @@ static cl_int mark_set(cl_kernel kernel, cl_uint index, cl_mem memory)
     return CL_SUCCESS;
 }
 
+static void set_member_pointers(cl_kernel kernel, cl_uint holder, const char *value)
+{
+    const struct weft_kernel_info *info = kernel->binding.info;
+    for (uint32_t i = info->given_count; i < info->argument_count; i++) {
+        const struct weft_argument_info *member = &info->arguments[i];
+        if (member->holder != holder)
+            continue;
+        const void *pointer;
+        memcpy((void *)&pointer, value + member->holder_offset, sizeof pointer);
+        struct weft_buffer_argument *slot = slot_of(kernel, member);
+        *slot = svm_argument(kernel->binding.context, pointer);
+    }
+}
+
 static cl_int set_value(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     const struct weft_argument_info *argument = &kernel->binding.info->arguments[index];
@@ -60,6 +74,7 @@ static cl_int set_value(cl_kernel kernel, cl_uint index, size_t size, const void
     if (!value)
         return reject(kernel, index, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
     memcpy(slot_of(kernel, argument), value, size);
+    set_member_pointers(kernel, index, value);
     return mark_set(kernel, index, NULL);
 }
 
@@ -225,7 +240,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
 
 const char *kernel_unset_argument(cl_kernel kernel)
 {
-    for (uint32_t i = 0; i < kernel->binding.info->argument_count; i++)
+    for (uint32_t i = 0; i < kernel->binding.info->given_count; i++)
         if (!kernel->is_set[i])
             return kernel->binding.info->arguments[i].name;
     return NULL;

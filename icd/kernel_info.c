@@ -17,7 +17,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
     case CL_KERNEL_FUNCTION_NAME:
         return icd_info_string(info, description->name);
     case CL_KERNEL_NUM_ARGS:
-        return icd_info_uint(info, description->argument_count);
+        return icd_info_uint(info, description->given_count);
     case CL_KERNEL_REFERENCE_COUNT:
         return icd_info_uint(info, icd_reference_count(kernel));
     case CL_KERNEL_CONTEXT:

@@ -31,6 +31,7 @@ static cl_int local_size_info(struct icd_info info, const struct weft_kernel_inf
     memcpy(&count, input, sizeof count);
     const uint32_t *required = kernel->required_local_size;
     bool fits = count && count <= WEFT_MAX_GROUP_SIZE / size &&
+                (!kernel->required_sub_group_count || count == kernel->required_sub_group_count) &&
                 (!required[0] || (required[0] == count * size && required[1] * required[2] == 1));
     return icd_info_bytes(info, (size_t[]){fits ? count * size : 0, fits, fits}, bytes);
 }
@@ -56,7 +57,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return icd_info_size(info, (kernel_largest_group(description) + size - 1) / size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-        return icd_info_size(info, 0);
+        return icd_info_size(info, description->required_sub_group_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
         return icd_info_size(info, description->required_sub_group_size);
     default:

@@ -120,11 +120,12 @@ struct built_program *program_first_executable(cl_program program)
 static bool have_same_arguments(const struct weft_kernel_info *left,
                                 const struct weft_kernel_info *right)
 {
-    if (left->argument_count != right->argument_count)
+    if (left->argument_count != right->argument_count || left->given_count != right->given_count)
         return false;
     for (uint32_t i = 0; i < left->argument_count; i++) {
         const struct weft_argument_info *one = &left->arguments[i], *other = &right->arguments[i];
         if (one->kind != other->kind || one->offset != other->offset || one->size != other->size ||
+            one->holder != other->holder || one->holder_offset != other->holder_offset ||
             (one->kind == WEFT_ARGUMENT_IMAGE && one->access != other->access) ||
             strcmp(one->base_type_name, other->base_type_name) != 0)
             return false;

@@ -79,6 +79,7 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
 #define VERSION_TEXT(minor) " SPIR-V_1." #minor
 #define VERSION_ROW(minor) {CL_MAKE_VERSION(1, minor, 0), "SPIR-V"},
 #define CAPABILITY_ROW(name, needs) {SpvCapability##name, needs},
+#define NUMBERED_ROW(number, needs) {number, needs},
 #define EXTENSION_ROW(name, needs) {#name, needs},
 
 static cl_int answer_capabilities(struct icd_info info)
@@ -86,7 +87,8 @@ static cl_int answer_capabilities(struct icd_info info)
     static const struct {
         cl_uint capability;
         const char *needs;
-    } rows[] = {WEFT_SPIRV_CAPABILITIES(CAPABILITY_ROW)};
+    } rows[] = {WEFT_SPIRV_CAPABILITIES(CAPABILITY_ROW)
+                    WEFT_SPIRV_NEWER_CAPABILITIES(NUMBERED_ROW)};
     cl_uint offered[sizeof rows / sizeof *rows];
     size_t count = 0;
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)

@@ -1,5 +1,6 @@
 #include "icd/range.h"
 
+#include "support/cpu.h"
 #include "support/divide.h"
 
 #define MERGED_GROUP_SIZE 64
@@ -102,6 +103,23 @@ static cl_int read_local(const struct range *range, const uint32_t required[3],
     return CL_SUCCESS;
 }
 
+static cl_int settle_sub_group_count(const struct weft_kernel_info *kernel, bool may_choose,
+                                     uint64_t local[3])
+{
+    uint64_t size = weft_sub_group_size(kernel, cpu_get()->vector_bits),
+             count = kernel->required_sub_group_count;
+    if (may_choose) {
+        local[0] = smaller(count * size, WEFT_MAX_GROUP_SIZE);
+        local[1] = local[2] = 1;
+    }
+    uint64_t items = local[0] * local[1] * local[2];
+    if (divide_up(items, size) == count)
+        return CL_SUCCESS;
+    return icd_error(CL_INVALID_WORK_GROUP_SIZE,
+                     "a group has %lu work-items, and the kernel requires %lu sub-groups of %lu",
+                     items, count, size);
+}
+
 cl_int range_resolve(const struct range *range, const struct weft_kernel_info *kernel,
                      uint32_t worker_count, struct weft_launch *shape)
 {
@@ -111,6 +129,9 @@ cl_int range_resolve(const struct range *range, const struct weft_kernel_info *k
         code = read_local(range, required, shape);
     else if (code == CL_SUCCESS)
         choose_local(kernel, worker_count, shape);
+    if (code == CL_SUCCESS && kernel->required_sub_group_count)
+        code =
+            settle_sub_group_count(kernel, !range->local_size && !required[0], shape->local_size);
     for (unsigned i = 0; code == CL_SUCCESS && i < 3; i++) {
         uint64_t global = shape->global_size[i];
         uint64_t local = shape->local_size[i];

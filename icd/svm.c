@@ -91,9 +91,8 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint num_svm_pointers, void *
     return enqueue_submit(&enqueue, command);
 }
 
-// On success, the caller releases the use's owner.
-static cl_int locate(const struct enqueue *enqueue, const void *pointer, size_t size,
-                     struct command_use *use)
+cl_int svm_locate(const struct enqueue *enqueue, const void *pointer, size_t size,
+                  struct command_use *use)
 {
     if (!pointer && size)
         return icd_error(CL_INVALID_VALUE, "a pointer is NULL");
@@ -112,10 +111,10 @@ cl_int svm_enqueue_copy(const struct enqueue *enqueue, void *target, const void 
     struct command_use source_use;
     cl_int code = enqueue_check(enqueue);
     if (code == CL_SUCCESS)
-        code = locate(enqueue, target, size, &target_use);
+        code = svm_locate(enqueue, target, size, &target_use);
     if (code != CL_SUCCESS)
         return code;
-    code = locate(enqueue, source, size, &source_use);
+    code = svm_locate(enqueue, source, size, &source_use);
     if (code == CL_SUCCESS) {
         code = span_overlaps(&target_use.span, &source_use.span)
                    ? icd_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap")
@@ -134,7 +133,7 @@ cl_int svm_enqueue_fill(const struct enqueue *enqueue, void *target, const void 
     if (code == CL_SUCCESS)
         code = mem_check_pattern(pattern, pattern_size, (uintptr_t)target, size);
     if (code == CL_SUCCESS)
-        code = locate(enqueue, target, size, &use);
+        code = svm_locate(enqueue, target, size, &use);
     if (code != CL_SUCCESS)
         return code;
     code = enqueue_submit(enqueue, copy_create_fill(use, pattern, pattern_size));
@@ -172,7 +171,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     if (code == CL_SUCCESS)
         code = size ? mem_map_access(flags, &access) : icd_error(CL_INVALID_VALUE, "size is 0");
     if (code == CL_SUCCESS)
-        code = locate(&enqueue, svm_ptr, size, &use);
+        code = svm_locate(&enqueue, svm_ptr, size, &use);
     if (code != CL_SUCCESS)
         return code;
     use.access = access;

@@ -53,6 +53,11 @@ struct command_use svm_argument_use(cl_context context, const void *pointer);
 // A use of `size` bytes, cut short at the end of the record. Its owner is retained, or NULL.
 struct command_use svm_use(cl_context context, const void *pointer, size_t size);
 
+// The same for a command's pointer, which must have that many. On success, the caller releases the
+// owner.
+cl_int svm_locate(const struct enqueue *enqueue, const void *pointer, size_t size,
+                  struct command_use *use);
+
 cl_int svm_remember_buffer(cl_mem buffer);
 void svm_forget_buffer(cl_mem buffer);
 

@@ -24,16 +24,19 @@ def install_packages(*names: str) -> None:
         sys.exit(1)
 
 
+def install_from_conda(prefix: Path, *packages: str) -> None:
+    names = " ".join(packages)
+    if not shutil.which("micromamba"):
+        sys.exit(f"micromamba is needed to install {names} from conda-forge into {prefix}")
+    print(f"installing {names} into {prefix}", file=sys.stderr)
+    command = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", *packages]
+    subprocess.run(command, check=True, stdout=sys.stderr)
+
+
 def install_peer(name: str) -> Path:
     prefix = work_folder() / name
-    if any(prefix.glob("etc/OpenCL/vendors/*.icd")):
-        return prefix
-    package = PEER_PACKAGES[name]
-    if not shutil.which("micromamba"):
-        sys.exit(f"micromamba is needed to install {package} from conda-forge into {prefix}")
-    print(f"installing {package} into {prefix}", file=sys.stderr)
-    command = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", package]
-    subprocess.run(command, check=True, stdout=sys.stderr)
+    if not any(prefix.glob("etc/OpenCL/vendors/*.icd")):
+        install_from_conda(prefix, PEER_PACKAGES[name])
     return prefix
 
 

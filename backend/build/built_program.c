@@ -69,6 +69,26 @@ static void *allocate(struct wire_reader *reader, size_t count, size_t size)
     return memory;
 }
 
+static const char *get_shown(struct wire_reader *reader, uint64_t block_size,
+                             struct shown_variable *variable)
+{
+    const char *name = wire_get_text(reader);
+    variable->offset = wire_get_bounded(reader, block_size);
+    variable->size = wire_get_bounded(reader, block_size - variable->offset);
+    variable->access = (uint32_t)wire_get_bounded(reader, WEFT_ACCESS_READ | WEFT_ACCESS_WRITE);
+    return name;
+}
+
+bool built_program_find_variable(const struct built_program *program, const char *name,
+                                 struct shown_variable *variable)
+{
+    struct wire_reader reader = {.rest = program->shown_variables};
+    for (size_t count = wire_get_count(&reader); count; count--)
+        if (!strcmp(get_shown(&reader, program->variables_size, variable), name))
+            return variable->size;
+    return false;
+}
+
 static void get_variables(struct wire_reader *reader, struct built_program *program)
 {
     uint64_t size = wire_get_bounded(reader, WEFT_MAX_VARIABLE_BLOCK_BYTES);
@@ -83,6 +103,9 @@ static void get_variables(struct wire_reader *reader, struct built_program *prog
         wire_get_bounded(reader, size - sizeof(void *));
         wire_get_number(reader);
     }
+    program->shown_variables = reader->rest;
+    for (size_t count = wire_get_count(reader); count && !reader->failed; count--)
+        get_shown(reader, size, &(struct shown_variable){0});
 }
 
 static struct variable_block *create_block(const struct built_program *program, const void *device)
@@ -162,6 +185,23 @@ static void get_argument(struct wire_reader *reader, uint32_t block_size,
     reader->failed |= !has_its_size(argument);
 }
 
+static void get_holders(struct wire_reader *reader, struct weft_kernel_info *info,
+                        struct weft_argument_info *arguments)
+{
+    info->given_count =
+        info->argument_count - (uint32_t)wire_get_bounded(reader, info->argument_count);
+    for (uint32_t i = info->given_count; i < info->argument_count && !reader->failed; i++) {
+        struct weft_argument_info *member = &arguments[i];
+        member->holder = (uint32_t)wire_get_bounded(reader, i);
+        const struct weft_argument_info *holder = &arguments[member->holder];
+        member->holder_offset = (uint32_t)wire_get_bounded(reader, holder->size);
+        reader->failed |=
+            member->holder >= info->given_count ||
+            holder->size - member->holder_offset < sizeof(void *) ||
+            (member->kind != WEFT_ARGUMENT_GLOBAL && member->kind != WEFT_ARGUMENT_CONSTANT);
+    }
+}
+
 static void get_kernel(struct wire_reader *reader, struct weft_kernel_info *info)
 {
     info->name = wire_get_text(reader);
@@ -170,6 +210,7 @@ static void get_kernel(struct wire_reader *reader, struct weft_kernel_info *info
     for (int i = 0; i < 3; i++)
         info->required_local_size[i] = (uint32_t)wire_get_number(reader);
     info->required_sub_group_size = (uint32_t)wire_get_number(reader);
+    info->required_sub_group_count = (uint32_t)wire_get_number(reader);
     info->dimensions = (uint32_t)wire_get_bounded(reader, 3);
     info->local_bytes = wire_get_number(reader);
     info->private_bytes = wire_get_number(reader);
@@ -186,6 +227,7 @@ static void get_kernel(struct wire_reader *reader, struct weft_kernel_info *info
     info->arguments = arguments;
     for (uint32_t i = 0; arguments && i < info->argument_count; i++)
         get_argument(reader, info->argument_block_size, &arguments[i]);
+    get_holders(reader, info, arguments);
 }
 
 static size_t get_shards(struct wire_reader *reader, struct built_program *program)

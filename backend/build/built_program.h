@@ -42,6 +42,12 @@ struct variable_block {
     char *address;
 };
 
+// A variable that the host may name.
+struct shown_variable {
+    uint64_t offset, size; // in the block
+    uint32_t access;       // enum weft_access bits
+};
+
 // Constant once it is made, but for its lists. All its text points into `record`.
 struct built_program {
     _Atomic uint64_t references;
@@ -64,6 +70,7 @@ struct built_program {
     struct variable_block *_Atomic variable_blocks; // grows by compare-and-swap at its end
     struct bytes variables_image;                   // a block's first bytes; the rest are zero
     struct bytes relocations;                       // the record's list, with its count
+    struct bytes shown_variables;                   // the same
     uint64_t variables_size;
     uint64_t global_variable_bytes;
     struct shard *shards;
@@ -83,6 +90,9 @@ bool built_program_is_current(const struct built_program *program);
 
 struct built_kernel *built_program_find_kernel(const struct built_program *program,
                                                const char *name);
+
+bool built_program_find_variable(const struct built_program *program, const char *name,
+                                 struct shown_variable *variable);
 
 // The program-scope variables of `device`, which is any key. They are made when first asked for,
 // and last as long as the program. Needs a program that has some. NULL when there is no memory.

@@ -11,6 +11,7 @@
 
 #define NULL_PAGES ((uintptr_t)64 << 10)
 #define NEAR ((uint64_t)1 << 36) // the reach of a 32-bit index into an array of 16-byte elements
+#define NAME_SIZE 208
 #define PHRASE_SIZE 320
 
 struct neighbour {
@@ -46,6 +47,25 @@ static struct neighbour nearest_argument(const struct weft_kernel_info *kernel,
     return nearest;
 }
 
+// To the application, a member pointer is part of the struct that holds it.
+static int32_t given_index(const struct weft_kernel_info *kernel, uint32_t index)
+{
+    bool is_member = index >= kernel->given_count && index < kernel->argument_count;
+    return (int32_t)(is_member ? kernel->arguments[index].holder : index);
+}
+
+static void name_argument(const struct weft_kernel_info *kernel, uint32_t index,
+                          char name[NAME_SIZE])
+{
+    char member[48] = "";
+    if (index >= kernel->given_count)
+        snprintf(member, sizeof member, "the pointer at byte %u of ",
+                 kernel->arguments[index].holder_offset);
+    int32_t given = given_index(kernel, index);
+    snprintf(name, NAME_SIZE, "%sargument %d (%.128s)", member, given,
+             kernel->arguments[given].name);
+}
+
 static void describe_neighbour(const struct weft_kernel_info *kernel, struct neighbour nearest,
                                int64_t offset, char phrase[PHRASE_SIZE])
 {
@@ -54,8 +74,9 @@ static void describe_neighbour(const struct weft_kernel_info *kernel, struct nei
         strcpy(kind, "a null pointer");
     else if (nearest.buffer.size != UINT64_MAX)
         snprintf(kind, sizeof kind, "a %" PRIu64 "-byte buffer", nearest.buffer.size);
-    snprintf(phrase, PHRASE_SIZE, "\n  at offset %" PRId64 " from argument %d (%.128s), %s", offset,
-             nearest.argument, kernel->arguments[nearest.argument].name, kind);
+    char name[NAME_SIZE];
+    name_argument(kernel, (uint32_t)nearest.argument, name);
+    snprintf(phrase, PHRASE_SIZE, "\n  at offset %" PRId64 " from %s, %s", offset, name, kind);
 }
 
 static struct failure *report_fault(const struct weft_kernel_info *kernel,
@@ -74,7 +95,7 @@ static struct failure *report_fault(const struct weft_kernel_info *kernel,
     char phrase[PHRASE_SIZE] = "";
     struct neighbour nearest = nearest_argument(kernel, launch, error->address);
     if (nearest.argument >= 0) {
-        site.argument = nearest.argument;
+        site.argument = given_index(kernel, (uint32_t)nearest.argument);
         site.offset = (int64_t)(error->address - (uintptr_t)nearest.buffer.address);
         describe_neighbour(kernel, nearest, site.offset, phrase);
     } else if (error->address < NULL_PAGES) {
@@ -110,11 +131,10 @@ static void describe_object(const struct weft_kernel_info *kernel,
                  (uint64_t)violation->offset);
         return;
     }
-    char object[192];
+    char object[NAME_SIZE];
     bool is_argument = violation->object->kind == WEFT_OBJECT_ARGUMENT;
     if (is_argument && violation->object->argument < kernel->argument_count)
-        snprintf(object, sizeof object, "argument %u (%.128s)", violation->object->argument,
-                 kernel->arguments[violation->object->argument].name);
+        name_argument(kernel, violation->object->argument, object);
     else if (is_argument)
         strcpy(object, "an argument");
     else if (*violation->object->name)
@@ -154,7 +174,7 @@ static struct failure *report_violation(const struct code *code,
                               "  in the group of %s%s",
                               name, item, line);
     if (violation->object->kind == WEFT_OBJECT_ARGUMENT) {
-        site.argument = (int32_t)violation->object->argument;
+        site.argument = given_index(code->info, violation->object->argument);
         site.offset = violation->offset;
     }
     char object[PHRASE_SIZE];
@@ -194,6 +214,8 @@ struct failure *report_runner_error(const struct code *code, const struct weft_l
         return report_fault(code->info, launch, error);
     case RUNNER_VIOLATION:
         return report_violation(code, &error->violation);
+    case RUNNER_ASSERTION:
+        return error->root;
     case RUNNER_STACK_OVERFLOW:
         return failure_create(FAILURE_FAULT, name, FAILURE_NO_SITE,
                               "kernel %s failed: stack overflow", name);

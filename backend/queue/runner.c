@@ -14,8 +14,10 @@
 #include "support/settings.h"
 #include "support/thread.h"
 
+#include <inttypes.h>
 #include <locale.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -211,6 +213,25 @@ SANITIZERS_UNSEEN static int32_t on_print(struct weft_worker *worker, const char
     return result;
 }
 
+SANITIZERS_UNSEEN static void on_assertion(struct weft_worker *worker, const char *text,
+                                           const char *file, uint32_t line, uint64_t x, uint64_t y,
+                                           uint64_t z)
+{
+    (void)worker;
+    runner_enter_driver();
+    // A wild pointer must fault here, before anything is allocated.
+    char what[512];
+    snprintf(what, sizeof what, "%.200s: %.280s", file, text);
+    const char *name = own->job->kernel->name;
+    own->error.root =
+        failure_create(FAILURE_FAULT, name, (struct failure_site){line, -1, 0, true, {x, y, z}},
+                       "kernel %s failed: an assertion is false for work-item (%" PRIu64
+                       ", %" PRIu64 ", %" PRIu64 ")\n  line %u of %s",
+                       name, x, y, z, line, what);
+    own->error.end = RUNNER_ASSERTION;
+    context_escape(own->way_out);
+}
+
 // Interrupting other threads
 
 // Counts the runners that are in `command` or, for NULL, past their deadline.
@@ -369,7 +390,7 @@ static struct runner *create(bool with_stacks)
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
         return NULL;
-    runner->worker = (struct weft_worker){.print = on_print};
+    runner->worker = (struct weft_worker){.print = on_print, .fail_assertion = on_assertion};
     list_init(&runner->in_all);
     if (with_stacks &&
         (!pages_map(&runner->stack, STACK_SIZE, PAGES_SPARSE) || !provide_signal_stack(runner))) {

@@ -41,6 +41,7 @@ enum runner_end {
     RUNNER_FAULT,
     RUNNER_STACK_OVERFLOW,
     RUNNER_VIOLATION,
+    RUNNER_ASSERTION,
     RUNNER_FAILED_INPUT, // it was about to read a failed byte
     RUNNER_TIMEOUT,
     RUNNER_NO_MEMORY,
@@ -53,7 +54,7 @@ struct runner_error {
     uintptr_t address;
     const char *access; // "read", "write" or "access"
     struct runner_violation violation;
-    struct failure *root; // for RUNNER_FAILED_INPUT; the caller takes the reference
+    struct failure *root; // for RUNNER_FAILED_INPUT and RUNNER_ASSERTION; the caller takes it
 };
 
 // Returns NULL when the groups ran, or else why they did not, valid until this thread's next call.

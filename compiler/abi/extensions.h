@@ -7,6 +7,9 @@
     X(cl_ext_float_atomics, 1, 0, 0)                                                               \
     X(cl_intel_required_subgroup_size, 1, 0, 0)                                                    \
     X(cl_intel_subgroups, 1, 0, 0)                                                                 \
+    X(cl_intel_subgroups_char, 1, 0, 0)                                                            \
+    X(cl_intel_subgroups_long, 1, 0, 0)                                                            \
+    X(cl_intel_subgroups_short, 1, 0, 0)                                                           \
     X(cl_khr_3d_image_writes, 1, 0, 0)                                                             \
     X(cl_khr_byte_addressable_store, 1, 0, 0)                                                      \
     X(cl_khr_depth_images, 1, 0, 0)                                                                \
@@ -30,12 +33,15 @@
     X(cl_khr_subgroup_non_uniform_vote, 1, 0, 0)                                                   \
     X(cl_khr_subgroup_rotate, 1, 0, 0)                                                             \
     X(cl_khr_subgroup_shuffle, 1, 0, 0)                                                            \
-    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)
+    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)                                                   \
+    X(cl_khr_work_group_uniform_arithmetic, 1, 0, 0)
 
 // Extensions of the API alone.
 #define WEFT_API_EXTENSIONS(X)                                                                     \
     X(cl_ext_buffer_device_address, 1, 0, 2)                                                       \
     X(cl_ext_cxx_for_opencl, 1, 0, 0)                                                              \
+    X(cl_intel_devicelib_assert, 1, 0, 0)                                                          \
+    X(cl_intel_global_variable_access, 1, 0, 0)                                                    \
     X(cl_intel_unified_shared_memory, 1, 1, 0)                                                     \
     X(cl_khr_command_buffer, 0, 9, 8)                                                              \
     X(cl_khr_command_buffer_mutable_dispatch, 0, 9, 5)                                             \

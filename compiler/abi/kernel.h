@@ -37,19 +37,24 @@ struct weft_argument_info {
     uint32_t access;            // enum weft_access bits: what the kernel may do through it
     uint32_t qualifiers;        // enum weft_qualifier bits
     bool is_integer;            // a scalar integer value
+    // For a member pointer: the index of the struct that holds it, and its offset in that.
+    uint32_t holder, holder_offset;
 };
 
 struct weft_kernel_info {
     const char *name;
     const char *attributes; // for CL_KERNEL_ATTRIBUTES
     const struct weft_argument_info *arguments;
-    uint32_t argument_count;
+    // The application sets the first `given_count`. The rest are member pointers: copies of the
+    // pointers inside structs that it passes by value.
+    uint32_t argument_count, given_count;
     uint32_t argument_block_size;
-    uint32_t required_local_size[3];  // all 0 without reqd_work_group_size
-    uint32_t required_sub_group_size; // 0 without intel_reqd_sub_group_size
-    uint32_t dimensions;              // in which it seems to ask for its global id
-    uint64_t local_bytes;             // its own `local` variables, without the arguments
-    uint64_t private_bytes;           // an estimate, for each work-item
+    uint32_t required_local_size[3];   // all 0 without reqd_work_group_size
+    uint32_t required_sub_group_size;  // 0 without intel_reqd_sub_group_size
+    uint32_t required_sub_group_count; // 0 unless a SPIR-V module states one
+    uint32_t dimensions;               // in which it seems to ask for its global id
+    uint64_t local_bytes;              // its own `local` variables, without the arguments
+    uint64_t private_bytes;            // an estimate, for each work-item
     // It has barriers or local memory, or asks about its group. Code for other kernels does not
     // depend on the local size.
     bool uses_groups;
@@ -61,9 +66,9 @@ struct weft_kernel_info {
 };
 
 // The sub-group sizes that a kernel may require: the powers of two between these limits.
-#define WEFT_SUB_GROUP_SIZES 4, 8, 16, 32
-#define WEFT_MIN_SUB_GROUP_SIZE 4
-#define WEFT_MAX_SUB_GROUP_SIZE 32
+#define WEFT_MIN_SUB_GROUP_SIZE 1
+#define WEFT_MAX_SUB_GROUP_SIZE 64
+#define WEFT_SUB_GROUP_SIZES 1, 2, 4, 8, 16, 32, 64
 
 // By default a register of 32-bit lanes, but no fewer than code written for GPUs expects.
 static inline uint32_t weft_sub_group_size(const struct weft_kernel_info *kernel,

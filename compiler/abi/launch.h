@@ -42,6 +42,9 @@ struct weft_worker {
     // One printf call. compiler/abi/print.h gives the layout of `values`.
     int32_t (*print)(struct weft_worker *worker, const char *format, const void *values,
                      uint64_t size);
+    // Ends the launch, for an `assert` that the work-item with this global id found false.
+    void (*fail_assertion)(struct weft_worker *worker, const char *text, const char *file,
+                           uint32_t line, uint64_t x, uint64_t y, uint64_t z);
 
     // The stack that the kernel runs on.
     uint64_t stack_start;

@@ -16,16 +16,17 @@
 //   KERNEL  an ELF shared object
 //   SPIRV   valid?, [specialisation constant's id, Boolean?, size, offset in the module]
 //           or, from a weftc that crashes, the number of the signal alone
-// variables: size, bytes in the global address space, leading bytes, [offset, offset it points to]
+// variables: size, bytes in the global address space, leading bytes, [offset, offset it points to],
+//           and for the host [name, offset, size, enum weft_access bits]
 // shard:    bitcode with some of the kernels, or nothing to mean the binary's own bitcode
 // kernel:   shard index, name, attributes, argument block size, required local size (3),
-//           required sub-group size, dimensions, local bytes, private bytes, enum weft_kernel_flag
-//           bits, [name, type name, base type name, kind, offset, size, access, qualifiers,
-//           integer?]
+//           required sub-group size and count, dimensions, local bytes, private bytes,
+//           enum weft_kernel_flag bits, [name, type name, base type name, kind, offset, size,
+//           access, qualifiers, integer?], and for the last of those [holder, offset in it]
 #pragma once
 
 // Raise it with each change, so that a driver that outlives an upgrade says what is wrong.
-#define WEFT_PROTOCOL_VERSION 6
+#define WEFT_PROTOCOL_VERSION 7
 
 // In the environment of `weftc --serve`: the id of the process that it serves.
 #define WEFT_HOST_VARIABLE "HOST_PROCESS"

@@ -17,8 +17,8 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(offsetof(struct weft_worker, stack_start) == 2 * sizeof(uint64_t) &&
-                   offsetof(struct weft_worker, stack_end) == 3 * sizeof(uint64_t),
+_Static_assert(offsetof(struct weft_worker, stack_start) == 3 * sizeof(uint64_t) &&
+                   offsetof(struct weft_worker, stack_end) == 4 * sizeof(uint64_t),
                "library/generic.cl reads these words");
 
 static bool starts_with(const char *text, const char *start)

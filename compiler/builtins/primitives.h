@@ -40,11 +40,15 @@ enum primitive_item_query {
 // calls weft_worker.print.
 #define PRIMITIVE_PRINT "__weft_print"
 
+// void __weft_fail_assertion(generic char *text, generic char *file, uint line, ulong x, ulong y,
+// ulong z) calls weft_worker.fail_assertion.
+#define PRIMITIVE_FAIL_ASSERTION "__weft_fail_assertion"
+
 // These are convergent, and involve the active work-items of a sub-group. Where a primitive takes
 // any scalar type, that follows its name, as in ".f32".
 #define PRIMITIVE_LANES_PREFIX "__weft_lanes_"
 
-// uint ballot(int predicate) has a bit for each active work-item whose predicate is not 0.
+// ulong ballot(int predicate) has a bit for each active work-item whose predicate is not 0.
 #define PRIMITIVE_BALLOT PRIMITIVE_LANES_PREFIX "ballot"
 
 // T shuffle(T value, uint lane) gives that lane's value. `lane` wraps at the sub-group's size.

@@ -81,6 +81,7 @@ struct kernel_facts {
     unsigned sub_group_size;
     bool uses_sub_groups;
     bool optimise, debug;
+    bool shows_variables; // to a debugger, so they stay in memory
     bool flushes_denormals;
     bool has_barriers;
     bool has_checks;         // some access is tested as the kernel runs

@@ -4,6 +4,7 @@
 #include "compiler/program/flow.h"
 
 #include "compiler/abi/kernel.h"
+#include "compiler/builtins/primitives.h"
 #include "compiler/ir/scratch.h"
 #include "compiler/ir/types.h"
 #include "compiler/program/names.h"
@@ -72,8 +73,9 @@ static void keep_in(struct walk *walk, LLVMValueRef address, unsigned depth)
 
 unsigned flow_builtin_access(LLVMValueRef function, unsigned index)
 {
-    static const char *const readers[] = {"vload", "printf", "atomic_load",
-                                          "intel_sub_group_block_read", NULL};
+    static const char *const readers[] = {
+        "vload", "printf", PRIMITIVE_FAIL_ASSERTION, "atomic_load", "intel_sub_group_block_read",
+        NULL};
     static const char *const writers[] = {"vstore",
                                           "atomic_store",
                                           "atomic_init",

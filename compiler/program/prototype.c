@@ -4,47 +4,19 @@
 #include "compiler/abi/launch.h"
 #include "compiler/ir/heap.h"
 #include "compiler/ir/types.h"
+#include "compiler/program/member_pointers.h"
 #include "compiler/program/names.h"
+#include "compiler/program/notes.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
 #include <string.h>
 
-// An operand of the metadata that the front end attaches to a kernel, or NULL.
-static LLVMValueRef note(LLVMValueRef kernel, const char *name, unsigned index)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(kernel));
-    unsigned kind = LLVMGetMDKindIDInContext(context, name, strlen(name));
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-    LLVMValueRef node = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
-            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-    LLVMDisposeValueMetadataEntries(entries);
-    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
-}
-
-static uint32_t note_number(LLVMValueRef kernel, const char *name, unsigned index)
-{
-    LLVMValueRef value = note(kernel, name, index);
-    return value && LLVMIsAConstantInt(value) ? (uint32_t)LLVMConstIntGetZExtValue(value) : 0;
-}
-
-// Lives as long as the context.
-static const char *note_text(LLVMValueRef kernel, const char *name, unsigned index)
-{
-    LLVMValueRef value = note(kernel, name, index);
-    unsigned length = 0;
-    const char *text = value ? LLVMGetMDString(value, &length) : NULL;
-    return length ? text : "";
-}
-
 static void print_size_attribute(FILE *text, LLVMValueRef kernel, const char *name)
 {
-    if (note(kernel, name, 0))
-        fprintf(text, "%s%s(%u,%u,%u)", ftell(text) ? " " : "", name, note_number(kernel, name, 0),
-                note_number(kernel, name, 1), note_number(kernel, name, 2));
+    if (notes_get(kernel, name, 0))
+        fprintf(text, "%s%s(%u,%u,%u)", ftell(text) ? " " : "", name, notes_number(kernel, name, 0),
+                notes_number(kernel, name, 1), notes_number(kernel, name, 2));
 }
 
 static const char *scalar_name(LLVMTypeRef type, bool is_signed)
@@ -66,11 +38,11 @@ static const char *scalar_name(LLVMTypeRef type, bool is_signed)
 
 static void print_type_hint(FILE *text, LLVMValueRef kernel)
 {
-    LLVMValueRef hint = note(kernel, "vec_type_hint", 0);
+    LLVMValueRef hint = notes_get(kernel, "vec_type_hint", 0);
     if (!hint)
         return;
     LLVMTypeRef type = LLVMTypeOf(hint);
-    bool is_signed = note_number(kernel, "vec_type_hint", 1);
+    bool is_signed = notes_number(kernel, "vec_type_hint", 1);
     fprintf(text, "%svec_type_hint(%s%.0u)", ftell(text) ? " " : "",
             scalar_name(ir_element_type(type), is_signed),
             ir_is_vector(type) ? LLVMGetVectorSize(type) : 0);
@@ -92,8 +64,8 @@ static char *describe_attributes(LLVMValueRef kernel, uint32_t sub_group_size)
 
 static uint32_t qualifiers_of(LLVMValueRef kernel, unsigned index)
 {
-    const char *type = note_text(kernel, "kernel_arg_type_qual", index);
-    const char *access = note_text(kernel, "kernel_arg_access_qual", index);
+    const char *type = notes_text(kernel, "kernel_arg_type_qual", index);
+    const char *access = notes_text(kernel, "kernel_arg_access_qual", index);
     return (strstr(type, "const") ? WEFT_QUALIFIER_CONST : 0) |
            (strstr(type, "restrict") ? WEFT_QUALIFIER_RESTRICT : 0) |
            (strstr(type, "volatile") ? WEFT_QUALIFIER_VOLATILE : 0) |
@@ -159,16 +131,22 @@ static uint32_t describe_type(LLVMValueRef kernel, unsigned index,
 static bool describe_arguments(LLVMValueRef kernel, struct weft_kernel_info *info, FILE *log)
 {
     info->argument_count = LLVMCountParams(kernel);
+    info->given_count = info->argument_count - member_pointers_count(kernel);
     struct weft_argument_info *arguments = heap_allocate(info->argument_count, sizeof *arguments);
     info->arguments = arguments;
     for (unsigned i = 0; i < info->argument_count; i++) {
         struct weft_argument_info *argument = &arguments[i];
-        argument->name = note(kernel, "kernel_arg_name", i)
-                             ? note_text(kernel, "kernel_arg_name", i)
+        argument->name = notes_get(kernel, "kernel_arg_name", i)
+                             ? notes_text(kernel, "kernel_arg_name", i)
                              : names_symbol(LLVMGetParam(kernel, i));
-        argument->type_name = note_text(kernel, "kernel_arg_type", i);
-        argument->base_type_name = note_text(kernel, "kernel_arg_base_type", i);
+        argument->type_name = notes_text(kernel, "kernel_arg_type", i);
+        argument->base_type_name = notes_text(kernel, "kernel_arg_base_type", i);
         argument->qualifiers = qualifiers_of(kernel, i);
+        if (i >= info->given_count) {
+            struct member_pointer member = member_pointers_get(kernel, i - info->given_count);
+            argument->holder = member.holder;
+            argument->holder_offset = member.offset;
+        }
         uint64_t alignment = describe_type(kernel, i, argument);
         if (!alignment) {
             fprintf(log,
@@ -206,8 +184,9 @@ bool prototype_describe(LLVMValueRef kernel, struct weft_kernel_info *info, FILE
     static const char uniform[] = "uniform-work-group-size";
     info->name = names_symbol(kernel);
     for (unsigned i = 0; i < 3; i++)
-        info->required_local_size[i] = note_number(kernel, "reqd_work_group_size", i);
-    info->required_sub_group_size = note_number(kernel, "intel_reqd_sub_group_size", 0);
+        info->required_local_size[i] = notes_number(kernel, "reqd_work_group_size", i);
+    info->required_sub_group_size = notes_number(kernel, "intel_reqd_sub_group_size", 0);
+    info->required_sub_group_count = notes_number(kernel, "required_num_sub_groups", 0);
     info->attributes = describe_attributes(kernel, info->required_sub_group_size);
     LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
                                                                uniform, sizeof uniform - 1);

@@ -4,6 +4,7 @@
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/types.h"
 #include "compiler/program/flow.h"
+#include "compiler/program/member_pointers.h"
 #include "compiler/program/names.h"
 #include "compiler/program/points_to.h"
 #include "compiler/program/prototype.h"
@@ -138,6 +139,11 @@ static void describe_accesses(struct points_to *points_to, LLVMValueRef kernel,
             kind == WEFT_ARGUMENT_LOCAL)
             arguments[i].access =
                 access_through(points_to, info, LLVMGetParam(kernel, i), &arguments[i]);
+        if (i >= info->given_count &&
+            member_pointers_get(kernel, i - info->given_count).is_also_stored &&
+            info->uses_stored_pointers)
+            arguments[i].access |=
+                WEFT_ACCESS_READ | (points_to_is_stored_written(points_to) ? WEFT_ACCESS_WRITE : 0);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/ir/types.h"
 #include "compiler/program/flow.h"
 #include "compiler/program/names.h"
+#include "compiler/program/notes.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -39,7 +40,8 @@ static bool must_move(LLVMValueRef global)
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
     if (space == SPACE_LOCAL || LLVMIsDeclaration(global))
         return false;
-    if (!LLVMIsGlobalConstant(global) || names_global(LLVMGetInitializer(global), NULL))
+    if (!LLVMIsGlobalConstant(global) || names_global(LLVMGetInitializer(global), NULL) ||
+        notes_get(global, VARIABLES_HOST_NOTE, VARIABLES_HOST_NAME))
         return true;
     struct flow flow = flow_follow(global);
     return flow.escapes || flow.exposed;
@@ -67,6 +69,14 @@ static bool place(struct mover *mover, LLVMValueRef global, FILE *log)
     mover->variables->size = offset + size;
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_GLOBAL)
         mover->variables->global_bytes += size;
+    if (notes_get(global, VARIABLES_HOST_NOTE, VARIABLES_HOST_NAME)) {
+        struct wire_writer *shown = &mover->variables->shown;
+        wire_put_text(shown, notes_text(global, VARIABLES_HOST_NOTE, VARIABLES_HOST_NAME));
+        wire_put_number(shown, offset);
+        wire_put_number(shown, size);
+        wire_put_number(shown, notes_number(global, VARIABLES_HOST_NOTE, VARIABLES_HOST_ACCESS));
+        mover->variables->shown_count++;
+    }
     return true;
 }
 
@@ -330,4 +340,5 @@ void variables_free(struct variables *variables)
 {
     free(variables->image.data);
     free(variables->relocations.data);
+    free(variables->shown.data);
 }

@@ -116,12 +116,22 @@ static bool is_product(const struct spirv_step *step, LLVMValueRef value)
            LLVMGetInstructionParent(value) == LLVMGetInsertBlock(step->builder);
 }
 
+static bool is_marked_for_contraction(const struct spirv_step *step, uint32_t id)
+{
+    const uint32_t *mode = spirv_decoration(&step->reader->source, id, SpvDecorationFPFastMathMode);
+    return mode &&
+           *mode & (SpvFPFastMathModeAllowContractFastINTELMask | SpvFPFastMathModeFastMask);
+}
+
 // Contracts here, as the front end does, so that every width and tier rounds alike.
 static LLVMValueRef real_sum(const struct spirv_step *step)
 {
     struct pair pair = operands(step, true);
     bool is_left = is_product(step, pair.left);
-    if (!step->reader->may_contract || (!is_left && !is_product(step, pair.right)))
+    bool may_contract =
+        step->reader->may_contract || (is_marked_for_contraction(step, step->instruction->result) &&
+                                       is_marked_for_contraction(step, spirv_word(step, !is_left)));
+    if (!may_contract || (!is_left && !is_product(step, pair.right)))
         return real_binary(step);
     LLVMValueRef product = is_left ? pair.left : pair.right;
     LLVMValueRef addend = is_left ? pair.right : pair.left;

@@ -68,6 +68,7 @@ static LLVMValueRef atomic(const struct spirv_step *step)
 // Whether it succeeds or not, the variable ends with the value that was found.
 static LLVMValueRef compare_exchange(const struct spirv_step *step)
 {
+    spirv_require(step, LLVMTypeOf(spirv_operand(step, 5)) == step->type);
     LLVMValueRef expected = LLVMBuildAlloca(step->reader->entry, step->type, "");
     LLVMBuildStore(step->builder, spirv_operand(step, 5), expected);
     spirv_call(step, (struct spirv_call){"atomic_compare_exchange_strong_explicit",

@@ -1,4 +1,5 @@
 // Building and taking apart vectors, arrays and structs.
+#include "compiler/spirv/newer.h"
 #include "compiler/spirv/reader.h"
 
 // The most that one instruction may move one by one. No instruction can list more than this, but a
@@ -44,6 +45,7 @@ static void check_parts(const struct spirv_step *step, uint64_t count)
 static LLVMValueRef set_part(const struct spirv_step *step, LLVMValueRef whole, unsigned index,
                              LLVMValueRef part)
 {
+    part = spirv_as(step, part, part_type(step, LLVMTypeOf(whole), index));
     spirv_require(step, LLVMTypeOf(part) == part_type(step, LLVMTypeOf(whole), index));
     check_parts(step, part_count(LLVMTypeOf(whole)));
     if (ir_is_vector(LLVMTypeOf(whole)))
@@ -73,6 +75,7 @@ static LLVMValueRef assemble(const struct spirv_step *step, LLVMTypeRef type, LL
     unsigned count = part_count(type);
     bool is_constant = true;
     for (unsigned i = 0; i < count; i++) {
+        parts[i] = spirv_as_stored(step, parts[i]);
         spirv_require(step, LLVMTypeOf(parts[i]) == part_type(step, type, i));
         is_constant &= LLVMIsConstant(parts[i]);
     }
@@ -115,7 +118,7 @@ static LLVMValueRef extract(const struct spirv_step *step)
     LLVMValueRef value = spirv_operand(step, 0);
     for (unsigned i = 1; i < step->instruction->count; i++)
         value = get_part(step, value, spirv_word(step, i));
-    return value;
+    return spirv_as(step, value, step->type);
 }
 
 // The operands from `next` on lead to the part.
@@ -185,6 +188,12 @@ static LLVMValueRef copy(const struct spirv_step *step)
     return copy_as(step, spirv_operand(step, 0), step->type, &(uint64_t){0});
 }
 
+// Nothing is contracted across a freeze.
+static LLVMValueRef keep_apart(const struct spirv_step *step)
+{
+    return LLVMBuildFreeze(step->builder, spirv_operand(step, 0), "");
+}
+
 static LLVMValueRef choose(const struct spirv_step *step)
 {
     LLVMValueRef condition = spirv_operand(step, 0);
@@ -209,6 +218,7 @@ const struct spirv_rule spirv_composite_rules[] = {
     {SpvOpCopyObject, .translate = copy},
     {SpvOpCopyLogical, .translate = copy},
     {SpvOpExpectKHR, .translate = copy},
+    {(SpvOp)SPIRV_OP_ARITHMETIC_FENCE, .translate = keep_apart},
     {SpvOpSelect, .translate = choose},
     {0},
 };

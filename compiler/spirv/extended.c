@@ -1,5 +1,6 @@
 // The instructions of OpenCL.std, which are OpenCL C's built-ins by number.
 #include "compiler/abi/spirv.h"
+#include "compiler/builtins/signature.h"
 #include "compiler/spirv/reader.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -199,7 +200,10 @@ static LLVMValueRef print(const struct spirv_step *step)
     LLVMValueRef *arguments = SCRATCH_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = spirv_operand(step, FIRST_ARGUMENT + i);
-    LLVMTypeRef format = LLVMTypeOf(spirv_operand_of(step, FIRST_ARGUMENT, LLVMPointerTypeKind));
+    LLVMTypeRef format = LLVMPointerTypeInContext(step->reader->context, SPACE_CONSTANT);
+    spirv_require(step, step->type == LLVMInt32TypeInContext(step->reader->context));
+    arguments[0] = LLVMBuildPointerCast(
+        step->builder, spirv_operand_of(step, FIRST_ARGUMENT, LLVMPointerTypeKind), format, "");
     return spirv_call_symbol(step, "printf", LLVMFunctionType(step->type, &format, 1, true),
                              arguments, count);
 }
@@ -236,15 +240,13 @@ static LLVMValueRef call_standard(const struct spirv_step *step)
 
 static LLVMValueRef call_extended(const struct spirv_step *step)
 {
-    const char *set =
-        (const char *)spirv_entry(step->reader, spirv_word(step, 0))->definition->words;
-    if (!strcmp(set, WEFT_SPIRV_INSTRUCTION_SET))
-        return call_standard(step);
-    bool has_no_effect = !strncmp(set, "NonSemantic.", strlen("NonSemantic.")) ||
-                         !strcmp(set, "DebugInfo") || !strcmp(set, "OpenCL.DebugInfo.100");
-    if (!has_no_effect)
+    const struct spirv_instruction *import =
+        spirv_entry(step->reader, spirv_word(step, 0))->definition;
+    spirv_require(step, import->opcode == SpvOpExtInstImport);
+    const char *set = (const char *)import->words;
+    if (strcmp(set, WEFT_SPIRV_INSTRUCTION_SET) != 0)
         spirv_fail(step->reader, "this device does not have the instruction set %s", set);
-    return NULL;
+    return call_standard(step);
 }
 
 const struct spirv_rule spirv_extended_rules[] = {

@@ -1,5 +1,7 @@
 // Functions and calls. Requests to inline or not are left out: a call is slow across lanes, and
 // unoptimised modules forbid inlining everywhere.
+#include "compiler/builtins/primitives.h"
+#include "compiler/builtins/signature.h"
 #include "compiler/spirv/reader.h"
 
 #include <string.h>
@@ -69,9 +71,12 @@ LLVMValueRef spirv_make_function(struct spirv_reader *reader,
 
 void spirv_declare_function(struct spirv_reader *reader, const struct spirv_instruction *definition)
 {
-    LLVMValueRef function = spirv_make_function(reader, definition);
-    LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
-    spirv_link(reader, definition->result, function);
+    LLVMValueRef function = spirv_import_intrinsic(reader, definition);
+    if (!function) {
+        function = spirv_make_function(reader, definition);
+        LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
+        spirv_link(reader, definition->result, function);
+    }
     spirv_entry(reader, definition->result)->value = function;
 }
 
@@ -128,7 +133,7 @@ LLVMValueRef spirv_call_function(LLVMBuilderRef builder, LLVMValueRef function,
     unsigned count = LLVMCountParams(function);
     LLVMValueRef call =
         LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
-    LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
     for (unsigned i = 1; i <= count; i++) {
         LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(function, i, attribute_kind("byval"));
         LLVMAttributeRef aligned =
@@ -141,6 +146,44 @@ LLVMValueRef spirv_call_function(LLVMBuilderRef builder, LLVMValueRef function,
     return call;
 }
 
+// DPC++ links a version of its own, which only writes to a variable that the host may never read.
+static bool fails_assertion(struct spirv_reader *reader, uint32_t function)
+{
+    const char *name = spirv_linkage_name(reader, function) ?: spirv_entry(reader, function)->name;
+    return name && !strcmp(name, "__devicelib_assert_fail");
+}
+
+// Its operands are the text, the file, the line, the function, and the global and local ids.
+static LLVMValueRef fail_assertion(const struct spirv_step *step)
+{
+    static const unsigned kept[] = {1, 2, 3, 5, 6, 7};
+    enum { COUNT = sizeof kept / sizeof *kept };
+    LLVMContextRef context = step->reader->context;
+    LLVMTypeRef text = LLVMPointerTypeInContext(context, SPACE_GENERIC),
+                id = LLVMInt64TypeInContext(context);
+    LLVMTypeRef types[COUNT] = {text, text, LLVMInt32TypeInContext(context), id, id, id};
+    LLVMValueRef arguments[COUNT];
+    for (unsigned i = 0; i < COUNT; i++) {
+        arguments[i] = spirv_operand(step, kept[i]);
+        spirv_require(step, LLVMTypeOf(arguments[i]) == types[i]);
+    }
+    spirv_require(step, step->type == LLVMVoidTypeInContext(context));
+    return spirv_call_symbol(step, PRIMITIVE_FAIL_ASSERTION,
+                             LLVMFunctionType(step->type, types, COUNT, false), arguments, COUNT);
+}
+
+static LLVMValueRef with_stored_flag(const struct spirv_step *step, LLVMValueRef pair)
+{
+    LLVMValueRef both = LLVMGetPoison(step->type);
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef member =
+            spirv_as_stored(step, LLVMBuildExtractValue(step->builder, pair, i, ""));
+        spirv_require(step, LLVMTypeOf(member) == LLVMStructGetTypeAtIndex(step->type, i));
+        both = LLVMBuildInsertValue(step->builder, both, member, i, "");
+    }
+    return both;
+}
+
 static LLVMValueRef call(const struct spirv_step *step)
 {
     LLVMValueRef function = spirv_entry(step->reader, spirv_word(step, 0))->value;
@@ -150,7 +193,10 @@ static LLVMValueRef call(const struct spirv_step *step)
     LLVMValueRef *arguments = SCRATCH_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = spirv_operand(step, i + 1);
-    return spirv_call_function(step->builder, function, arguments);
+    if (fails_assertion(step->reader, spirv_word(step, 0)))
+        return fail_assertion(step);
+    LLVMValueRef result = spirv_call_function(step->builder, function, arguments);
+    return LLVMTypeOf(result) == step->type ? result : with_stored_flag(step, result);
 }
 
 const struct spirv_rule spirv_function_rules[] = {

@@ -1,6 +1,8 @@
 // What the work-items of a group or a sub-group do together.
 #include "compiler/spirv/reader.h"
 
+#include <string.h>
+
 const char *spirv_group_prefix(const struct spirv_step *step)
 {
     uint64_t scope = spirv_number(step->reader, spirv_word(step, 0));
@@ -28,6 +30,26 @@ static LLVMValueRef call_with_ints(const struct spirv_step *step, struct spirv_c
     return call.result == step->type ? value : LLVMBuildIsNotNull(step->builder, value, "");
 }
 
+// A work-group's functions take no integer of under 32 bits.
+static LLVMValueRef call_widened(const struct spirv_step *step, struct spirv_call call)
+{
+    unsigned bits = ir_element_bits(step->type);
+    if (!ir_is_integer(step->type) || bits == 1 || bits >= 32 ||
+        strncmp(call.name, "work_", strlen("work_")) != 0)
+        return call_with_ints(step, call);
+    bool is_signed = call.kinds[0] == 's';
+    call.result = ir_integers_like(step->type, 32);
+    spirv_require(step, LLVMTypeOf(call.arguments[0]) == step->type);
+    call.arguments[0] =
+        LLVMBuildIntCast2(step->builder, call.arguments[0], call.result, is_signed, "");
+    LLVMValueRef wide = spirv_call(step, call);
+    if (!is_signed)
+        return LLVMBuildTrunc(step->builder, wide, step->type, "");
+    // The first result of an exclusive minimum or maximum is the end of the wider range.
+    const char *name = scratch_format("convert_%s_sat", spirv_type_name(step->type, true));
+    return spirv_call(step, (struct spirv_call){name, "s", {wide}, .result = step->type});
+}
+
 // For a built-in that takes and gives scalars alone.
 static LLVMValueRef call_for_each(const struct spirv_step *step, struct spirv_call call)
 {
@@ -37,7 +59,7 @@ static LLVMValueRef call_for_each(const struct spirv_step *step, struct spirv_ca
     LLVMValueRef components[SPIRV_MAX_COMPONENTS];
     for (unsigned i = 0; i < ir_element_count(step->type); i++) {
         call.arguments[0] = spirv_component(step, whole, i);
-        components[i] = call_with_ints(&scalar, call);
+        components[i] = call_widened(&scalar, call);
     }
     return spirv_join(step, components, ir_element_count(step->type));
 }
@@ -109,11 +131,17 @@ static uint32_t operation(const struct spirv_step *step, SpvGroupOperation last)
     return spirv_word(step, 1);
 }
 
-// The rule's detail says whether some of the work-items may be absent.
+// Only sub-groups have forms for when some work-items are absent, and only those have all
+// operations.
+enum presence { ALL_PRESENT, SOME_PRESENT, ANY_FORM };
+
+// The rule's detail is an enum presence.
 static LLVMValueRef combine(const struct spirv_step *step)
 {
     static const char *const names[] = {"reduce", "scan_inclusive", "scan_exclusive", "reduce"};
-    bool is_partial = step->rule->detail;
+    bool is_partial = step->rule->detail == SOME_PRESENT ||
+                      (step->rule->detail == ANY_FORM &&
+                       spirv_number(step->reader, spirv_word(step, 0)) == SpvScopeSubgroup);
     uint32_t which = operation(step, is_partial ? SpvGroupOperationClusteredReduce
                                                 : SpvGroupOperationExclusiveScan);
     bool is_clustered = which == SpvGroupOperationClusteredReduce;
@@ -144,16 +172,31 @@ static LLVMValueRef intel(const struct spirv_step *step)
     return spirv_call(step, call);
 }
 
+static LLVMValueRef sub_group_number(const struct spirv_step *step, const char *name)
+{
+    LLVMContextRef context = step->reader->context;
+    LLVMValueRef number =
+        spirv_call(step, (struct spirv_call){name, "", .result = LLVMInt32TypeInContext(context)});
+    return LLVMBuildZExt(step->builder, number, LLVMInt64TypeInContext(context), "");
+}
+
+// A work-item's components lie a sub-group apart. They may be of any size, and in any memory.
 static LLVMValueRef intel_block(const struct spirv_step *step)
 {
     LLVMValueRef data = step->type ? NULL : spirv_operand(step, 1);
-    unsigned width = ir_element_count(data ? LLVMTypeOf(data) : step->type);
-    const char *name = scratch_format("%s%.0u", step->rule->name, width > 1 ? width : 0);
-    return spirv_call(step, (struct spirv_call){name,
-                                                step->rule->kinds,
-                                                {spirv_operand(step, 0), data},
-                                                spirv_pointee(step->reader, spirv_word(step, 0)),
-                                                step->type});
+    LLVMTypeRef type = data ? LLVMTypeOf(data) : step->type, element = ir_element_type(type);
+    spirv_require(step, ir_element_bits(type) >= 8);
+    LLVMValueRef address = spirv_operand_of(step, 0, LLVMPointerTypeKind);
+    LLVMValueRef distance = sub_group_number(step, "get_sub_group_local_id");
+    LLVMValueRef size = sub_group_number(step, "get_max_sub_group_size");
+    LLVMValueRef components[SPIRV_MAX_COMPONENTS];
+    for (unsigned i = 0; i < ir_element_count(type); i++, distance = size) {
+        address = LLVMBuildGEP2(step->builder, element, address, &distance, 1, "");
+        components[i] = data
+                            ? LLVMBuildStore(step->builder, spirv_component(step, data, i), address)
+                            : LLVMBuildLoad2(step->builder, element, address, "");
+    }
+    return data ? NULL : spirv_join(step, components, ir_element_count(type));
 }
 
 static LLVMValueRef copy_async(const struct spirv_step *step)
@@ -183,30 +226,38 @@ const struct spirv_rule spirv_group_rules[] = {
     {SpvOpGroupAll, query, .name = "all", "s"},
     {SpvOpGroupAny, query, .name = "any", "s"},
     {SpvOpGroupBroadcast, broadcast, .name = "broadcast", "su"},
-    {SpvOpGroupIAdd, combine, false, "add", "u"},
-    {SpvOpGroupFAdd, combine, false, "add", "s"},
-    {SpvOpGroupFMin, combine, false, "min", "s"},
-    {SpvOpGroupUMin, combine, false, "min", "u"},
-    {SpvOpGroupSMin, combine, false, "min", "s"},
-    {SpvOpGroupFMax, combine, false, "max", "s"},
-    {SpvOpGroupUMax, combine, false, "max", "u"},
-    {SpvOpGroupSMax, combine, false, "max", "s"},
-    {SpvOpGroupNonUniformIAdd, combine, true, "add", "u"},
-    {SpvOpGroupNonUniformFAdd, combine, true, "add", "s"},
-    {SpvOpGroupNonUniformFMin, combine, true, "min", "s"},
-    {SpvOpGroupNonUniformUMin, combine, true, "min", "u"},
-    {SpvOpGroupNonUniformSMin, combine, true, "min", "s"},
-    {SpvOpGroupNonUniformFMax, combine, true, "max", "s"},
-    {SpvOpGroupNonUniformUMax, combine, true, "max", "u"},
-    {SpvOpGroupNonUniformSMax, combine, true, "max", "s"},
-    {SpvOpGroupNonUniformIMul, combine, true, "mul", "u"},
-    {SpvOpGroupNonUniformFMul, combine, true, "mul", "s"},
-    {SpvOpGroupNonUniformBitwiseAnd, combine, true, "and", "u"},
-    {SpvOpGroupNonUniformBitwiseOr, combine, true, "or", "u"},
-    {SpvOpGroupNonUniformBitwiseXor, combine, true, "xor", "u"},
-    {SpvOpGroupNonUniformLogicalAnd, combine, true, "logical_and", "s"},
-    {SpvOpGroupNonUniformLogicalOr, combine, true, "logical_or", "s"},
-    {SpvOpGroupNonUniformLogicalXor, combine, true, "logical_xor", "s"},
+    {SpvOpGroupIAdd, combine, ALL_PRESENT, "add", "u"},
+    {SpvOpGroupFAdd, combine, ALL_PRESENT, "add", "s"},
+    {SpvOpGroupFMin, combine, ALL_PRESENT, "min", "s"},
+    {SpvOpGroupUMin, combine, ALL_PRESENT, "min", "u"},
+    {SpvOpGroupSMin, combine, ALL_PRESENT, "min", "s"},
+    {SpvOpGroupFMax, combine, ALL_PRESENT, "max", "s"},
+    {SpvOpGroupUMax, combine, ALL_PRESENT, "max", "u"},
+    {SpvOpGroupSMax, combine, ALL_PRESENT, "max", "s"},
+    {SpvOpGroupIMulKHR, combine, ANY_FORM, "mul", "u"},
+    {SpvOpGroupFMulKHR, combine, ANY_FORM, "mul", "s"},
+    {SpvOpGroupBitwiseAndKHR, combine, ANY_FORM, "and", "u"},
+    {SpvOpGroupBitwiseOrKHR, combine, ANY_FORM, "or", "u"},
+    {SpvOpGroupBitwiseXorKHR, combine, ANY_FORM, "xor", "u"},
+    {SpvOpGroupLogicalAndKHR, combine, ANY_FORM, "logical_and", "s"},
+    {SpvOpGroupLogicalOrKHR, combine, ANY_FORM, "logical_or", "s"},
+    {SpvOpGroupLogicalXorKHR, combine, ANY_FORM, "logical_xor", "s"},
+    {SpvOpGroupNonUniformIAdd, combine, SOME_PRESENT, "add", "u"},
+    {SpvOpGroupNonUniformFAdd, combine, SOME_PRESENT, "add", "s"},
+    {SpvOpGroupNonUniformFMin, combine, SOME_PRESENT, "min", "s"},
+    {SpvOpGroupNonUniformUMin, combine, SOME_PRESENT, "min", "u"},
+    {SpvOpGroupNonUniformSMin, combine, SOME_PRESENT, "min", "s"},
+    {SpvOpGroupNonUniformFMax, combine, SOME_PRESENT, "max", "s"},
+    {SpvOpGroupNonUniformUMax, combine, SOME_PRESENT, "max", "u"},
+    {SpvOpGroupNonUniformSMax, combine, SOME_PRESENT, "max", "s"},
+    {SpvOpGroupNonUniformIMul, combine, SOME_PRESENT, "mul", "u"},
+    {SpvOpGroupNonUniformFMul, combine, SOME_PRESENT, "mul", "s"},
+    {SpvOpGroupNonUniformBitwiseAnd, combine, SOME_PRESENT, "and", "u"},
+    {SpvOpGroupNonUniformBitwiseOr, combine, SOME_PRESENT, "or", "u"},
+    {SpvOpGroupNonUniformBitwiseXor, combine, SOME_PRESENT, "xor", "u"},
+    {SpvOpGroupNonUniformLogicalAnd, combine, SOME_PRESENT, "logical_and", "s"},
+    {SpvOpGroupNonUniformLogicalOr, combine, SOME_PRESENT, "logical_or", "s"},
+    {SpvOpGroupNonUniformLogicalXor, combine, SOME_PRESENT, "logical_xor", "s"},
     {SpvOpGroupNonUniformElect, query, .name = "elect", ""},
     {SpvOpGroupNonUniformAll, query, .name = "non_uniform_all", "s"},
     {SpvOpGroupNonUniformAny, query, .name = "non_uniform_any", "s"},
@@ -228,7 +279,7 @@ const struct spirv_rule spirv_group_rules[] = {
     {SpvOpSubgroupShuffleDownINTEL, intel, .name = "intel_sub_group_shuffle_down", "uuu"},
     {SpvOpSubgroupShuffleUpINTEL, intel, .name = "intel_sub_group_shuffle_up", "uuu"},
     {SpvOpSubgroupShuffleXorINTEL, intel, .name = "intel_sub_group_shuffle_xor", "uu"},
-    {SpvOpSubgroupBlockReadINTEL, intel_block, .name = "intel_sub_group_block_read", "c"},
-    {SpvOpSubgroupBlockWriteINTEL, intel_block, .name = "intel_sub_group_block_write", "uu"},
+    {SpvOpSubgroupBlockReadINTEL, .translate = intel_block},
+    {SpvOpSubgroupBlockWriteINTEL, .translate = intel_block},
     {0},
 };

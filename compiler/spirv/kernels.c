@@ -1,5 +1,6 @@
 // An entry point becomes a kernel that calls its function, with the front end's metadata.
 #include "compiler/builtins/signature.h"
+#include "compiler/spirv/newer.h"
 #include "compiler/spirv/reader.h"
 
 #include <string.h>
@@ -92,10 +93,11 @@ static void check_arguments(struct spirv_reader *reader, const struct spirv_inst
 }
 
 static void attach_numbers(struct spirv_reader *reader, LLVMValueRef kernel, const char *name,
-                           const struct spirv_instruction *mode)
+                           const struct spirv_instruction *mode, unsigned count)
 {
     LLVMMetadataRef items[3];
-    unsigned count = mode->count - 2;
+    if (mode->count != 2 + count)
+        spirv_fail(reader, "the execution mode needs %u operands", count);
     for (unsigned i = 0; i < count; i++) {
         uint32_t word = mode->words[2 + i];
         uint64_t number = mode->opcode == SpvOpExecutionModeId ? spirv_number(reader, word) : word;
@@ -128,19 +130,27 @@ static void apply_mode(struct spirv_reader *reader, LLVMValueRef kernel,
     switch (mode->words[1]) {
     case SpvExecutionModeLocalSize:
     case SpvExecutionModeLocalSizeId:
-        attach_numbers(reader, kernel, "reqd_work_group_size", mode);
+        attach_numbers(reader, kernel, "reqd_work_group_size", mode, 3);
         break;
     case SpvExecutionModeLocalSizeHint:
     case SpvExecutionModeLocalSizeHintId:
-        attach_numbers(reader, kernel, "work_group_size_hint", mode);
+        attach_numbers(reader, kernel, "work_group_size_hint", mode, 3);
         break;
     case SpvExecutionModeSubgroupSize:
-        attach_numbers(reader, kernel, "intel_reqd_sub_group_size", mode);
+        attach_numbers(reader, kernel, "intel_reqd_sub_group_size", mode, 1);
+        break;
+    case SpvExecutionModeSubgroupsPerWorkgroup:
+    case SpvExecutionModeSubgroupsPerWorkgroupId:
+        attach_numbers(reader, kernel, "required_num_sub_groups", mode, 1);
         break;
     case SpvExecutionModeVecTypeHint:
-        attach_type_hint(reader, kernel, mode->words[2]);
+        attach_type_hint(reader, kernel, mode->words[mode->count - 1]);
         break;
     case SpvExecutionModeContractionOff:
+    case SPIRV_MODE_FAST_MATH_DEFAULT:
+    case SPIRV_MODE_MAXIMUM_REGISTERS:
+    case SPIRV_MODE_MAXIMUM_REGISTERS_ID:
+    case SPIRV_MODE_NAMED_MAXIMUM_REGISTERS:
         break;
     default:
         spirv_fail(reader, "this device does not have the execution mode %u", mode->words[1]);

@@ -69,6 +69,8 @@ static LLVMValueRef make_shared(const struct spirv_step *step, LLVMTypeRef type,
                                  : initial            ? initial
                                                       : LLVMConstNull(type));
     spirv_link(step->reader, step->instruction->result, variable);
+    if (space != SPACE_LOCAL)
+        spirv_show_to_host(step->reader, step->instruction->result, variable);
     return variable;
 }
 
@@ -78,7 +80,8 @@ static LLVMValueRef make_variable(const struct spirv_step *step)
     LLVMTypeRef type = spirv_pointee(step->reader, id);
     if (spirv_is_item_query(step->reader, step->instruction))
         return make_private(step, type, spirv_item_query(step, id, NULL));
-    LLVMValueRef initial = step->instruction->count > 1 ? spirv_operand(step, 1) : NULL;
+    LLVMValueRef initial =
+        step->instruction->count > 1 ? spirv_as_stored(step, spirv_operand(step, 1)) : NULL;
     spirv_require(step, !initial || LLVMTypeOf(initial) == type);
     return spirv_word(step, 0) == SpvStorageClassFunction ? make_private(step, type, initial)
                                                           : make_shared(step, type, initial);
@@ -94,7 +97,7 @@ static struct access read_access(const struct spirv_step *step, unsigned pointer
         .alignment = is_aligned ? checked_alignment(step->reader, spirv_word(step, index + 1)) : 0,
         .is_volatile = mask & SpvMemoryAccessVolatileMask ||
                        spirv_decoration(&step->reader->source, id, SpvDecorationVolatile),
-        .end = index + 1 + is_aligned,
+        .end = index + 1 + is_aligned + (unsigned)__builtin_popcount(mask & SPIRV_ALIAS_MASKS),
     };
 }
 
@@ -112,15 +115,15 @@ static LLVMValueRef load(const struct spirv_step *step)
         return spirv_item_query(step, step->instruction->result, NULL);
     LLVMValueRef pointer = spirv_operand_of(step, 0, LLVMPointerTypeKind);
     spirv_require(step, LLVMTypeIsSized(step->type));
-    return with_access(LLVMBuildLoad2(step->builder, step->type, pointer, ""),
-                       read_access(step, 0, 1));
+    LLVMValueRef stored = LLVMBuildLoad2(step->builder, spirv_stored_type(step->type), pointer, "");
+    return spirv_as(step, with_access(stored, read_access(step, 0, 1)), step->type);
 }
 
 static LLVMValueRef store(const struct spirv_step *step)
 {
     LLVMValueRef pointer = spirv_operand_of(step, 0, LLVMPointerTypeKind);
-    return with_access(LLVMBuildStore(step->builder, spirv_operand(step, 1), pointer),
-                       read_access(step, 0, 2));
+    LLVMValueRef value = spirv_as_stored(step, spirv_operand(step, 1));
+    return with_access(LLVMBuildStore(step->builder, value, pointer), read_access(step, 0, 2));
 }
 
 static LLVMValueRef copy(const struct spirv_step *step)

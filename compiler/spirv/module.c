@@ -3,16 +3,12 @@
 #include "compiler/abi/protocol.h"
 #include "compiler/ir/scratch.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/spirv/tools.h"
+
+#include "compiler/spirv/instructions.h"
+#include "compiler/spirv/newer.h"
 #include "compiler/spirv/validate.h"
 
 #include <string.h>
-
-struct indexer {
-    struct spirv_module *module;
-    const uint32_t *next;
-    const char *problem;
-};
 
 static void decorate(struct spirv_module *module, uint32_t id, const uint32_t *words,
                      uint32_t group)
@@ -22,86 +18,85 @@ static void decorate(struct spirv_module *module, uint32_t id, const uint32_t *w
     module->entries[id].decorations = decoration;
 }
 
-static void note(struct indexer *indexer, const struct spirv_instruction *instruction)
+static bool is_function(const struct spirv_module *module, uint32_t id)
 {
-    struct spirv_module *module = indexer->module;
+    const struct spirv_instruction *definition = spirv_definition(module, id);
+    return definition && definition->opcode == SpvOpFunction;
+}
+
+static const char *check_entry_point(const struct spirv_module *module,
+                                     const struct spirv_instruction *entry)
+{
+    if (!spirv_string(entry, 2) || !is_function(module, entry->words[1]))
+        return "an entry point has no function, or no name";
+    if (entry->words[0] != SpvExecutionModelKernel)
+        return "it has an entry point that is not a kernel";
+    uint32_t result = spirv_definition(module, entry->words[1])->type;
+    return spirv_definition(module, result)->opcode == SpvOpTypeVoid ? NULL
+                                                                     : "a kernel returns a value";
+}
+
+static const char *note_decoration(struct spirv_module *module,
+                                   const struct spirv_instruction *each)
+{
+    const uint32_t *words = each->words;
+    if (!spirv_definition(module, words[0]))
+        return "a decoration has no target";
+    bool is_for_host =
+        words[1] == SPIRV_DECORATION_HOST_ACCESS || words[1] == SPIRV_DECORATION_EARLY_HOST_ACCESS;
+    if (is_for_host && !spirv_string(each, 3))
+        return "a variable for the host has no name";
+    decorate(module, words[0], words + 1, 0);
+    return NULL;
+}
+
+// Also checks what the validator was not shown. Returns NULL, or what is wrong.
+static const char *note(struct spirv_module *module, const struct spirv_instruction *instruction)
+{
     const uint32_t *words = instruction->words;
     switch (instruction->opcode) {
     case SpvOpName:
-        module->entries[words[0]].name = (const char *)(words + 1);
-        break;
+        if (spirv_definition(module, words[0]))
+            module->entries[words[0]].name = spirv_string(instruction, 1);
+        return NULL;
     case SpvOpDecorate:
     case SpvOpDecorateId:
-        decorate(module, words[0], words + 1, 0);
-        break;
+        return note_decoration(module, instruction);
     case SpvOpGroupDecorate:
         for (unsigned i = 1; i < instruction->count; i++)
             decorate(module, words[i], NULL, words[0]);
-        break;
+        return NULL;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
+        if (instruction->count < 2 || !is_function(module, words[0]))
+            return "an execution mode has no function";
         list_add(&module->entries[words[0]].modes, (void *)instruction);
-        break;
+        return NULL;
     case SpvOpMemoryModel:
-        if (words[1] != SpvMemoryModelOpenCL)
-            indexer->problem = "its memory model is not OpenCL";
-        else if (words[0] != SpvAddressingModelPhysical64)
-            indexer->problem = "its addressing model is not Physical64";
-        break;
+        return words[1] != SpvMemoryModelOpenCL           ? "its memory model is not OpenCL"
+               : words[0] != SpvAddressingModelPhysical64 ? "its addressing model is not Physical64"
+                                                          : NULL;
     case SpvOpEntryPoint:
-        if (words[0] != SpvExecutionModelKernel)
-            indexer->problem = "it has an entry point that is not a kernel";
-        break;
+        return check_entry_point(module, instruction);
     default:
-        break;
+        return NULL;
     }
 }
 
-static bool names_only_ids_in_bound(const spv_parsed_instruction_t *parsed, uint32_t bound)
+static bool index_module(struct spirv_module *module, FILE *log)
 {
-    for (unsigned i = 0; i < parsed->num_operands; i++) {
-        spv_operand_type_t type = parsed->operands[i].type;
-        if (type >= SPV_OPERAND_TYPE_ID && type <= SPV_OPERAND_TYPE_SCOPE_ID &&
-            parsed->words[parsed->operands[i].offset] >= bound)
-            return false;
+    const char *problem = NULL;
+    bool has_function = false;
+    for (size_t i = 0; i < module->count && !problem; i++) {
+        const struct spirv_instruction *instruction = &module->instructions[i];
+        has_function |= instruction->opcode == SpvOpFunction;
+        problem = has_function && instruction->opcode == SpvOpEntryPoint
+                      ? "an entry point comes after a function"
+                      : note(module, instruction);
     }
-    return true;
-}
-
-static spv_result_t add_instruction(void *argument, const spv_parsed_instruction_t *parsed)
-{
-    struct indexer *indexer = argument;
-    struct spirv_module *module = indexer->module;
-    if (!names_only_ids_in_bound(parsed, module->bound))
-        return SPV_ERROR_INVALID_ID;
-    unsigned skipped = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
-    struct spirv_instruction *instruction = &module->instructions[module->count++];
-    *instruction = (struct spirv_instruction){parsed->opcode, parsed->type_id, parsed->result_id,
-                                              parsed->num_words - skipped, indexer->next + skipped};
-    indexer->next += parsed->num_words;
-    if (parsed->result_id)
-        module->entries[parsed->result_id].definition = instruction;
-    note(indexer, instruction);
-    return SPV_SUCCESS;
-}
-
-static bool index_module(struct spirv_module *module, size_t word_count, FILE *log)
-{
-    size_t count = 0;
-    for (size_t at = SPIRV_HEADER_WORDS; at < word_count; count++)
-        at += module->words[at] >> SpvWordCountShift;
-    // A last OpNop ends any look ahead.
-    module->instructions = SCRATCH_NEW(struct spirv_instruction, count + 1);
-    module->bound = module->words[3];
-    module->entries = SCRATCH_NEW(struct spirv_entry, module->bound);
-    struct indexer indexer = {module, module->words + SPIRV_HEADER_WORDS, NULL};
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_4);
-    if (spvBinaryParse(context, &indexer, module->words, word_count, NULL, add_instruction, NULL))
-        indexer.problem = "it has a malformed instruction";
-    spvContextDestroy(context);
-    if (indexer.problem)
-        fprintf(log, "error: the SPIR-V module is not for this device: %s\n", indexer.problem);
-    return !indexer.problem;
+    if (problem)
+        fprintf(log, "error: the SPIR-V module is not for this device: %s\n", problem);
+    return !problem;
 }
 
 bool spirv_module_load(struct spirv_module *module, struct bytes bytes, FILE *log)
@@ -120,7 +115,8 @@ bool spirv_module_load(struct spirv_module *module, struct bytes bytes, FILE *lo
     uint32_t *aligned = SCRATCH_NEW(uint32_t, count + 1);
     memcpy(aligned, bytes.data, count * sizeof(uint32_t));
     *module = (struct spirv_module){.words = aligned};
-    return spirv_validate(aligned, count, log) && index_module(module, count, log);
+    return spirv_check_header(aligned, count, log) && spirv_cut_instructions(module, count, log) &&
+           spirv_validate(module, log) && index_module(module, log);
 }
 
 // With a `first` operand, only a decoration that starts with it counts.

@@ -8,6 +8,12 @@
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 
+#define SPIRV_HEADER_WORDS 5
+
+// Memory operands that each add an id.
+#define SPIRV_ALIAS_MASKS                                                                          \
+    (SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask)
+
 struct spirv_instruction {
     SpvOp opcode;
     uint32_t type;         // an id, or 0

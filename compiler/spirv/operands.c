@@ -53,7 +53,7 @@ LLVMTypeRef spirv_pointee(struct spirv_reader *reader, uint32_t pointer)
     LLVMTypeRef pointee = spirv_type(reader, definition->words[1]);
     if (!LLVMTypeIsSized(pointee))
         spirv_fail(reader, "what %%%u points to has no size", pointer);
-    return pointee;
+    return spirv_stored_type(pointee);
 }
 
 uint32_t spirv_word(const struct spirv_step *step, unsigned index)

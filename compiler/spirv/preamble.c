@@ -1,38 +1,31 @@
 // What a module declares that it needs, and the instructions that leave no code.
 #include "compiler/abi/spirv.h"
+#include "compiler/spirv/newer.h"
 #include "compiler/spirv/reader.h"
-#include "compiler/spirv/tools.h"
+#include "compiler/spirv/validate.h"
 
 #define CAPABILITY_ROW(name, needs) {SpvCapability##name, needs},
+#define NUMBERED_ROW(number, needs) {number, needs},
 #define EXTENSION_ROW(name, needs) {#name, needs},
-
-// The name of a capability, which SPIRV-Tools gives out only as part of a listing.
-static const char *capability_name(uint32_t capability)
-{
-    const uint32_t words[] = {
-        SpvMagicNumber, 0x10000, 0, 1, 0, 2 << SpvWordCountShift | SpvOpCapability, capability};
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_4);
-    spv_text text = NULL;
-    spvBinaryToText(context, words, sizeof words / sizeof *words,
-                    SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
-    const char *name = text ? text->str + strlen("OpCapability ") : "";
-    name = scratch_format("%.*s", (int)strcspn(name, "\n"), name);
-    spvTextDestroy(text);
-    spvContextDestroy(context);
-    return name;
-}
 
 static LLVMValueRef check_capability(const struct spirv_step *step)
 {
     static const struct {
-        SpvCapability capability;
+        uint32_t capability;
         const char *needs;
-    } rows[] = {WEFT_SPIRV_CAPABILITIES(CAPABILITY_ROW)};
+    } rows[] = {WEFT_SPIRV_CAPABILITIES(CAPABILITY_ROW)
+                    WEFT_SPIRV_NEWER_CAPABILITIES(NUMBERED_ROW)};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         if (rows[i].capability == spirv_word(step, 0) && weft_spirv_is_offered(rows[i].needs))
             return NULL;
-    spirv_fail(step->reader, "this device does not have the capability %s",
-               capability_name(spirv_word(step, 0)));
+    const char *name = spirv_capability_name(spirv_word(step, 0));
+    if (name)
+        spirv_fail(step->reader, "this device does not have the capability %s", name);
+    // Whatever it allows, and that is more than a hint, fails where it is used.
+
+    fprintf(step->reader->log, "warning: this device does not know the capability %u\n",
+            spirv_word(step, 0));
+    return NULL;
 }
 
 static LLVMValueRef check_extension(const struct spirv_step *step)
@@ -45,7 +38,8 @@ static LLVMValueRef check_extension(const struct spirv_step *step)
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         if (!strcmp(rows[i].name, name) && weft_spirv_is_offered(rows[i].needs))
             return NULL;
-    spirv_fail(step->reader, "this device does not have the extension %s", name);
+    fprintf(step->reader->log, "warning: this device does not have the extension %s\n", name);
+    return NULL;
 }
 
 // Kernels share functions, so one that forbids contraction does so for all, as does a library.
@@ -58,8 +52,28 @@ static LLVMValueRef note_entry_point(const struct spirv_step *step)
 
 static LLVMValueRef note_mode(const struct spirv_step *step)
 {
-    if (spirv_word(step, 1) == SpvExecutionModeContractionOff)
+    if (spirv_word(step, 1) == SpvExecutionModeContractionOff ||
+        spirv_word(step, 1) == SPIRV_MODE_FAST_MATH_DEFAULT)
         step->reader->may_contract = false;
+    return NULL;
+}
+
+// A vendor's decoration may change what code means, so only those that are known pass.
+static LLVMValueRef check_decoration(const struct spirv_step *step)
+{
+    static const uint32_t known[] = {
+        SpvDecorationUserSemantic,           SpvDecorationAliasScopeINTEL,
+        SpvDecorationNoAliasINTEL,           SpvDecorationBufferLocationINTEL,
+        SPIRV_DECORATION_EARLY_HOST_ACCESS,  SPIRV_DECORATION_EARLY_INIT_MODE,
+        SPIRV_DECORATION_IMPLEMENT_IN_CSR,   SPIRV_DECORATION_HOST_ACCESS,
+        SPIRV_DECORATION_INIT_MODE,          SPIRV_DECORATION_CACHE_CONTROL_LOAD,
+        SPIRV_DECORATION_CACHE_CONTROL_STORE};
+    uint32_t kind = spirv_word(step, 1);
+    bool is_known = kind < SPIRV_DECORATION_FIRST_VENDOR;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        is_known |= known[i] == kind;
+    if (!is_known)
+        spirv_fail(step->reader, "this device does not have the decoration %u", kind);
     return NULL;
 }
 
@@ -74,11 +88,11 @@ const struct spirv_rule spirv_preamble_rules[] = {
     {SpvOpExtension, .translate = check_extension},
     {SpvOpEntryPoint, .translate = note_entry_point},
     {SpvOpExecutionMode, .translate = note_mode},
+    {SpvOpExecutionModeId, .translate = note_mode},
+    {SpvOpDecorate, .translate = check_decoration},
+    {SpvOpDecorateId, .translate = check_decoration},
     // These are looked up by what they describe.
-    {SpvOpDecorate, .translate = skip},
-    {SpvOpDecorateId, .translate = skip},
     {SpvOpDecorationGroup, .translate = skip},
-    {SpvOpExecutionModeId, .translate = skip},
     {SpvOpExtInstImport, .translate = skip},
     {SpvOpGroupDecorate, .translate = skip},
     {SpvOpMemoryModel, .translate = skip},
@@ -90,13 +104,11 @@ const struct spirv_rule spirv_preamble_rules[] = {
     {SpvOpAssumeTrueKHR, .translate = skip},
     {SpvOpDecorateString, .translate = skip},
     {SpvOpGroupMemberDecorate, .translate = skip},
-    {SpvOpLoopMerge, .translate = skip},
     {SpvOpMemberDecorate, .translate = skip},
     {SpvOpMemberDecorateString, .translate = skip},
     {SpvOpMemberName, .translate = skip},
     {SpvOpModuleProcessed, .translate = skip},
     {SpvOpNop, .translate = skip},
-    {SpvOpSelectionMerge, .translate = skip},
     {SpvOpSource, .translate = skip},
     {SpvOpSourceContinued, .translate = skip},
     {SpvOpSourceExtension, .translate = skip},

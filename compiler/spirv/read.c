@@ -1,5 +1,6 @@
 // Reads a module in three passes: kernels and what lies outside functions, the functions'
 // prototypes, and their bodies.
+#include "compiler/spirv/newer.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/spirv/tools.h"
@@ -12,8 +13,6 @@
 #define TRIPLE "spir64-unknown-unknown"
 #define LAYOUT                                                                                     \
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
-
-#define OPCODE_END (SpvOpAtomicFAddEXT + 1)
 
 static const struct spirv_rule *const families[] = {
     spirv_arithmetic_rules, spirv_atomic_rules,     spirv_composite_rules, spirv_constant_rules,
@@ -56,7 +55,8 @@ LLVMValueRef spirv_translate(struct spirv_reader *reader, LLVMBuilderRef builder
     struct spirv_step step = {
         .reader = reader,
         .builder = builder,
-        .rule = instruction->opcode < OPCODE_END ? reader->rules[instruction->opcode] : NULL,
+        .rule = (unsigned)instruction->opcode < SPIRV_OP_END ? reader->rules[instruction->opcode]
+                                                             : NULL,
         .instruction = instruction,
         .type = instruction->type ? spirv_type(reader, instruction->type) : NULL,
     };
@@ -168,7 +168,7 @@ static void apply_options(struct spirv_reader *reader, const struct options *opt
 
 static LLVMModuleRef convert(struct spirv_reader *reader)
 {
-    reader->rules = SCRATCH_NEW(const struct spirv_rule *, OPCODE_END);
+    reader->rules = SCRATCH_NEW(const struct spirv_rule *, SPIRV_OP_END);
     for (size_t i = 0; i < sizeof families / sizeof families[0]; i++)
         for (const struct spirv_rule *rule = families[i]; rule->translate; rule++)
             reader->rules[rule->opcode] = rule;

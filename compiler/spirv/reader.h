@@ -74,8 +74,8 @@ void spirv_require(const struct spirv_step *step, bool holds);
 struct spirv_entry *spirv_entry(struct spirv_reader *reader, uint32_t id);
 LLVMTypeRef spirv_type(struct spirv_reader *reader, uint32_t id);
 LLVMValueRef spirv_value(struct spirv_reader *reader, uint32_t id);
-uint64_t spirv_number(struct spirv_reader *reader, uint32_t id); // of an integer constant
-LLVMTypeRef spirv_pointee(struct spirv_reader *reader, uint32_t pointer);
+uint64_t spirv_number(struct spirv_reader *reader, uint32_t id);          // of an integer constant
+LLVMTypeRef spirv_pointee(struct spirv_reader *reader, uint32_t pointer); // as it is stored
 
 uint32_t spirv_word(const struct spirv_step *step, unsigned index);
 LLVMValueRef spirv_operand(const struct spirv_step *step, unsigned index);
@@ -91,6 +91,13 @@ LLVMValueRef spirv_int(const struct spirv_reader *reader, uint32_t number);
 LLVMValueRef spirv_component(const struct spirv_step *step, LLVMValueRef vector, unsigned index);
 LLVMValueRef spirv_join(const struct spirv_step *step, LLVMValueRef *components, unsigned width);
 LLVMValueRef spirv_splat(const struct spirv_step *step, LLVMValueRef scalar, unsigned width);
+
+// LLVM packs a vector of Booleans into bits, which have no addresses. So in memory, and in an array
+// or a struct, each Boolean is a byte.
+LLVMTypeRef spirv_stored_type(LLVMTypeRef type);
+// Converts between the two forms, if that gives `type`.
+LLVMValueRef spirv_as(const struct spirv_step *step, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef spirv_as_stored(const struct spirv_step *step, LLVMValueRef value);
 
 // ---- calls.c
 
@@ -130,6 +137,13 @@ const char *spirv_rounding_suffix(const struct spirv_step *step, uint32_t mode);
 unsigned spirv_alignment(struct spirv_reader *reader, uint32_t id);
 // Gives a function or variable the name and linkage that its decorations ask for.
 void spirv_link(struct spirv_reader *reader, uint32_t id, LLVMValueRef global);
+// The symbol under which a function or variable is imported or exported, or NULL.
+const char *spirv_linkage_name(const struct spirv_reader *reader, uint32_t id);
+// Notes the name, if any, by which the host reads and writes a variable.
+void spirv_show_to_host(struct spirv_reader *reader, uint32_t id, LLVMValueRef variable);
+// The intrinsic of LLVM's that a function imports, or NULL.
+LLVMValueRef spirv_import_intrinsic(struct spirv_reader *reader,
+                                    const struct spirv_instruction *definition);
 // Fails when the name is taken.
 void spirv_claim_symbol(struct spirv_reader *reader, LLVMValueRef global, const char *name);
 // Names what has no linkage, once every symbol that must keep its name has it.

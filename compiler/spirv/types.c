@@ -56,7 +56,7 @@ static LLVMValueRef define_vector(const struct spirv_step *step)
 
 static LLVMValueRef define_array(const struct spirv_step *step)
 {
-    LLVMTypeRef element = sized_type(step, 0);
+    LLVMTypeRef element = spirv_stored_type(sized_type(step, 0));
     uint64_t length = spirv_number(step->reader, spirv_word(step, 1));
     uint64_t stride = LLVMABISizeOfType(LLVMGetModuleDataLayout(step->reader->module), element);
     if (length > MAX_TYPE_BYTES / (stride ? stride : 1))
@@ -70,7 +70,7 @@ static LLVMValueRef define_struct(const struct spirv_step *step)
     unsigned count = step->instruction->count;
     LLVMTypeRef *members = SCRATCH_NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++) {
-        members[i] = sized_type(step, i);
+        members[i] = spirv_stored_type(sized_type(step, i));
         // Events and images become such pointers later, but not inside a struct.
         if (LLVMGetTypeKind(members[i]) == LLVMTargetExtTypeKind)
             members[i] = LLVMPointerTypeInContext(context, SPACE_CONSTANT);

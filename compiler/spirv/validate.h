@@ -1,10 +1,12 @@
+// Checks a module with SPIRV-Tools.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "compiler/spirv/module.h"
 
-#define SPIRV_HEADER_WORDS 5
+// These say why in the log when they return false.
+bool spirv_check_header(const uint32_t *words, size_t count, FILE *log);
+// Entry points, execution modes, vendors' decorations and the operands of printf are not checked.
+bool spirv_validate(const struct spirv_module *module, FILE *log);
 
-// Checks the header, then runs SPIRV-Tools' validator. Says what is wrong in the log.
-bool spirv_validate(const uint32_t *words, size_t count, FILE *log);
+// NULL for one that is newer than the validator.
+const char *spirv_capability_name(uint32_t capability);

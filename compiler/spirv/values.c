@@ -37,3 +37,23 @@ LLVMValueRef spirv_splat(const struct spirv_step *step, LLVMValueRef scalar, uns
         components[i] = scalar;
     return spirv_join(step, components, width);
 }
+
+LLVMTypeRef spirv_stored_type(LLVMTypeRef type)
+{
+    return ir_element_bits(type) == 1 ? ir_integers_like(type, 8) : type;
+}
+
+LLVMValueRef spirv_as(const struct spirv_step *step, LLVMValueRef value, LLVMTypeRef type)
+{
+    LLVMTypeRef own = LLVMTypeOf(value);
+    if (own != type && spirv_stored_type(own) == type)
+        return LLVMBuildZExt(step->builder, value, type, "");
+    if (own != type && spirv_stored_type(type) == own)
+        return LLVMBuildIsNotNull(step->builder, value, "");
+    return value;
+}
+
+LLVMValueRef spirv_as_stored(const struct spirv_step *step, LLVMValueRef value)
+{
+    return spirv_as(step, value, spirv_stored_type(LLVMTypeOf(value)));
+}

@@ -51,12 +51,6 @@ static void find_parameters(struct emitter *emitter, unsigned part, LLVMValueRef
         parameters[i] = parameter_of(emitter, i, part, i < PARAMETER_GROUP_ID ? lane : NULL);
 }
 
-static LLVMValueRef first_lane_of(LLVMValueRef mask)
-{
-    return build_operation("llvm.cttz", build_resize(emit_mask_bits(mask), ir.i32, false),
-                           LLVMConstNull(ir.i1));
-}
-
 // ---- Lane by lane, in vectors
 
 // An index as shared + factor * term, where only the term differs between lanes.
@@ -152,7 +146,7 @@ static void report_suspect(const struct tile_check *tile, const struct split_ind
             parameters[d] =
                 build_select(has_one, parameter_of(emitter, d, parts[i], NULL), parameters[d]);
     }
-    LLVMValueRef lane = first_lane_of(chosen.suspects);
+    LLVMValueRef lane = emit_first_lane(chosen.suspects);
     LLVMValueRef *position = &parameters[PARAMETER_POSITION + emitter->shapes->tile.lane_dimension];
     *position = build_advance(*position, lane);
     LLVMValueRef term = build_resize(LLVMBuildExtractElement(ir.builder, chosen.terms, lane, ""),
@@ -190,7 +184,7 @@ static void test_own_limits(const struct tile_check *tile, unsigned part)
                       emit_vector(emitter, LLVMGetOperand(tile->call, 1), part, 0));
     outside = build_both(emitter->mask.parts ? emitter->mask.parts[part] : NULL, outside);
     struct build_choice choice = build_if(emit_any(outside), BUILD_HARDLY);
-    LLVMValueRef lane = first_lane_of(outside);
+    LLVMValueRef lane = emit_first_lane(outside);
     struct bounds_values values =
         values_with(tile, in_lane(emitter, index, part, lane), part, lane);
     find_parameters(emitter, part, lane, parameters);

@@ -63,15 +63,15 @@ static void run_part(struct emitter *emitter, LLVMValueRef instruction, unsigned
     for (unsigned i = 0; i < count; i++)
         spilled[i] = spill(emitter, LLVMGetOperand(instruction, i), part);
     LLVMValueRef mask = emit_mask(emitter, emit_shape(emitter, instruction), part);
-    LLVMValueRef all =
-        build_resize(emit_mask_bits(mask ? mask : emit_all_lanes(emitter)), ir.i32, false);
-    LLVMValueRef left = build_variable(ir.i32);
+    LLVMValueRef all = emit_mask_word(mask ? mask : emit_all_lanes(emitter));
+    LLVMValueRef left = build_variable(LLVMTypeOf(all));
     build_write(left, all);
 
     struct build_choice choice = build_if(build_compare_constant(LLVMIntNE, all, 0), BUILD_EVEN);
     LLVMBasicBlockRef done = build_block("done"), top = LLVMGetInsertBlock(ir.builder);
     LLVMValueRef bits = build_read(left);
-    LLVMValueRef lane = build_operation("llvm.cttz", bits, LLVMConstAllOnes(ir.i1));
+    LLVMValueRef lane =
+        build_resize(build_operation("llvm.cttz", bits, LLVMConstAllOnes(ir.i1)), ir.i32, false);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         operands[i] = spilled[i] ? read_lane(LLVMTypeOf(operand), spilled[i], lane)

@@ -21,7 +21,7 @@ static LLVMValueRef build_ballot(struct emitter *emitter, LLVMValueRef call, uns
     LLVMValueRef votes =
         build_compare_constant(LLVMIntNE, operand_vector(emitter, call, 0, part), 0);
     votes = build_both(emitter->mask.parts ? emitter->mask.parts[part] : NULL, votes);
-    return build_resize(emit_mask_bits(votes), ir.i32, false);
+    return build_resize(emit_mask_bits(votes), ir.i64, false);
 }
 
 // Code generation turns this pattern into one permutation, where the CPU has it. LLVM 22 can crash

@@ -179,6 +179,18 @@ LLVMValueRef emit_mask_bits(LLVMValueRef mask)
                       LLVMIntTypeInContext(ir.context, LLVMGetVectorSize(LLVMTypeOf(mask))));
 }
 
+LLVMValueRef emit_mask_word(LLVMValueRef mask)
+{
+    return build_resize(emit_mask_bits(mask),
+                        LLVMGetVectorSize(LLVMTypeOf(mask)) > 32 ? ir.i64 : ir.i32, false);
+}
+
+LLVMValueRef emit_first_lane(LLVMValueRef mask)
+{
+    return build_resize(build_operation("llvm.cttz", emit_mask_word(mask), LLVMConstNull(ir.i1)),
+                        ir.i32, false);
+}
+
 LLVMValueRef emit_any(LLVMValueRef mask)
 {
     return build_compare_constant(LLVMIntNE, emit_mask_bits(mask), 0);

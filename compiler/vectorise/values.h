@@ -38,6 +38,8 @@ LLVMValueRef emit_shared_terms(struct emitter *emitter, const struct affine *for
 LLVMValueRef emit_mask(const struct emitter *emitter, const struct shape *shape, unsigned part);
 LLVMValueRef emit_all_lanes(const struct emitter *emitter);
 LLVMValueRef emit_mask_bits(LLVMValueRef mask);
+LLVMValueRef emit_mask_word(LLVMValueRef mask);  // those bits in an i32, or an i64 if they need one
+LLVMValueRef emit_first_lane(LLVMValueRef mask); // an i32, which is past the end if no lane is on
 LLVMValueRef emit_any(LLVMValueRef mask);
 LLVMValueRef emit_any_part(const struct emitter *emitter, const LLVMValueRef *masks);
 // For something done once in `part`: whether any lane needs it. NULL when one surely does.

@@ -3,6 +3,7 @@
 #include "compiler/ir/heap.h"
 #include "compiler/program/assembly.h"
 #include "compiler/program/cxx.h"
+#include "compiler/program/member_pointers.h"
 #include "compiler/program/names.h"
 #include "compiler/program/reflect.h"
 #include "compiler/program/shards.h"
@@ -114,19 +115,28 @@ static void write_bitcode(LLVMModuleRef module, struct build *build)
     build->bitcode = shards_bytes(build->buffer);
 }
 
-static bool describe_kernels(struct session *session, LLVMModuleRef module, struct build *build)
+static bool describe_kernels(struct session *session, LLVMModuleRef module,
+                             const LLVMValueRef *kernels, struct build *build)
 {
-    size_t count = 0;
+    struct reflection reflection = {.module = module, .log = session->log};
+    for (; *kernels; kernels++)
+        build->kernels[build->kernel_count++] = reflect_kernel(&reflection, *kernels);
+    return !reflection.failed;
+}
+
+// In the order of the source, and then NULL.
+static LLVMValueRef *list_kernels(LLVMModuleRef module, size_t *count)
+{
+    *count = 0;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
-        count += names_is_kernel(function);
-    build->kernels = heap_allocate(count, sizeof *build->kernels);
-    struct reflection reflection = {.module = module, .log = session->log};
+        *count += names_is_kernel(function);
+    LLVMValueRef *kernels = heap_allocate(*count + 1, sizeof(LLVMValueRef)), *next = kernels;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         if (names_is_kernel(function))
-            build->kernels[build->kernel_count++] = reflect_kernel(&reflection, function);
-    return !reflection.failed;
+            *next++ = function;
+    return kernels;
 }
 
 static bool finish_executable(struct session *session, LLVMModuleRef module, struct build *build)
@@ -134,9 +144,18 @@ static bool finish_executable(struct session *session, LLVMModuleRef module, str
     if (!variables_move(module, &build->variables, session->log))
         return false;
     build->bitcode_is_binary = !build->variables.count;
+    size_t count;
+    LLVMValueRef *kernels = list_kernels(module, &count);
+    for (size_t i = 0; i < count; i++) {
+        kernels[i] = member_pointers_lift(kernels[i]);
+        build->bitcode_is_binary &= !member_pointers_count(kernels[i]);
+    }
     if (!build->bitcode_is_binary)
         write_bitcode(module, build);
-    return describe_kernels(session, module, build);
+    build->kernels = heap_allocate(count, sizeof *build->kernels);
+    bool is_described = describe_kernels(session, module, kernels, build);
+    free(kernels);
+    return is_described;
 }
 
 // Returns whether that changed the module.

@@ -42,7 +42,12 @@ static void describe(const struct weft_kernel_info *kernel, FILE *output)
             kernel->attributes);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->arguments[i];
-        fprintf(output, "  %s: %s %s", argument->name, kinds[argument->kind], argument->type_name);
+        if (i < kernel->given_count)
+            fprintf(output, "  %s: %s %s", argument->name, kinds[argument->kind],
+                    argument->type_name);
+        else
+            fprintf(output, "  %s+%u: %s pointer", kernel->arguments[argument->holder].name,
+                    argument->holder_offset, kinds[argument->kind]);
         if (argument->kind == WEFT_ARGUMENT_VALUE || argument->kind == WEFT_ARGUMENT_SAMPLER)
             fprintf(output, ", %u bytes\n", argument->size);
         else

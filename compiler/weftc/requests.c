@@ -37,6 +37,7 @@ static void put_kernel(struct wire_writer *answer, const struct weft_kernel_info
     for (int i = 0; i < 3; i++)
         wire_put_number(answer, kernel->required_local_size[i]);
     wire_put_number(answer, kernel->required_sub_group_size);
+    wire_put_number(answer, kernel->required_sub_group_count);
     wire_put_number(answer, kernel->dimensions);
     wire_put_number(answer, kernel->local_bytes);
     wire_put_number(answer, kernel->private_bytes);
@@ -50,6 +51,11 @@ static void put_kernel(struct wire_writer *answer, const struct weft_kernel_info
     wire_put_number(answer, kernel->argument_count);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         put_argument(answer, &kernel->arguments[i]);
+    wire_put_number(answer, kernel->argument_count - kernel->given_count);
+    for (uint32_t i = kernel->given_count; i < kernel->argument_count; i++) {
+        wire_put_number(answer, kernel->arguments[i].holder);
+        wire_put_number(answer, kernel->arguments[i].holder_offset);
+    }
 }
 
 static bool put_shards(struct wire_writer *answer, const struct build *build)
@@ -89,6 +95,8 @@ static bool put_build(struct wire_writer *answer, const struct build *build)
     wire_put_bytes(answer, wire_written(&variables->image));
     wire_put_number(answer, variables->relocations.size / (2 * sizeof(uint64_t)));
     wire_put_raw(answer, variables->relocations.data, variables->relocations.size);
+    wire_put_number(answer, variables->shown_count);
+    wire_put_raw(answer, variables->shown.data, variables->shown.size);
     if (!put_shards(answer, build))
         return false;
     wire_put_number(answer, build->kernel_count);

@@ -4,15 +4,18 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance.testing import Finished, Test
-from tools.drivers import ROOT, install_packages, work_folder
+from tools.drivers import ROOT, install_from_conda, install_packages, work_folder
 
 SUITE = "applications"
 NUMPY = "numpy>=2"
 PYOPENCL = "pyopencl==2026.1.4"
+DPCPP = work_folder() / "dpcpp"
+# DPC++ hides all but Intel's drivers.
+SYCL = {"SYCL_DEVICE_ALLOWLIST": "BackendName:opencl"}
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Application:
     debian: tuple[str, ...] = ()
     pypi: tuple[str, ...] = ()
     quick: bool = False
+    settings: dict[str, str] = field(default_factory=dict)
 
 
 def clblast(routine: str) -> Application:
@@ -32,6 +36,10 @@ def clblast(routine: str) -> Application:
 
 def pyopencl(function: str) -> Application:
     return Application("with_pyopencl", function, pypi=(PYOPENCL, "mako"), quick=True)
+
+
+def sycl(function: str) -> Application:
+    return Application("with_sycl", function, settings=SYCL | {"DPCPP_PREFIX": str(DPCPP)})
 
 
 APPLICATIONS = {
@@ -47,6 +55,13 @@ APPLICATIONS = {
     "openmm": Application("with_openmm", pypi=("openmm==8.6.1",)),
     "ffmpeg": Application("with_ffmpeg", debian=("ffmpeg",)),
     "darktable": Application("with_darktable", debian=("darktable",), pypi=("tifffile",)),
+    "sycl": sycl("check"),
+    "sycl_unoptimised": sycl("check_unoptimised"),
+    "dpnp": Application(
+        "with_dpnp",
+        pypi=("dpnp==0.20.0",),
+        settings=SYCL | {"LD_LIBRARY_PATH": str(work_folder() / "python/lib")},
+    ),
 }
 
 
@@ -60,6 +75,8 @@ def install(names: list[str]) -> None:
     chosen = [APPLICATIONS[name] for name in names]
     install_packages(*(package for one in chosen for package in one.debian))
     install_from_pypi(*(package for one in chosen for package in one.pypi))
+    if any(one.module == "with_sycl" for one in chosen) and not (DPCPP / "bin/icpx").exists():
+        install_from_conda(DPCPP, "dpcpp_linux-64=2025.3", "gxx_linux-64=14", "intel-sycl-rt")
 
 
 def install_from_pypi(*requirements: str) -> None:
@@ -91,7 +108,8 @@ def command(module: str, function: str) -> list[str]:
 def tests(quick: bool) -> Iterator[Test]:
     for name, one in APPLICATIONS.items():
         if one.quick or not quick:
-            yield Test(SUITE, name, command(one.module, one.function), settings=SETTINGS)
+            settings = SETTINGS | one.settings
+            yield Test(SUITE, name, command(one.module, one.function), settings=settings)
 
 
 def judge_pytest(finished: Finished) -> str:

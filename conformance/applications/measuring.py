@@ -20,10 +20,10 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def warm_seconds_of(work: Callable[[], object]) -> float:
-    """The best of five, after a first run and two more seconds of warming up."""
+def warm_seconds_of(work: Callable[[], object], warm_up: float = 2) -> float:
+    """The best of five, after a first run and `warm_up` more seconds."""
     work()
     spent = 0.0
-    while spent < 2:
+    while spent < warm_up:
         spent += seconds_of(work)
     return min(seconds_of(work) for _ in range(5))

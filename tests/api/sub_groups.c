@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ITEMS = 1024, MAX_SIZE = 32 };
+enum { MAX_ITEMS = 1024, MAX_SIZE = 64 };
 
 // What one work-item can know of its sub-group. Work-items that share a parity take part together.
 struct view {
     int lane, size, count; // `count` is less than `size` in a partial sub-group
     int id, groups;
     int values[MAX_SIZE];
-    unsigned active;
+    cl_ulong active;
 };
 
 static int fold(const struct view *view, int first, int end, int total, int (*combine)(int, int))
@@ -45,11 +45,11 @@ static int multiply(int left, int right)
     return (int)((unsigned)left * (unsigned)right);
 }
 
-static unsigned positives(const struct view *view)
+static cl_ulong positives(const struct view *view)
 {
-    unsigned bits = 0;
+    cl_ulong bits = 0;
     for (int i = 0; i < view->count; i++)
-        bits |= (unsigned)(view->values[i] > 0) << i;
+        bits |= (cl_ulong)(view->values[i] > 0) << i;
     return bits & view->active;
 }
 
@@ -68,26 +68,31 @@ static unsigned positives(const struct view *view)
     X("select(0, sub_group_shuffle_up(x, 2), lane >= 2)", lane >= 2 ? view->values[lane - 2] : 0)  \
     X("select(0, sub_group_rotate(x, -1), whole)",                                                 \
       whole ? view->values[(lane + size - 1) % size] : 0)                                          \
-    X("select(0, sub_group_clustered_rotate(x, 1, 2), whole)", whole ? view->values[lane ^ 1] : 0) \
+    X("select(0, sub_group_clustered_rotate(x, 1, 2), whole && size > 1)",                         \
+      whole &&size > 1 ? view->values[lane ^ 1] : 0)                                               \
     X("select(0, intel_sub_group_shuffle_down(x, -x, 3), whole)",                                  \
       whole ? view->values[(lane + 3) % size] * (lane + 3 < size ? 1 : -1) : 0)                    \
     X("sub_group_any(x > 45) + 2 * sub_group_all(x > -45)",                                        \
       (fold(view, 0, size, INT_MIN, greater) > 45) + 2 * (fold(view, 0, size, 0, lesser) > -45))   \
+    X("intel_sub_group_scan_inclusive_min((char)x)", fold(view, 0, lane + 1, INT_MAX, lesser))     \
+    X("intel_sub_group_shuffle((short4)(x), 0).w", view->values[0])                                \
     X("through_memory(x, shared + get_sub_group_id())",                                            \
       view->values[view->count - 1] + view->values[0])
 
 #define APART(X)                                                                                   \
     X("sub_group_ballot(x > 0).x", positives(view))                                                \
     X("sub_group_ballot_exclusive_scan(sub_group_ballot(x > 0))",                                  \
-      __builtin_popcount(positives(view) & ((1U << lane) - 1)))                                    \
-    X("sub_group_elect()", lane == __builtin_ctz(view->active))                                    \
-    X("sub_group_broadcast_first(x)", view->values[__builtin_ctz(view->active)])                   \
+      __builtin_popcountl(positives(view) & ((1UL << lane) - 1)))                                  \
+    X("sub_group_ballot(x > 0).y", positives(view) >> 32)                                          \
+    X("sub_group_ballot_find_msb(sub_group_ballot(1))", 63 - __builtin_clzl(view->active))         \
+    X("sub_group_elect()", lane == __builtin_ctzl(view->active))                                   \
+    X("sub_group_broadcast_first(x)", view->values[__builtin_ctzl(view->active)])                  \
     X("sub_group_non_uniform_all_equal(x & 1)", 1)                                                 \
     X("sub_group_non_uniform_reduce_max((uint)x)", fold(view, 0, size, 0, unsigned_greater))       \
     X("sub_group_non_uniform_scan_exclusive_mul((uint)x)", fold(view, 0, lane, 1, multiply))       \
     X("sub_group_clustered_reduce_add((short)x, 4)",                                               \
       fold(view, lane & -4, (lane & -4) + 4, 0, add))                                              \
-    X("sub_group_non_uniform_reduce_logical_xor(x > 0)", __builtin_parity(positives(view)))
+    X("sub_group_non_uniform_reduce_logical_xor(x > 0)", __builtin_parityl(positives(view)))
 
 #define AS_STATEMENT(source, model) "*out = " source "; out += stride;\n"
 #define AS_TEXT(source, model) source,
@@ -119,11 +124,11 @@ static void model(struct view *view, int *expected)
 {
     int lane = view->lane, size = view->size;
     bool whole = view->count == size;
-    view->active = UINT_MAX;
+    view->active = CL_ULONG_MAX;
     TOGETHER(AS_MODEL)
     view->active = 0;
     for (int i = 0; i < view->count; i++)
-        view->active |= (unsigned)!((view->values[i] ^ view->values[lane]) & 1) << i;
+        view->active |= (cl_ulong) !((view->values[i] ^ view->values[lane]) & 1) << i;
     APART(AS_MODEL)
 }
 
@@ -208,9 +213,13 @@ TEST(every_shape_of_group)
 
 TEST(every_size)
 {
+    compare(SIZE(1), one_row);
+    compare(SIZE(2), uneven);
     compare(SIZE(4), across_rows);
     compare(SIZE(16), whole_rows);
     compare(SIZE(32), one_row);
+    compare(SIZE(64), whole_rows);
+    compare(SIZE(64), uneven);
 }
 
 TEST(every_way_of_compiling)
@@ -322,5 +331,63 @@ TEST(broadcast_of_short_vectors)
         CHECK_EQUAL(data[i / 3].s[i % 3], 1000 * (i % 3) + i / 3 / 16 * 16 + FROM);
     CHECK_CL(clReleaseMemObject(buffers[0]));
     CHECK_CL(clReleaseMemObject(buffers[1]));
+    CHECK_CL(clReleaseKernel(kernel));
+}
+
+TEST(blocks_of_other_widths)
+{
+    enum { LANES = 8, BYTES = 16 * LANES };
+    static const char text[] =
+        "__attribute__((intel_reqd_sub_group_size(8)))\n"
+        "kernel void blocks(global uchar *bytes, read_only image2d_t from) {\n"
+        "  uchar16 narrow = intel_sub_group_block_read_uc16(bytes);\n"
+        "  ushort2 pixels = intel_sub_group_block_read_us2(from, (int2)(4, 0));\n"
+        "  intel_sub_group_block_write_ul2((global ulong *)bytes, (ulong2)(narrow.sf, "
+        "as_uint(pixels)));\n"
+        "}";
+    cl_kernel kernel = harness_kernel(text, "blocks", NULL);
+    cl_uchar bytes[BYTES];
+    for (int i = 0; i < BYTES; i++)
+        bytes[i] = i;
+    cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 64, .image_height = 2};
+    cl_mem buffer = harness_buffer(BYTES, bytes);
+    cl_mem image = clCreateImage(harness_context(), CL_MEM_COPY_HOST_PTR,
+                                 &(cl_image_format){CL_R, CL_UNORM_INT8}, &shape, bytes, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, image);
+    harness_run(kernel, LANES, LANES);
+    cl_ulong words[2][LANES];
+    harness_read(buffer, BYTES, words);
+    for (int lane = 0; lane < LANES; lane++) {
+        CHECK_EQUAL(words[0][lane], 15 * LANES + lane);
+        CHECK_EQUAL(words[1][lane], 0x45440504 + 0x02020202 * lane);
+    }
+    CHECK_CL(clReleaseMemObject(image));
+    CHECK_CL(clReleaseMemObject(buffer));
+    CHECK_CL(clReleaseKernel(kernel));
+}
+
+TEST(work_groups_multiply_and_combine_bits)
+{
+    enum { COUNT = 21 };
+    static const char text[] = "kernel void fold(global int4 *out) { int i = get_global_id(0);\n"
+                               "  out[i] = (int4)(work_group_reduce_mul(i % 5 ? 1.0f : -2.0f), "
+                               "work_group_scan_exclusive_xor(i),\n"
+                               "    work_group_scan_inclusive_and(~(1L << i)), "
+                               "work_group_scan_exclusive_logical_and(7 - i)); }";
+    cl_kernel kernel = harness_kernel(text, "fold", "-cl-std=CL3.0");
+    cl_int4 out[COUNT];
+    cl_mem buffer = harness_buffer(sizeof out, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    harness_run(kernel, COUNT, COUNT);
+    harness_read(buffer, sizeof out, out);
+    for (int i = 0, bits = 0; i < COUNT; bits ^= i++) {
+        CHECK_EQUAL(out[i].s[0], -32);
+        CHECK_EQUAL(out[i].s[1], bits);
+        CHECK_EQUAL(out[i].s[2], -(2 << i));
+        CHECK_EQUAL(out[i].s[3], i <= 7);
+    }
+    CHECK_CL(clReleaseMemObject(buffer));
     CHECK_CL(clReleaseKernel(kernel));
 }

@@ -127,6 +127,14 @@ static void check_linked(LLVMModuleRef module)
     }
 }
 
+// The header declares get_fence even where there is no generic pointer to give it, block writes to
+// an image that is read-only, and blocks of 16 longs, which no extension has.
+static bool is_declared_in_error(const char *name)
+{
+    return strstr(name, "_Z9get_fenceP") || strstr(name, "_ul1614ocl_image2d") ||
+           (strstr(name, "block_write") && strstr(name, "ocl_image2d_ro"));
+}
+
 static void check_standard(const char *standard)
 {
     LLVMContextRef context = LLVMContextCreate();
@@ -138,8 +146,7 @@ static void check_standard(const char *standard)
          function = LLVMGetNextFunction(function), count++) {
         size_t length = 0;
         const char *name = LLVMGetValueName2(function, &length);
-        // The header declares get_fence even where there is no generic pointer to give it.
-        if (LLVMGetIntrinsicID(function) || strncmp(name, "_Z9get_fenceP", 13) == 0)
+        if (LLVMGetIntrinsicID(function) || is_declared_in_error(name))
             continue;
         if (CHECK_THAT(builtins_provides(name), "%s is missing", name))
             add_caller(module, name, LLVMGlobalGetValueType(function));

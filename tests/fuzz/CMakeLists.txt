@@ -43,7 +43,7 @@ target_link_libraries(fuzz_request PRIVATE weft_llvm)
 
 file(GLOB reader RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
 weft_fuzzer(spirv ${reader} compiler/ir/heap.c compiler/ir/scratch.c compiler/ir/types.c
-            tests/fuzz/spirv_mutator.c)
+            compiler/program/notes.c tests/fuzz/spirv_mutator.c)
 target_link_libraries(fuzz_spirv PRIVATE weft_llvm ${SPIRV_TOOLS_LIBRARY} stdc++)
 # What the mutator does is no coverage.
 set_source_files_properties(spirv_mutator.c PROPERTIES COMPILE_OPTIONS "$<$<BOOL:${WEFT_FUZZ}>:-fno-sanitize=fuzzer-no-link>")

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
-
 enum { MOST_WORDS = 4096, LONGEST_COPY = 32, BOUND_WORD = 3, TRIES = 64 };
 
 static struct {

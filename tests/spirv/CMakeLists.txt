@@ -3,7 +3,7 @@ weft_compile_to_spirv(spirv_test_modules "${CMAKE_CURRENT_BINARY_DIR}" ${kernels
 
 add_library(weft_test_modules STATIC modules.c)
 target_link_libraries(weft_test_modules PUBLIC weft_harness ${SPIRV_TOOLS_LIBRARY} stdc++)
-foreach(name from_clang instructions programs)
+foreach(name from_clang from_compilers instructions programs)
   weft_test(spirv_${name} ${name}.c)
   target_link_libraries(test_spirv_${name} PRIVATE weft_test_modules)
 endforeach()

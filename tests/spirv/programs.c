@@ -49,7 +49,8 @@ TEST(the_device_lists_its_spirv)
 {
     char text[128] = "";
     CHECK_CL(clGetDeviceInfo(harness_device(), CL_DEVICE_IL_VERSION, sizeof text, text, NULL));
-    CHECK_CONTAINS(text, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
+    CHECK_CONTAINS(text,
+                   "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6");
     const char *set = "";
     CHECK_CL(clGetDeviceInfo(harness_device(), CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS,
                              sizeof set, (void *)&set, NULL));
@@ -70,7 +71,7 @@ TEST(each_version_runs_under_the_extension_name)
     clCreateProgramWithILKHR_fn create =
         clGetExtensionFunctionAddressForPlatform(harness_platform(), "clCreateProgramWithILKHR");
     struct module module = module_assemble(stores_seven);
-    for (cl_uint minor = 0; CHECK(create != NULL) && minor <= 4; minor++) {
+    for (cl_uint minor = 0; CHECK(create != NULL) && minor <= 6; minor++) {
         ((cl_uint *)module.bytes)[1] = 0x10000 | minor << 8;
         cl_program program = create(harness_context(), module.bytes, module.size, NULL);
         CHECK_EQUAL(build_and_run(program), 7);
@@ -198,7 +199,7 @@ CHILD_TEST(offers_invalid_modules)
     check_refused(module.bytes, module.size - sizeof(cl_uint));
     check_refused("kernel void test() {}", 21);
     cl_uint *words = module.bytes;
-    words[1] = 0x10600;
+    words[1] = 0x10700;
     check_refused(words, module.size);
     words[0] = __builtin_bswap32(words[0]);
     check_refused(words, module.size);
@@ -209,7 +210,7 @@ TEST(an_invalid_module_is_refused_with_the_reason)
 {
     static const char *const reasons[] = {
         "OpStore Pointer", "not Physical64",     "whole number of words",
-        "OpFunctionEnd",   "this is not SPIR-V", "SPIR-V 1.6",
+        "OpFunctionEnd",   "this is not SPIR-V", "SPIR-V 1.7",
         "byte order"};
     struct harness_outcome outcome =
         harness_spawn("offers_invalid_modules", (const char *[]){"WEFT_LOG=1", NULL});
@@ -223,7 +224,7 @@ TEST(what_the_device_lacks_fails_the_build_by_name)
 {
     static const char *const cases[][2] = {
         {MODULE_CAPABILITIES "OpCapability Pipes" MODEL, "capability Pipes"},
-        {MODULE_CAPABILITIES "OpExtension \"SPV_KHR_shader_clock\"" MODEL, "SPV_KHR_shader_clock"},
+        {MODULE_CAPABILITIES MODEL "OpDecorate %uint !6000" MODULE_TYPES, "decoration 6000"},
         {MODULE_CAPABILITIES ENTRY "OpExecutionMode %test Initializer" MODULE_TYPES START END,
          "execution mode 33"},
         {MODULE_CAPABILITIES MODEL MODULE_TYPES

@@ -55,7 +55,8 @@ static LLVMValueRef call_typed(const struct site *site, const char *primitive,
 static LLVMValueRef ballot(const struct site *site, LLVMValueRef condition)
 {
     condition = as_word(site, condition);
-    LLVMValueRef call = site_call_primitive(site, PRIMITIVE_BALLOT, word_type(site), &condition, 1);
+    LLVMValueRef call = site_call_primitive(site, PRIMITIVE_BALLOT,
+                                            LLVMInt64TypeInContext(site->context), &condition, 1);
     site_add_attribute(LLVMGetCalledValue(call), "convergent", 0);
     return call;
 }
@@ -110,7 +111,8 @@ static LLVMValueRef expand_first(const struct site *site, const struct rule *rul
     (void)rule;
     LLVMValueRef arguments[] = {ballot(site, word(site, 1)),
                                 LLVMConstNull(LLVMInt1TypeInContext(site->context))};
-    return shuffle(site, site->arguments[0], site_intrinsic(site, "llvm.cttz", arguments, 2));
+    return shuffle(site, site->arguments[0],
+                   as_word(site, site_intrinsic(site, "llvm.cttz", arguments, 2)));
 }
 
 static LLVMValueRef expand_all_equal(const struct site *site, const struct rule *rule)
@@ -227,6 +229,10 @@ const struct rule rules_sub_group[] = {
     {"sub_group_shuffle_down", "ni", expand_shuffle, .detail = LLVMAdd},
     {"sub_group_rotate", "ni", expand_shuffle, .detail = LLVMAdd},
     {"sub_group_clustered_rotate", "nii", .expand = expand_clustered_rotate},
+    SCANS("intel_sub_group_", "add", "i", OPERATION_ADD),
+    SCANS("intel_sub_group_", "min", "i", OPERATION_MIN),
+    SCANS("intel_sub_group_", "max", "i", OPERATION_MAX),
+    {"intel_sub_group_broadcast", "ii", .expand = expand_shuffle},
     {"intel_sub_group_shuffle", "ni", .expand = expand_shuffle},
     {"intel_sub_group_shuffle_xor", "ni", expand_shuffle, .detail = LLVMXor},
     {"intel_sub_group_shuffle_up", "n=i", expand_double_shuffle, .detail = LLVMSub},

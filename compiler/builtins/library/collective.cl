@@ -94,8 +94,25 @@ OPERATION(add, half, SUM, 0)
 OPERATION(add, float, SUM, 0)
 OPERATION(add, double, SUM, 0)
 
-// As unsigned numbers, so that a sum may wrap.
-#define SIGNED_SUM(name)                                                                           \
+#define PRODUCT(left, right) ((left) * (right))
+OPERATION(mul, uint, PRODUCT, 1)
+OPERATION(mul, ulong, PRODUCT, 1)
+OPERATION(mul, half, PRODUCT, 1)
+OPERATION(mul, float, PRODUCT, 1)
+OPERATION(mul, double, PRODUCT, 1)
+
+#define AND(left, right) ((left) & (right))
+#define OR(left, right) ((left) | (right))
+#define XOR(left, right) ((left) ^ (right))
+OPERATION(and, uint, AND, UINT_MAX)
+OPERATION(and, ulong, AND, ULONG_MAX)
+OPERATION(or, uint, OR, 0)
+OPERATION(or, ulong, OR, 0)
+OPERATION(xor, uint, XOR, 0)
+OPERATION(xor, ulong, XOR, 0)
+
+// As unsigned numbers, so that a result may wrap.
+#define SIGNED(name)                                                                               \
     BUILTIN int name(int value)                                                                    \
     {                                                                                              \
         return name((uint)value);                                                                  \
@@ -105,9 +122,23 @@ OPERATION(add, double, SUM, 0)
         return name((ulong)value);                                                                 \
     }
 
-SIGNED_SUM(work_group_reduce_add)
-SIGNED_SUM(work_group_scan_inclusive_add)
-SIGNED_SUM(work_group_scan_exclusive_add)
+#define BITS(form, name)                                                                           \
+    SIGNED(form##name)                                                                             \
+    BUILTIN int form##logical_##name(int predicate)                                                \
+    {                                                                                              \
+        return form##name((uint)(predicate != 0)) & 1;                                             \
+    }
+
+#define DERIVED(form)                                                                              \
+    SIGNED(form##add)                                                                              \
+    SIGNED(form##mul)                                                                              \
+    BITS(form, and)                                                                                \
+    BITS(form, or)                                                                                 \
+    BITS(form, xor)
+
+DERIVED(work_group_reduce_)
+DERIVED(work_group_scan_inclusive_)
+DERIVED(work_group_scan_exclusive_)
 
 BUILTIN int work_group_any(int predicate)
 {

@@ -18,7 +18,7 @@ HELPER bool is_local(const void *pointer)
 HELPER bool is_private(const void *pointer)
 {
     bool is_in_arena = is_within(pointer, __weft_item(ITEM_LOCAL_END), __weft_item(ITEM_ARENA_END));
-    bool is_on_stack = is_within(pointer, WORKER_WORD(2), WORKER_WORD(3));
+    bool is_on_stack = is_within(pointer, WORKER_WORD(3), WORKER_WORD(4));
     return is_in_arena | is_on_stack;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/passes/checks/expose.h"
 
 #include "compiler/ir/build.h"
+#include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
 
 #include <string.h>
@@ -77,4 +78,43 @@ void expose_pointer_variables(struct kernel *kernel, LLVMValueRef function)
     run_llvm(kernel, function, "mem2reg,loop-simplify");
     LIST_EACH (LLVMValueRef, pin, pins)
         LLVMInstructionEraseFromParent(pin);
+}
+
+static LLVMValueRef member_read_by(const struct kernel *kernel, LLVMValueRef load)
+{
+    LLVMValueRef address = ir_address(load);
+    int64_t offset = 0;
+    for (; ir_opcode(address) == LLVMGetElementPtr || ir_opcode(address) == LLVMAddrSpaceCast;
+         address = LLVMGetOperand(address, 0)) {
+        if (ir_opcode(address) == LLVMAddrSpaceCast)
+            continue;
+        struct ir_offsets step = ir_gep_offsets(address);
+        if (step.count)
+            return NULL;
+        offset += step.offset;
+    }
+    const struct weft_argument_info *arguments = kernel->info->arguments;
+    for (unsigned i = kernel->info->given_count; i < kernel->info->argument_count; i++)
+        if (address == LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK) &&
+            offset == arguments[arguments[i].holder].offset + arguments[i].holder_offset)
+            return LLVMGetParam(kernel->function, PARAMETER_FIRST_ARGUMENT + i);
+    return NULL;
+}
+
+void expose_member_pointers(const struct kernel *kernel)
+{
+    // Otherwise program/member_pointers.c has already replaced every load.
+    if (!kernel->info->uses_stored_pointers)
+        return;
+    struct list instructions = ir_instructions(kernel->function);
+    LIST_EACH (LLVMValueRef, read, instructions) {
+        LLVMValueRef load = ir_opcode(read) == LLVMIntToPtr ? LLVMGetOperand(read, 0) : read;
+        if (!ir_is_pointer(LLVMTypeOf(read)) || !LLVMIsALoadInst(load) ||
+            ir_size(LLVMTypeOf(load)) != sizeof(uint64_t))
+            continue;
+        LLVMValueRef member = member_read_by(kernel, load);
+        build_before(read);
+        if (member)
+            edit_replace(read, LLVMBuildPointerCast(ir.builder, member, LLVMTypeOf(read), ""));
+    }
 }

@@ -269,7 +269,7 @@ static void expose_values(struct kernel *kernel, LLVMValueRef function)
 {
     run_llvm(kernel, function, "unreachableblockelim");
     expose_argument_copies(function);
-    if (kernel->facts.debug) {
+    if (kernel->facts.shows_variables) {
         expose_pointer_variables(kernel, function);
         return;
     }
@@ -286,6 +286,8 @@ static void expose_values(struct kernel *kernel, LLVMValueRef function)
                  : "sroa,early-cse,simplifycfg,loop-simplify");
     LLVMParseCommandLineOptions(2, (const char *[]){"weftc", "-simplifycfg-hoist-cond-stores=true"},
                                 "");
+    if (function == kernel->function)
+        expose_member_pointers(kernel);
 }
 
 void pass_check_bounds(struct kernel *kernel)

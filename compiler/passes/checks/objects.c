@@ -136,7 +136,7 @@ static bool describe_root(const struct kernel *kernel, LLVMValueRef root,
 }
 
 // A look-up compares a pointer with every object. The default spares that for pointers that the
-// application stored, which seldom lead into an argument.
+// application stored in a buffer, which seldom lead into an argument.
 static bool is_looked_up(const struct kernel *kernel, LLVMValueRef root)
 {
     if (!LLVMIsAInstruction(root) || is_from_driver(kernel, root, 0) ||
@@ -145,8 +145,7 @@ static bool is_looked_up(const struct kernel *kernel, LLVMValueRef root)
     if (kernel->variant->bounds != WEFT_BOUNDS_GUARD || !LLVMIsALoadInst(root))
         return true;
     LLVMValueRef source = ir_pointer_root(ir_address(root));
-    return ir_space(source) != IR_GLOBAL && ir_space(source) != IR_CONSTANT &&
-           source != LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK);
+    return ir_space(source) != IR_GLOBAL && ir_space(source) != IR_CONSTANT;
 }
 
 const struct bounds_object *objects_of(struct objects *objects, LLVMValueRef root)

@@ -112,7 +112,7 @@ static void mark(const struct callee *node)
 
 void pass_inline(struct kernel *kernel)
 {
-    if (!kernel->facts.debug)
+    if (!kernel->facts.shows_variables)
         run_llvm(kernel, NULL, "function(lower-expect,mem2reg)");
     struct call_graph graph = {0};
     struct callee *root = visit(&graph, kernel->function);

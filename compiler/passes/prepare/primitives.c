@@ -115,17 +115,24 @@ static void lower_query(const struct kernel *kernel, LLVMValueRef call)
                                                         : build_resize(value, ir.i64, false));
 }
 
-static void lower_print(const struct kernel *kernel, LLVMValueRef call)
+// Calls the function at `offset` in the worker, with the worker and the primitive's arguments.
+static void lower_to_worker(const struct kernel *kernel, const char *primitive, size_t offset)
 {
-    build_before(call);
-    LLVMValueRef worker = kernel_parameter(kernel, PARAMETER_WORKER);
-    LLVMValueRef arguments[] = {worker, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
-                                LLVMGetOperand(call, 2)};
-    LLVMTypeRef types[] = {ir.pointer, LLVMTypeOf(arguments[1]), LLVMTypeOf(arguments[2]), ir.i64};
-    LLVMValueRef print = build_load(
-        ir.pointer, build_advance_constant(worker, offsetof(struct weft_worker, print)), 8);
-    edit_replace(call, LLVMBuildCall2(ir.builder, LLVMFunctionType(ir.i32, types, 4, false), print,
-                                      arguments, 4, ""));
+    struct list calls = calls_to(primitive);
+    LIST_EACH (LLVMValueRef, call, calls) {
+        unsigned count = 1 + LLVMGetNumArgOperands(call);
+        LLVMValueRef worker = kernel_parameter(kernel, PARAMETER_WORKER), arguments[count];
+        LLVMTypeRef types[count];
+        for (unsigned i = 0; i < count; i++) {
+            arguments[i] = i ? LLVMGetOperand(call, i - 1) : worker;
+            types[i] = LLVMTypeOf(arguments[i]);
+        }
+        build_before(call);
+        LLVMValueRef function =
+            build_load(ir.pointer, build_advance_constant(worker, (int64_t)offset), 8);
+        LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
+        edit_replace(call, LLVMBuildCall2(ir.builder, type, function, arguments, count, ""));
+    }
 }
 
 static void state_ranges(const struct kernel *kernel)
@@ -171,9 +178,9 @@ void pass_lower_primitives(struct kernel *kernel)
     LIST_EACH (LLVMValueRef, call, queries)
         lower_query(kernel, call);
 
-    struct list prints = calls_to(PRIMITIVE_PRINT), variables = calls_to(PRIMITIVE_VARIABLES);
-    LIST_EACH (LLVMValueRef, call, prints)
-        lower_print(kernel, call);
+    lower_to_worker(kernel, PRIMITIVE_PRINT, offsetof(struct weft_worker, print));
+    lower_to_worker(kernel, PRIMITIVE_FAIL_ASSERTION, offsetof(struct weft_worker, fail_assertion));
+    struct list variables = calls_to(PRIMITIVE_VARIABLES);
     LIST_EACH (LLVMValueRef, call, variables) {
         build_before(call);
         edit_replace(call,

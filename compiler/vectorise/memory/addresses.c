@@ -77,16 +77,14 @@ LLVMValueRef emit_linear_address(struct emitter *emitter, LLVMValueRef address, 
     LLVMValueRef first = address_within_object(emitter, address, part);
     if (first)
         return first;
-    LLVMValueRef bits = build_resize(emit_mask_bits(mask), ir.i32, false);
-    LLVMValueRef lane = build_operation("llvm.cttz", bits, LLVMConstNull(ir.i1));
+    LLVMValueRef lane = emit_first_lane(mask);
     first =
         build_advance(emit_scalar(emitter, address, part, lane),
                       build_binary_constant(LLVMMul, build_resize(lane, ir.i64, false), -stride));
     if (emitter->parts == 1 && !emitter->mask.may_be_empty)
         return first;
     // An access with no lane on still walks the page tables, at length if nothing is mapped there.
-    return build_select(build_compare_constant(LLVMIntNE, bits, 0), first,
-                        emit_sink(emitter, LLVMTypeOf(first), ir.i8));
+    return build_select(emit_any(mask), first, emit_sink(emitter, LLVMTypeOf(first), ir.i8));
 }
 
 // Whether an address is the start of an object of under 4 GiB, plus only its varying term.

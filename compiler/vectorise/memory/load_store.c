@@ -201,10 +201,11 @@ static LLVMValueRef last_lane_value(const struct transfer *transfer)
 {
     LLVMValueRef lane = build_i32(transfer->lanes - 1), components[transfer->components];
     if (transfer->mask) {
-        LLVMValueRef bits = build_resize(emit_mask_bits(transfer->mask), ir.i32, false);
+        LLVMValueRef bits = emit_mask_word(transfer->mask);
         LLVMValueRef leading = build_operation("llvm.ctlz", build_binary_constant(LLVMOr, bits, 1),
                                                LLVMConstAllOnes(ir.i1));
-        lane = build_binary_constant(LLVMXor, leading, 31);
+        lane = build_binary_constant(LLVMXor, build_resize(leading, ir.i32, false),
+                                     ir_bits(LLVMTypeOf(bits)) - 1);
     }
     for (unsigned i = 0; i < transfer->components; i++)
         components[i] = LLVMBuildExtractElement(ir.builder, transfer->vectors[i], lane, "");

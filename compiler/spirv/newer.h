@@ -1,0 +1,27 @@
+// Numbers from the SPIR-V registry that Debian 12's headers and validator do not have.
+#pragma once
+
+enum {
+    SPIRV_OP_EXT_INST_WITH_FORWARD_REFS = 4433,
+    SPIRV_OP_ARITHMETIC_FENCE = 6145,
+    SPIRV_OP_END = 6409, // past the last opcode that has a rule
+};
+
+enum {
+    // Every decoration from here on is a vendor's.
+    SPIRV_DECORATION_FIRST_VENDOR = 5600,
+    SPIRV_DECORATION_EARLY_HOST_ACCESS = 6147, // of SPV_INTEL_global_variable_decorations
+    SPIRV_DECORATION_EARLY_INIT_MODE = 6148,
+    SPIRV_DECORATION_IMPLEMENT_IN_CSR = 6149,
+    SPIRV_DECORATION_HOST_ACCESS = 6188,
+    SPIRV_DECORATION_INIT_MODE = 6190,
+    SPIRV_DECORATION_CACHE_CONTROL_LOAD = 6442,
+    SPIRV_DECORATION_CACHE_CONTROL_STORE = 6443,
+};
+
+enum {
+    SPIRV_MODE_FAST_MATH_DEFAULT = 6028,
+    SPIRV_MODE_MAXIMUM_REGISTERS = 6461,
+    SPIRV_MODE_MAXIMUM_REGISTERS_ID = 6462,
+    SPIRV_MODE_NAMED_MAXIMUM_REGISTERS = 6463,
+};
