@@ -48,10 +48,12 @@ static const struct pass prepare[] = {
     PASS("normalise", pass_normalise, ALWAYS, .establishes = CLAUSE_SAFE_DIVISION),
     PASS("item-function", pass_build_item_function, ALWAYS),
     PASS("mark-flushes", pass_mark_flushes, ALWAYS),
+    PASS("space-queries", pass_answer_space_queries, OPTIMISING),
     // From here on LLVM adds the flags, and removes the guards, that it can prove.
     PASS("inline", pass_inline, ALWAYS, .establishes = CLAUSE_ONE_ITEM_FUNCTION,
          .retires = CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION),
     PASS("image-formats", pass_specialise_images, OPTIMISING),
+    PASS("loop-flags", pass_drop_loop_flags, OPTIMISING),
     PASS("store-components", pass_store_components, ALWAYS),
     PASS("insert-checks", pass_check_bounds, ALWAYS),
     PASS("track", pass_track_accesses, ALWAYS),

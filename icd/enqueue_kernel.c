@@ -60,20 +60,39 @@ static struct weft_buffer_argument *buffer_in(void *block, const struct kernel_b
     return is_buffer ? (void *)((char *)block + argument->offset) : NULL;
 }
 
+// A member pointer that leads into no shared allocation, or NULL.
+static struct weft_buffer_argument *unbounded_in(void *block, const struct kernel_binding *kernel,
+                                                 uint32_t index)
+{
+    struct weft_buffer_argument *member =
+        (void *)((char *)block + kernel->info->arguments[index].offset);
+    return index >= kernel->info->given_count && member->size == UINT64_MAX ? member : NULL;
+}
+
+static bool may_be_enclosed(const struct kernel_binding *kernel)
+{
+    for (uint32_t i = kernel->info->given_count; i < kernel->info->argument_count; i++)
+        if (unbounded_in(kernel->arguments, kernel, i))
+            return true;
+    return kernel->has_had_sub_buffer;
+}
+
 // Xsuite passes a buffer and sub-buffers of it, and follows offsets from those to anywhere in it.
-// So a sub-buffer gets the bounds of another argument that holds it. Returns a block to free().
+// So a sub-buffer gets the bounds of another argument that holds it, and so does such a member
+// pointer. Returns a block to free().
 static void *with_enclosing_bounds(const struct kernel_binding *kernel)
 {
     void *block = malloc(kernel->info->argument_block_size);
     if (block)
         memcpy(block, kernel->arguments, kernel->info->argument_block_size);
     for (uint32_t i = 0; block && i < kernel->info->argument_count; i++) {
-        struct weft_buffer_argument *inner = buffer_in(block, kernel, i);
+        struct weft_buffer_argument *inner =
+            buffer_in(block, kernel, i) ?: unbounded_in(block, kernel, i);
         for (uint32_t j = 0; inner && j < kernel->info->argument_count; j++) {
             const struct weft_buffer_argument *outer = buffer_in(kernel->arguments, kernel, j);
             uint64_t before = outer ? (uintptr_t)inner->address - (uintptr_t)outer->address : 0;
             if (outer && before >= inner->before && before < outer->size &&
-                outer->size - before >= inner->size)
+                (inner->size == UINT64_MAX || outer->size - before >= inner->size))
                 *inner =
                     (struct weft_buffer_argument){inner->address, outer->size - before, before};
         }
@@ -146,8 +165,9 @@ cl_int enqueue_make_launch(cl_command_queue queue, cl_kernel handle, const struc
         return code;
     const struct kernel_binding *kernel = &handle->binding;
     shape.local_argument_bytes = kernel->local_argument_bytes;
-    void *block = kernel->has_had_sub_buffer ? with_enclosing_bounds(kernel) : NULL;
-    if (kernel->has_had_sub_buffer && !block)
+    bool needs_block = may_be_enclosed(kernel);
+    void *block = needs_block ? with_enclosing_bounds(kernel) : NULL;
+    if (needs_block && !block)
         return icd_no_memory();
     shape.arguments = block ? block : kernel->arguments;
     *command = launch_create(built, &built->info, queue->context->allocation_owner, &shape,

@@ -187,6 +187,39 @@ static struct shape bitwise_shape(const struct shapes *shapes, LLVMValueRef inst
     }
 }
 
+// Where lane 0 is aligned and the stride is a power of two, one field of bits counts the lanes, and
+// they agree in all others. So `lid & 15` is linear in 16 lanes, and `lid >> 4` is the same in
+// each.
+static void see_lane_field(const struct shapes *shapes, LLVMValueRef instruction,
+                           struct shape *shape)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    bool is_shift = opcode == LLVMLShr || opcode == LLVMAShr;
+    int64_t constant;
+    if (!shape_is_varying(shape) ||
+        !(is_shift || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor) ||
+        !ir_constant(LLVMGetOperand(instruction, 1), &constant))
+        return;
+    const struct shape *source = operand_shape(shapes, instruction, 0);
+    int64_t stride = source->stride[AXIS_LANE];
+    if (stride <= 0 || stride > UINT16_MAX || stride & (stride - 1) || !shape_is_exact(source))
+        return;
+    int64_t end = stride * shapes->tile.extent[AXIS_LANE], field = end - stride;
+    unsigned top = (unsigned)__builtin_ctzll((uint64_t)end),
+             bits = ir_bits(LLVMTypeOf(instruction));
+    if (top >= bits || range_alignment_bits(shapes, LLVMGetOperand(instruction, 0)) < top)
+        return;
+    bool keeps = !is_shift && (constant & field) == (opcode == LLVMAnd ? field : 0);
+    bool drops = is_shift
+                     ? constant >= top && constant < bits
+                     : opcode != LLVMXor && (constant & field) == (opcode == LLVMAnd ? 0 : field);
+    if (!keeps && !drops)
+        return;
+    bool is_within_field = opcode == LLVMAnd && constant >= 0 && constant < end;
+    *shape = is_within_field ? shape_uniform : opaque(shapes, instruction);
+    shape->stride[AXIS_LANE] = keeps ? stride : 0;
+}
+
 static struct shape index_shape(const struct shapes *shapes, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = ir_opcode(instruction);
@@ -422,6 +455,8 @@ static struct shape instruction_shape(struct shapes *shapes, const struct cfg_bl
     else
         shape = opaque(shapes, instruction);
 
+    if (ir_is_integer(type) && is_index_type(type))
+        see_lane_field(shapes, instruction, &shape);
     if (sub_groups_is_primitive(instruction) && widenable_lanes_agree(shapes, instruction))
         shape.stride[AXIS_LANE] = 0;
     shape.is_early = is_early(shapes, instruction);

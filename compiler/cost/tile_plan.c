@@ -352,16 +352,17 @@ static struct tile_plan sub_group_plan(struct planner *planner, unsigned width)
 }
 
 // Lanes are safe if they seem to gain the square root of their number. The data decide how long a
-// vector waits for its slowest lane, so that doubles the doubt.
+// vector waits for its slowest lane, and how often scalar code guesses a loop's end wrong, so such
+// a loop doubles the doubt.
 static bool other_kind_may_win(const struct shapes *vector, double vector_cycles,
                                double scalar_cycles)
 {
-    if (vector_cycles >= scalar_cycles)
-        return vector_cycles < tuning_get()->sure_of_scalar * scalar_cycles;
-    bool waits = false;
+    double doubt = 1;
     for (unsigned i = 0; i < vector->cfg->loops.count; i++)
-        waits |= vector->divergent_loops[i];
-    return scalar_cycles < (waits ? 2 : 1) * sqrt(native_lanes()) * vector_cycles;
+        doubt = vector->divergent_loops[i] ? 2 : doubt;
+    if (vector_cycles >= scalar_cycles)
+        return vector_cycles < doubt * tuning_get()->sure_of_scalar * scalar_cycles;
+    return scalar_cycles < doubt * sqrt(native_lanes()) * vector_cycles;
 }
 
 // The tile of a wider or a narrower plan. Returns false if there is none.

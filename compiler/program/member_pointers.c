@@ -10,8 +10,9 @@
 #define NOTE "weft.member_pointers"
 enum { NOTE_HOLDER, NOTE_OFFSET, NOTE_IS_ALSO_STORED, NOTE_FIELDS };
 
-// Further ones in a struct stay stored pointers, since each adds to the cost of a launch.
-enum { MOST_MEMBERS = 32, POINTER_BYTES = sizeof(uint64_t) };
+// Further ones, and those in longer arrays, stay stored pointers. Each adds to the cost of a
+// launch, and of every check that has to look its pointer up.
+enum { MOST_MEMBERS = 32, LONGEST_ARRAY = 8, POINTER_BYTES = sizeof(uint64_t) };
 
 struct member {
     uint64_t offset;
@@ -50,6 +51,8 @@ static void find_members(struct holder *holder, LLVMTypeRef type, uint64_t offse
         return;
     }
     bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+    if (is_array && LLVMGetArrayLength2(type) > LONGEST_ARRAY)
+        return;
     for (unsigned i = 0; ir_is_aggregate(type) && i < ir_member_count(type); i++) {
         LLVMTypeRef part = ir_member_type(type, i);
         unsigned before = holder->count;

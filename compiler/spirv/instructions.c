@@ -50,6 +50,41 @@ static bool is_remark(const struct spirv_module *module, const struct spirv_inst
     }
 }
 
+static bool are_ids(const struct spirv_module *module, const struct spirv_instruction *each,
+                    unsigned first, unsigned end)
+{
+    for (unsigned i = first; i < end; i++)
+        if (i >= each->count || !each->words[i] || each->words[i] >= module->bound)
+            return false;
+    return true;
+}
+
+// The validator never sees a remark. One that is too long may have swallowed real instructions.
+static bool is_whole_remark(const struct spirv_module *module, const struct spirv_instruction *each)
+{
+    const uint32_t *words = each->words;
+    // Each loop control above the first three has an operand, and a vendor's may have any number.
+    switch ((unsigned)each->opcode) {
+    case SpvOpSelectionMerge:
+        return each->count == 2 && are_ids(module, each, 0, 1) && words[1] <= 3;
+    case SpvOpLoopMerge:
+        return each->count >= 3 && are_ids(module, each, 0, 2) &&
+               (words[2] > UINT16_MAX ||
+                each->count == 3U + (unsigned)__builtin_popcount(words[2] >> 3));
+    case SpvOpLoopControlINTEL:
+        return each->count >= 1 &&
+               (words[0] > UINT16_MAX ||
+                each->count == 1U + (unsigned)__builtin_popcount(words[0] >> 3));
+    case SpvOpExtInst:
+    case SPIRV_OP_EXT_INST_WITH_FORWARD_REFS: // the older debug sets have literals too
+        return strncmp(spirv_string(spirv_definition(module, words[0]), 0), "NonSemantic.",
+                       strlen("NonSemantic.")) != 0 ||
+               are_ids(module, each, 2, each->count);
+    default:
+        return are_ids(module, each, 0, each->count);
+    }
+}
+
 // Returns NULL, or what is wrong with it.
 static const char *cut_one(const struct spirv_module *module, const uint32_t *words, size_t left,
                            struct spirv_instruction *instruction)
@@ -70,7 +105,8 @@ static const char *cut_one(const struct spirv_module *module, const uint32_t *wo
     if ((has_type && !instruction->type) || (has_result && !instruction->result) ||
         instruction->type >= module->bound || instruction->result >= module->bound)
         return "has an id that is zero or past the bound";
-    return NULL;
+    bool is_damaged = is_remark(module, instruction) && !is_whole_remark(module, instruction);
+    return is_damaged ? "has the wrong operands" : NULL;
 }
 
 static void note_definitions(struct spirv_module *module, const struct spirv_instruction *first,

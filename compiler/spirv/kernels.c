@@ -92,12 +92,18 @@ static void check_arguments(struct spirv_reader *reader, const struct spirv_inst
     }
 }
 
+static void check_operands(struct spirv_reader *reader, const struct spirv_instruction *mode,
+                           unsigned count)
+{
+    if (mode->count != 2 + count)
+        spirv_fail(reader, "the execution mode needs %u operands", count);
+}
+
 static void attach_numbers(struct spirv_reader *reader, LLVMValueRef kernel, const char *name,
                            const struct spirv_instruction *mode, unsigned count)
 {
     LLVMMetadataRef items[3];
-    if (mode->count != 2 + count)
-        spirv_fail(reader, "the execution mode needs %u operands", count);
+    check_operands(reader, mode, count);
     for (unsigned i = 0; i < count; i++) {
         uint32_t word = mode->words[2 + i];
         uint64_t number = mode->opcode == SpvOpExecutionModeId ? spirv_number(reader, word) : word;
@@ -144,13 +150,19 @@ static void apply_mode(struct spirv_reader *reader, LLVMValueRef kernel,
         attach_numbers(reader, kernel, "required_num_sub_groups", mode, 1);
         break;
     case SpvExecutionModeVecTypeHint:
-        attach_type_hint(reader, kernel, mode->words[mode->count - 1]);
+        check_operands(reader, mode, 1);
+        attach_type_hint(reader, kernel, mode->words[2]);
         break;
     case SpvExecutionModeContractionOff:
+        check_operands(reader, mode, 0);
+        break;
     case SPIRV_MODE_FAST_MATH_DEFAULT:
+        check_operands(reader, mode, 2);
+        break;
     case SPIRV_MODE_MAXIMUM_REGISTERS:
     case SPIRV_MODE_MAXIMUM_REGISTERS_ID:
     case SPIRV_MODE_NAMED_MAXIMUM_REGISTERS:
+        check_operands(reader, mode, 1);
         break;
     default:
         spirv_fail(reader, "this device does not have the execution mode %u", mode->words[1]);

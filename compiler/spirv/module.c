@@ -24,11 +24,15 @@ static bool is_function(const struct spirv_module *module, uint32_t id)
     return definition && definition->opcode == SpvOpFunction;
 }
 
-static const char *check_entry_point(const struct spirv_module *module,
-                                     const struct spirv_instruction *entry)
+static const char *note_entry_point(struct spirv_module *module,
+                                    const struct spirv_instruction *entry)
 {
     if (!spirv_string(entry, 2) || !is_function(module, entry->words[1]))
         return "an entry point has no function, or no name";
+    for (size_t i = 3 + strlen(spirv_string(entry, 2)) / sizeof(uint32_t); i < entry->count; i++)
+        if (!spirv_definition(module, entry->words[i]))
+            return "an entry point's interface names an id that nothing defines";
+    module->entries[entry->words[1]].is_entry_point = true;
     if (entry->words[0] != SpvExecutionModelKernel)
         return "it has an entry point that is not a kernel";
     uint32_t result = spirv_definition(module, entry->words[1])->type;
@@ -68,8 +72,9 @@ static const char *note(struct spirv_module *module, const struct spirv_instruct
         return NULL;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
-        if (instruction->count < 2 || !is_function(module, words[0]))
-            return "an execution mode has no function";
+        if (instruction->count < 2 || !is_function(module, words[0]) ||
+            !module->entries[words[0]].is_entry_point)
+            return "an execution mode has no entry point";
         list_add(&module->entries[words[0]].modes, (void *)instruction);
         return NULL;
     case SpvOpMemoryModel:
@@ -77,7 +82,7 @@ static const char *note(struct spirv_module *module, const struct spirv_instruct
                : words[0] != SpvAddressingModelPhysical64 ? "its addressing model is not Physical64"
                                                           : NULL;
     case SpvOpEntryPoint:
-        return check_entry_point(module, instruction);
+        return note_entry_point(module, instruction);
     default:
         return NULL;
     }

@@ -33,6 +33,7 @@ struct spirv_entry {
     const struct spirv_instruction *definition;
     const char *name;
     struct spirv_decoration *decorations;
+    bool is_entry_point;
     struct list modes; // the OpExecutionMode instructions of a function
     LLVMTypeRef type;  // when it is a type
     LLVMValueRef value;

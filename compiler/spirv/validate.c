@@ -67,7 +67,9 @@ static bool is_hidden(const struct spirv_module *module, const struct spirv_inst
     case SpvOpExtInstImport:
         return spirv_is_debug_set(each);
     case SpvOpName:
-        return each->count && !spirv_definition(module, words[0]) && words[0] < module->bound;
+        return each->count && words[0] < module->bound &&
+               (!spirv_definition(module, words[0]) ||
+                spirv_is_debug_set(spirv_definition(module, words[0])));
     case SpvOpDecorate:
     case SpvOpDecorateId:
     case SpvOpDecorateString:
@@ -88,11 +90,15 @@ static unsigned drop_repeated_parents(const struct spirv_module *module, uint32_
 {
     struct map seen = {0};
     unsigned kept = 0;
-    for (unsigned i = 0; i + 1 < count; i += 2)
-        if (words[i + 1] >= module->bound || map_mark(&seen, &module->entries[words[i + 1]])) {
-            words[kept++] = words[i];
-            words[kept++] = words[i + 1];
-        }
+    for (unsigned i = 0; i + 1 < count; i += 2) {
+        const void *parent = &module->entries[words[i + 1] < module->bound ? words[i + 1] : 0];
+        const uint32_t *earlier = map_get(&seen, parent);
+        if (earlier && earlier[0] == words[i] && earlier[1] == words[i + 1])
+            continue;
+        map_put(&seen, parent, &words[kept]);
+        words[kept++] = words[i];
+        words[kept++] = words[i + 1];
+    }
     return count % 2 ? count : kept;
 }
 

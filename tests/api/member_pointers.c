@@ -19,6 +19,7 @@ static const char source[] =
     "kernel void replaced(struct views v) { v.to[0] = v.to[1]; v.to[0][ID + v.shift] = v.from[ID]; "
     "}\n"
     "kernel void turned(struct views v) { turn(&v); v.to[0][ID + v.shift] = v.from[ID]; }\n"
+    "kernel void beside(struct views v, global int *also) { v.to[1][ID] = *also; }\n"
     "kernel void next(struct views v) { v.to[1][0] = 5; v.to[1][1] = v.from[0]; }\n";
 
 static cl_int launch(struct rig *rig, const char *name, struct views views, size_t items)
@@ -98,5 +99,36 @@ TEST(members_may_lead_to_the_same_memory)
         CHECK_EQUAL(same[i][1], 5);
     }
     release(rig, views);
+    rig_close(rig);
+}
+
+TEST(a_member_may_lead_to_the_end_of_its_allocation)
+{
+    struct rig *rig = rig_open_with(source, "-cl-std=CL3.0");
+    struct views views = allocate(rig), ends = {-ITEMS, views.from, {NULL, views.to[1] + ITEMS}};
+    CHECK_EQUAL(launch(rig, "indexed", ends, ITEMS), CL_COMPLETE);
+    CHECK_EQUAL(views.to[1][77], 77);
+    ends.shift++;
+    CHECK(launch(rig, "indexed", ends, ITEMS) < 0);
+    release(rig, views);
+    rig_close(rig);
+}
+
+TEST(a_member_may_lead_into_a_buffer_argument)
+{
+    struct rig *rig = rig_open_with(source, "-cl-std=CL3.0");
+    static _Alignas(128) cl_int memory[2 * ITEMS] = {9};
+    cl_mem buffer = clCreateBuffer(rig->context, CL_MEM_USE_HOST_PTR, BYTES, memory, NULL);
+    cl_kernel kernel = clCreateKernel(rig->program, "beside", NULL);
+    struct views views = {.to = {NULL, memory + 1}};
+    SET_ARGUMENT(kernel, 0, views);
+    SET_ARGUMENT(kernel, 1, buffer);
+    cl_event event;
+    CHECK_CL(clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL,
+                                    &event));
+    CHECK(rig_end(event) < 0);
+    CHECK_EQUAL(memory[ITEMS], 0);
+    CHECK_CL(clReleaseKernel(kernel));
+    RELEASE(buffer);
     rig_close(rig);
 }

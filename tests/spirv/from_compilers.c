@@ -233,3 +233,35 @@ TEST(a_false_assertion_fails_its_command)
                    "an assertion is false for work-item (9, 9, 9)\n  line 7 of %sn: %sn");
     free(outcome.output);
 }
+
+// The loop of SYCL's rounded ranges sums 0, 2 and 4. The others nearly match it.
+TEST(a_loop_may_keep_its_test_in_a_flag)
+{
+    static const struct {
+        const char *tested, *limit, *added;
+        cl_uint sum;
+    } cases[] = {{"%next", "%limit", "%zero", 6},
+                 {"%next", "%limit", "%i", 7},
+                 {"%i", "%limit", "%zero", 12},
+                 {"%next", "%two", "%zero", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char body[1024];
+        snprintf(
+            body, sizeof body, "%s %s %s %s %s %s",
+            "%limit = OpLoad %uint %out %any = OpULessThan %bool %zero %limit OpBranch %loop %loop "
+            "= OpLabel "
+            "%i = OpPhi %uint %zero %start %kept %step %sum = OpPhi %uint %zero %start %more %step "
+            "%flag = OpPhi %bool %any %start %again %step OpBranchConditional %flag %step %end "
+            "%step = OpLabel "
+            "%more = OpIAdd %uint %sum %i %next = OpIAdd %uint %i %two %again = OpULessThan %bool",
+            cases[i].tested, cases[i].limit,
+            "%kept = OpSelect %uint %again %next %one OpBranch %loop %end = OpLabel %total = "
+            "OpIAdd %uint %sum",
+            cases[i].added, "OpStore %out %total");
+        cl_program program = build((struct parts){.body = body});
+        cl_uint word = 5;
+        module_run(program, &word, 1);
+        CHECK_EQUAL(word, cases[i].sum);
+        clReleaseProgram(program);
+    }
+}

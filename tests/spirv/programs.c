@@ -192,6 +192,16 @@ CHILD_TEST(offers_invalid_modules)
     check_text_refused(MODULE_CAPABILITIES ENTRY MODULE_TYPES "%half = OpConstant %float 0.5" START
                                                               "OpStore %out %half" END);
     check_text_refused(MODULE_CAPABILITIES "OpMemoryModel Physical32 OpenCL");
+    // The validator is not shown these as they are: a merge that swallows a store, a parent with
+    // two values, and a mode of a function that is no kernel.
+    check_text_refused(MODULE_CAPABILITIES ENTRY MODULE_TYPES "%one = OpConstant %uint 1" START
+                                                              "!0x600f7 !1 !0 !0x3003e !2 !3" END);
+    check_text_refused(
+        MODULE_CAPABILITIES ENTRY MODULE_TYPES
+        "%one = OpConstant %uint 1 %two = OpConstant %uint 2" START
+        "OpBranch %next %next = OpLabel %either = OpPhi %uint %one %start %two %start" END);
+    check_text_refused(MODULE_CAPABILITIES MODEL
+                       "OpExecutionMode %test ContractionOff" MODULE_TYPES START END);
     struct module module = module_assemble(stores_seven);
     check_refused(NULL, module.size);
     check_refused(module.bytes, 0);

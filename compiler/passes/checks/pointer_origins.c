@@ -137,8 +137,14 @@ static void look_up(struct origins *origins, LLVMValueRef pointer, struct origin
             continue;
         const struct bounds_object *object = objects_of(origins->objects, root);
         LLVMValueRef offset = offset_in(origins, root, pointer), size = size_of(origins, object);
-        LLVMValueRef holds = build_binary(LLVMAnd, build_compare(LLVMIntULT, offset, size),
-                                          bounds_build_is_known(size));
+        LLVMValueRef holds = build_compare(LLVMIntULT, offset, size);
+        // A member pointer may be to its allocation's end.
+        if (object->kind == WEFT_OBJECT_ARGUMENT &&
+            object->argument >= origins->kernel->info->given_count)
+            holds = build_binary(LLVMOr, holds,
+                                 build_compare(LLVMIntEQ, build_cast(LLVMPtrToInt, pointer, ir.i64),
+                                               build_cast(LLVMPtrToInt, root, ir.i64)));
+        holds = build_binary(LLVMAnd, holds, bounds_build_is_known(size));
         origin->index = build_select(holds, offset, origin->index);
         origin->description =
             build_select(holds, bounds_describe_object(object), origin->description);

@@ -6,6 +6,10 @@
 //     int *p = &tile[i];      // generic, from local memory
 //     atomic_fetch_add(p, 1);
 //     // becomes an atomic on a `local int *`, which needs no lock
+//
+// Before inlining, pass_answer_space_queries folds to_global() and the like where the same holds
+// within the calling function. SYCL has one at nearly every access through a multi_ptr.
+#include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/run_llvm.h"
@@ -171,5 +175,43 @@ void pass_name_address_spaces(struct kernel *kernel)
             run_llvm(kernel, function, "unreachableblockelim,sroa");
             name_spaces(kernel, function);
         }
+    }
+}
+
+static void answer_queries(struct kernel *kernel, LLVMValueRef query, int asked)
+{
+    struct list functions = {0}, calls = ir_users(query);
+    struct map seen = {0};
+    LIST_EACH (LLVMValueRef, call, calls)
+        if (ir_callee(call) == query)
+            list_add_once(&functions, &seen,
+                          LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    LIST_EACH (LLVMValueRef, function, functions) {
+        run_llvm(kernel, function, "unreachableblockelim,mem2reg");
+        struct list instructions = ir_instructions(function);
+        struct pointers pointers = infer(&instructions);
+        LIST_EACH (LLVMValueRef, call, instructions) {
+            int space = ir_callee(call) == query ? space_of(&pointers, LLVMGetOperand(call, 0))
+                                                 : IR_GENERIC;
+            if (!is_named(space) || space == IR_CONSTANT)
+                continue;
+            build_before(call);
+            edit_replace(
+                call, space == asked
+                          ? build_cast(LLVMAddrSpaceCast, LLVMGetOperand(call, 0), LLVMTypeOf(call))
+                          : LLVMConstNull(LLVMTypeOf(call)));
+        }
+    }
+}
+
+void pass_answer_space_queries(struct kernel *kernel)
+{
+    static const char *const names[] = {[IR_PRIVATE] = SITE_LIBRARY_PREFIX "__to_private",
+                                        [IR_GLOBAL] = SITE_LIBRARY_PREFIX "__to_global",
+                                        [IR_LOCAL] = SITE_LIBRARY_PREFIX "__to_local"};
+    for (int space = IR_PRIVATE; space <= IR_LOCAL; space++) {
+        LLVMValueRef query = names[space] ? LLVMGetNamedFunction(ir.module, names[space]) : NULL;
+        if (query)
+            answer_queries(kernel, query, space);
     }
 }

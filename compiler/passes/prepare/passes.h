@@ -4,6 +4,8 @@
 #include "compiler/kernel/kernel.h"
 
 void pass_name_address_spaces(struct kernel *kernel);
+void pass_answer_space_queries(struct kernel *kernel);
+void pass_drop_loop_flags(struct kernel *kernel);
 void pass_note_variables(struct kernel *kernel);
 void pass_describe_variables(struct kernel *kernel);
 void pass_define(struct kernel *kernel);
