@@ -180,6 +180,9 @@ static double crowding(const struct cost_model *model, LLVMValueRef access)
     const struct cfg_loop *loop = cfg_block_of(model->shapes->cfg, access)->loop;
     int64_t step;
     double rows = model->lanes * cost_copies(model->shapes, access);
+    // An inner loop runs between the steps, so the caches follow none of the rows at any width.
+    LIST_EACH (const struct cfg_loop *, other, model->shapes->cfg->loops)
+        rows = loop && other->parent == loop ? 1 : rows;
     if (walks_apart(model, loop, access))
         return fmax(1, rows / model->tuning->followed_rows) *
                pow(fmax(1, model->streams[loop->index]), model->tuning->stream_growth);
