@@ -90,16 +90,17 @@ static void report(void)
     pthread_mutex_unlock(&lock);
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t *offset, const size_t *global, const size_t *local,
-                              cl_uint wait_count, const cl_event *waits, cl_event *event)
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
 {
     static __typeof__(&clEnqueueNDRangeKernel) _Atomic enqueue;
     if (!enqueue)
         enqueue = LOADER(clEnqueueNDRangeKernel);
     cl_event ours;
-    cl_int status =
-        enqueue(queue, kernel, dimensions, offset, global, local, wait_count, waits, &ours);
+    cl_int status = enqueue(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+                            local_work_size, num_events_in_wait_list, event_wait_list, &ours);
     if (status)
         return status;
     if (event)
@@ -121,15 +122,15 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue_properties properties, cl_int *status)
+                                      cl_command_queue_properties properties, cl_int *errcode_ret)
 {
     return LOADER(clCreateCommandQueue)(context, device, properties | CL_QUEUE_PROFILING_ENABLE,
-                                        status);
+                                        errcode_ret);
 }
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties *properties,
-                                                    cl_int *status)
+                                                    cl_int *errcode_ret)
 {
     cl_queue_properties all[MAX_PROPERTIES] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE};
     for (unsigned count = 2; properties && *properties && count < MAX_PROPERTIES - 2;
@@ -141,21 +142,22 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
             all[count++] = properties[1];
         }
     }
-    return LOADER(clCreateCommandQueueWithProperties)(context, device, all, status);
+    return LOADER(clCreateCommandQueueWithProperties)(context, device, all, errcode_ret);
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
-                      cl_device_id *devices, cl_uint *count)
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices)
 {
-    (void)type;
-    return LOADER(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, room, devices, count);
+    (void)device_type;
+    return LOADER(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, num_entries, devices, num_devices);
 }
 
-cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
-                                   void (*notify)(const char *, const void *, size_t, void *),
-                                   void *user_data, cl_int *status)
+cl_context clCreateContextFromType(const cl_context_properties *properties,
+                                   cl_device_type device_type,
+                                   void (*pfn_notify)(const char *, const void *, size_t, void *),
+                                   void *user_data, cl_int *errcode_ret)
 {
-    (void)type;
-    return LOADER(clCreateContextFromType)(properties, CL_DEVICE_TYPE_ALL, notify, user_data,
-                                           status);
+    (void)device_type;
+    return LOADER(clCreateContextFromType)(properties, CL_DEVICE_TYPE_ALL, pfn_notify, user_data,
+                                           errcode_ret);
 }

@@ -64,7 +64,7 @@ def stop_tests() -> None:
 
 def wait_for(process: subprocess.Popen[bytes], time_limit: float) -> int:
     """Popen.wait with a limit polls, and so may add 50 ms to a time."""
-    with open(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
+    with os.fdopen(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
         if not select.select([ended], [], [], time_limit)[0]:
             raise subprocess.TimeoutExpired(process.args, time_limit)
     return process.wait()

@@ -33,8 +33,7 @@
     X(cl_khr_subgroup_non_uniform_vote, 1, 0, 0)                                                   \
     X(cl_khr_subgroup_rotate, 1, 0, 0)                                                             \
     X(cl_khr_subgroup_shuffle, 1, 0, 0)                                                            \
-    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)                                                   \
-    X(cl_khr_work_group_uniform_arithmetic, 1, 0, 0)
+    X(cl_khr_subgroup_shuffle_relative, 1, 0, 0)
 
 // Extensions of the API alone.
 #define WEFT_API_EXTENSIONS(X)                                                                     \

@@ -40,7 +40,7 @@
     X(GroupNonUniformShuffle, "cl_khr_subgroup_shuffle")                                           \
     X(GroupNonUniformShuffleRelative, "cl_khr_subgroup_shuffle_relative")                          \
     X(GroupNonUniformVote, "cl_khr_subgroup_non_uniform_vote")                                     \
-    X(GroupUniformArithmeticKHR, "cl_khr_work_group_uniform_arithmetic")                           \
+    X(GroupUniformArithmeticKHR, "__opencl_c_work_group_collective_functions")                     \
     X(Groups, "__opencl_c_work_group_collective_functions")                                        \
     X(Image1D, "__opencl_c_images")                                                                \
     X(ImageBasic, "__opencl_c_images")                                                             \
@@ -94,7 +94,7 @@
     X(SPV_KHR_no_integer_wrap_decoration, "")                                                      \
     X(SPV_KHR_non_semantic_info, "")                                                               \
     X(SPV_KHR_subgroup_rotate, "cl_khr_subgroup_rotate")                                           \
-    X(SPV_KHR_uniform_group_instructions, "cl_khr_work_group_uniform_arithmetic")
+    X(SPV_KHR_uniform_group_instructions, "__opencl_c_work_group_collective_functions")
 
 #define WEFT_SPIRV_OFFERED_NAME(name, major, minor, patch) #name,
 

@@ -1,6 +1,7 @@
 // Tells the driver whether a module is valid, and where its specialisation constants are. The
 // driver sets one by changing its default in a copy of the module.
 #include "compiler/ir/scratch.h"
+#include "compiler/spirv/load.h"
 #include "compiler/spirv/module.h"
 #include "compiler/spirv/spirv.h"
 

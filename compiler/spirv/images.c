@@ -55,7 +55,7 @@ static const char *texel_suffix(const struct spirv_step *step, LLVMTypeRef texel
 {
     uint32_t mask = index < step->instruction->count ? spirv_word(step, index) : 0;
     if (mask & ~(SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask |
-                 SpvImageOperandsZeroExtendMask))
+                 SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask))
         spirv_fail(step->reader, "this device does not have those image operands");
     if (ir_is_floating(texel))
         return ir_element_bits(texel) == 16 ? "h" : "f";

@@ -49,9 +49,6 @@ struct spirv_module {
     uint32_t bound;
 };
 
-// Returns false, and says why in the log, unless this is a valid module for a 64-bit OpenCL device.
-bool spirv_module_load(struct spirv_module *module, struct bytes bytes, FILE *log);
-
 // The operands of the id's decoration of that kind, or NULL when it has none.
 const uint32_t *spirv_decoration(const struct spirv_module *module, uint32_t id,
                                  SpvDecoration kind);

@@ -1,5 +1,6 @@
 // Reads a module in three passes: kernels and what lies outside functions, the functions'
 // prototypes, and their bodies.
+#include "compiler/spirv/load.h"
 #include "compiler/spirv/newer.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/spirv.h"

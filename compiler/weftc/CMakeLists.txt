@@ -24,13 +24,13 @@ function(weft_embed_files program c_compiler)
     COMMAND ${c_compiler} -r -nostdlib ${names} -Wl,-S,--unique=.text -lgcc -o "${helpers}" VERBATIM)
 
   set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.c")
-  set(extra_header "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/extra_builtins.inc")
+  set(intel_header "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/intel_subgroups.inc")
   set(prelude "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/prelude.inc")
   target_sources(${program} PRIVATE "${source}")
   set_source_files_properties("${source}" PROPERTIES
-    OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER};${extra_header};${prelude}")
+    OBJECT_DEPENDS "${helpers};${WEFT_OPENCL_BASE_HEADER};${intel_header};${prelude}")
   target_compile_definitions(${program} PRIVATE HELPERS_PATH="${helpers}"
-    BASE_HEADER_PATH="${WEFT_OPENCL_BASE_HEADER}" EXTRA_HEADER_PATH="${extra_header}"
+    BASE_HEADER_PATH="${WEFT_OPENCL_BASE_HEADER}" INTEL_HEADER_PATH="${intel_header}"
     PRELUDE_PATH="${prelude}")
 endfunction()
 

@@ -6,7 +6,7 @@
     __attribute__((visibility("hidden"))) extern const char name[], name##_end[]
 
 EMBED(base_header, BASE_HEADER_PATH);
-EMBED(extra_header, EXTRA_HEADER_PATH);
+EMBED(intel_header, INTEL_HEADER_PATH);
 EMBED(prelude, PRELUDE_PATH);
 EMBED(helpers, HELPERS_PATH);
 
@@ -15,9 +15,9 @@ struct bytes embedded_base_header(void)
     return (struct bytes){base_header, (uintptr_t)base_header_end - (uintptr_t)base_header};
 }
 
-struct bytes embedded_extra_header(void)
+struct bytes embedded_intel_header(void)
 {
-    return (struct bytes){extra_header, (uintptr_t)extra_header_end - (uintptr_t)extra_header};
+    return (struct bytes){intel_header, (uintptr_t)intel_header_end - (uintptr_t)intel_header};
 }
 
 struct bytes embedded_prelude(void)

@@ -6,8 +6,8 @@
 // Clang's opencl-c-base.h. A zero byte follows it.
 struct bytes embedded_base_header(void);
 
-// extra_builtins.inc and prelude.inc, likewise.
-struct bytes embedded_extra_header(void);
+// intel_subgroups.inc and prelude.inc, likewise.
+struct bytes embedded_intel_header(void);
 struct bytes embedded_prelude(void);
 
 // A relocatable object with the arithmetic that the code generator may turn into a call.

@@ -15,20 +15,10 @@
 // Paths that exist only in the front end's memory.
 #define VIRTUAL_ROOT "/<weft>"
 #define BASE_HEADER VIRTUAL_ROOT "/opencl-c-base.h"
-#define EXTRA_HEADER VIRTUAL_ROOT "/extra_builtins.h"
+#define INTEL_HEADER VIRTUAL_ROOT "/intel_subgroups.h"
 #define PRELUDE VIRTUAL_ROOT "/prelude.h"
 
-// How the names of the functions in extra_builtins.inc start.
-#define COLLECTIVES(operation)                                                                     \
-    "work_group_reduce_" operation, "work_group_scan_inclusive_" operation,                        \
-        "work_group_scan_exclusive_" operation
-static const char *const extra_prefixes[] = {"intel_sub_group_",
-                                             COLLECTIVES("mul"),
-                                             COLLECTIVES("and"),
-                                             COLLECTIVES("or"),
-                                             COLLECTIVES("xor"),
-                                             COLLECTIVES("logical_"),
-                                             NULL};
+#define INTEL_PREFIX "intel_sub_group_"
 
 #define TEXT_OF(number) #number
 #define EXPANDED_TEXT_OF(number) TEXT_OF(number)
@@ -226,7 +216,7 @@ static void drop_names(LLVMModuleRef module)
 
 #define OWN_HEADERS 3
 
-// The application's embedded headers, then our own, with the extra built-ins last.
+// The application's embedded headers, then our own, with Intel's functions last.
 static struct clang_file *gather_headers(const struct frontend_job *job)
 {
     struct clang_file *headers = heap_allocate(job->header_count + OWN_HEADERS, sizeof *headers);
@@ -235,7 +225,7 @@ static struct clang_file *gather_headers(const struct frontend_job *job)
     struct bytes base = embedded_base_header(), prelude = embedded_prelude();
     headers[job->header_count] = (struct clang_file){BASE_HEADER, base.data, base.size};
     headers[job->header_count + 1] = (struct clang_file){PRELUDE, prelude.data, prelude.size};
-    headers[job->header_count + 2] = (struct clang_file){EXTRA_HEADER, "", 0};
+    headers[job->header_count + 2] = (struct clang_file){INTEL_HEADER, "", 0};
     return headers;
 }
 
@@ -257,31 +247,28 @@ static struct attempt attempt_to_compile(struct session *session, struct clang_j
 }
 
 // A call may fail without them, or settle for one of the program's own overloads.
-static bool may_miss_extra_builtins(struct attempt attempt)
+static bool may_miss_intel_functions(struct attempt attempt)
 {
-    if (!attempt.module) {
-        bool is_named = !attempt.log;
-        for (const char *const *prefix = extra_prefixes; *prefix && !is_named; prefix++)
-            is_named = strstr(attempt.log, *prefix);
-        return is_named;
-    }
+    static const char *const prefixes[] = {INTEL_PREFIX, NULL};
+    if (!attempt.module)
+        return !attempt.log || strstr(attempt.log, INTEL_PREFIX);
     for (LLVMValueRef function = LLVMGetFirstFunction(attempt.module); function;
          function = LLVMGetNextFunction(function))
-        if (!strncmp(names_symbol(function), "_Z", 2) && names_start(function, extra_prefixes))
+        if (!strncmp(names_symbol(function), "_Z", 2) && names_start(function, prefixes))
             return true;
     return false;
 }
 
-// Declaring the extra built-ins takes as long as all the rest of a small program, so only a
-// program that has missed them gets them. One whose own clash with them does without. `extra`
+// Declaring Intel's sub-group functions takes as long as all the rest of a small program, so only a
+// program that has missed them gets them. One whose own clash with them does without. `intel`
 // starts empty.
 static LLVMModuleRef compile(struct session *session, struct clang_job clang,
-                             struct clang_file *extra)
+                             struct clang_file *intel)
 {
     struct attempt kept = attempt_to_compile(session, clang);
-    if (may_miss_extra_builtins(kept)) {
-        struct bytes text = embedded_extra_header();
-        *extra = (struct clang_file){extra->path, text.data, text.size};
+    if (may_miss_intel_functions(kept)) {
+        struct bytes text = embedded_intel_header();
+        *intel = (struct clang_file){intel->path, text.data, text.size};
         struct attempt second = attempt_to_compile(session, clang);
         bool is_better = second.module || !kept.module;
         struct attempt dropped = is_better ? kept : second;

@@ -6,7 +6,7 @@
 // That header ends by disabling every extension. Other drivers need no pragma for `half`.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-#include "extra_builtins.h"
+#include "intel_subgroups.h"
 
 // Clang's own is no constant expression, which it must be.
 #undef NAN

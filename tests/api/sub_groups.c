@@ -368,10 +368,16 @@ TEST(blocks_of_other_widths)
     CHECK_CL(clReleaseKernel(kernel));
 }
 
+// Only SPIR-V has these, so the source declares them.
 TEST(work_groups_multiply_and_combine_bits)
 {
     enum { COUNT = 21 };
-    static const char text[] = "kernel void fold(global int4 *out) { int i = get_global_id(0);\n"
+    static const char text[] = "#define BUILTIN __attribute__((overloadable, convergent))\n"
+                               "BUILTIN float work_group_reduce_mul(float); BUILTIN int "
+                               "work_group_scan_exclusive_xor(int);\n"
+                               "BUILTIN long work_group_scan_inclusive_and(long); BUILTIN int "
+                               "work_group_scan_exclusive_logical_and(int);\n"
+                               "kernel void fold(global int4 *out) { int i = get_global_id(0);\n"
                                "  out[i] = (int4)(work_group_reduce_mul(i % 5 ? 1.0f : -2.0f), "
                                "work_group_scan_exclusive_xor(i),\n"
                                "    work_group_scan_inclusive_and(~(1L << i)), "

@@ -17,7 +17,7 @@ static void run(const char *expression, const char *options, float *results)
 static void check_bound(const float *results)
 {
     for (size_t i = SPECIALS; i < COUNT; i++) {
-        double exact = 1 / sqrt(inputs[i]), ulp = ldexp(1, ilogb(exact) - 23);
+        double exact = 1 / sqrt((double)inputs[i]), ulp = ldexp(1, ilogb(exact) - 23);
         if (!CHECK_THAT(fabs(results[i] - exact) <= 2 * ulp, "%a gives %a", inputs[i], results[i]))
             break;
     }

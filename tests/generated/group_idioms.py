@@ -53,6 +53,17 @@ class GroupIdioms(Family):
         return f"{start} {loop} {{ {step} SYNC; }} {self.keep(f'{memory}[0]')} SYNC;"
 
     @statement(2, together=True)
+    def fields_of_an_id(self) -> str:
+        """Masks and shifts that keep, drop or cut through the bits that count the lanes."""
+        base = self.pick(["get_local_id(0)", "(uint)get_local_id(0)", "mine", "x"])
+        base = self.pick([base, base, f"({base} << 2)", f"({base} + {self.pick([1, 16, 'n'])})"])
+        masks = [3, 7, 8, 15, 16, 31, 48, 60, 63]
+        shifted = f"{base} >> {self.pick([2, 3, 4, 5, 6])}"
+        masked = f"{base} {self.pick(['&', '|', '^'])} {self.pick(masks)}"
+        read = f"in[{base} & {self.pick(masks)}]"
+        return f"{self.keep(f'(uint)({self.pick([shifted, masked])})')} {self.keep(read)}"
+
+    @statement(2, together=True)
     def tiled_product(self) -> str:
         self.local_array("lefts"), self.local_array("rights")
         step = self.pick(["n", "16", "count", "mine % 2", "j"])

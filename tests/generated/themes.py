@@ -7,7 +7,6 @@ from family import Family
 from group_idioms import Columns, GroupIdioms
 from guards import Differences, Leaders
 from item_idioms import GenericPointers, Grids, ItemIdioms, LongLoops, Outputs
-
 from launches import Shape, anything, columns, long_row, plane, row, short_row, single
 from leniency import Leniency
 from ordering import Fences, Locks
