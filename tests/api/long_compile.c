@@ -31,7 +31,8 @@ TEST(the_kernel_is_named_after_ten_seconds)
         harness_abandon("there is no terminal, or no compiler");
     int saved = dup(STDERR_FILENO), screen = open(ptsname(terminal), O_RDWR | O_NOCTTY);
     pthread_t reader;
-    CHECK(!kill(compiler, SIGSTOP) && !pthread_create(&reader, NULL, resume_once_told, NULL));
+    CHECK(!kill(compiler, SIGSTOP));
+    CHECK(!pthread_create(&reader, NULL, resume_once_told, NULL));
     dup2(screen, STDERR_FILENO);
     harness_run(kernel, 1, 0);
     dup2(saved, STDERR_FILENO);
