@@ -170,19 +170,21 @@ TEST(program_variables_start_afresh_in_each_context)
     }
 }
 
+// Each looks for the other's mark. Its own may still be there, on a thread that only it has used.
 TEST(local_and_private_memory_start_afresh_in_each_context)
 {
     static const char source[] =
         "kernel void increment(global int *out, global int *in, long mark) {\n"
         "    volatile local int shared[1000]; volatile int own[1000]; int seen = 0;\n"
-        "    for (int i = 0; i < 1000; i++) { seen |= shared[i] == 77 || own[i] == 77;\n"
+        "    for (int i = 0; i < 1000; i++) { seen |= shared[i] == -mark || own[i] == -mark;\n"
         "                                     shared[i] = own[i] = mark; }\n"
         "    *out = seen; }\n";
     struct rig *rigs[] = {rig_open_with(source, NULL), rig_open_with(source, NULL)};
     for (int turn = 0; turn < 20; turn++) {
         struct rig *rig = rigs[turn % 2];
         cl_mem out = rig_buffer(rig, 5);
-        CHECK_EQUAL(RUN(rig, .out = out, .fault = turn % 2 ? 1 : 77, .items = 1), CL_COMPLETE);
+        CHECK_EQUAL(RUN(rig, .out = out, .fault = turn % 2 ? -7777 : 7777, .items = 1),
+                    CL_COMPLETE);
         CHECK_EQUAL(rig_peek(rig, out, 0), 0);
         CHECK_CL(clReleaseMemObject(out));
     }
