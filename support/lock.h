@@ -1,6 +1,7 @@
 // A lock for short sections, which spins before it sleeps. No thread holds two at once.
 #pragma once
 
+#include "support/tally.h"
 #include "support/thread.h"
 
 #include <assert.h>
@@ -50,6 +51,8 @@ static inline void lock_note_held(const struct lock *before, const struct lock *
 static inline void lock_acquire(struct lock *lock)
 {
     lock_note_held(NULL, lock);
+    tally_lock();
+    tally_update(lock);
     int expected = LOCK_FREE;
     if (!atomic_compare_exchange_strong_explicit(&lock->state, &expected, LOCK_HELD,
                                                  memory_order_acquire, memory_order_relaxed))

@@ -116,12 +116,13 @@ struct command {
     struct command_edge inline_edges[3];
     struct command_callback *callbacks;
     struct failure *inherited; // from its wait list
-    struct team *team;         // while several threads may work on it
+
     uint32_t blockers;
     uint32_t generation; // of the process that it was made in
     bool timed;
     bool awaits_all; // it still waits to become the oldest of its stream
     bool in_reserve;
+    bool is_announced;
     bool cancelled;
     bool abandoned; // it is, or waits for, a user event that was released unset
     bool has_sleepers;

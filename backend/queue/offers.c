@@ -1,75 +1,96 @@
 #include "backend/queue/offers.h"
 
 #include "backend/queue/stream_state.h"
-#include "backend/queue/team.h"
+#include "support/tally.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-static struct list all_offers = LIST_INITIALIZER(all_offers);
-static struct list open_offers = LIST_INITIALIZER(open_offers);
-// Every worker joins the oldest gang first. Two that each held a part of the workers could wait for
-// the rest for ever.
-static struct list gangs = LIST_INITIALIZER(gangs);
+static struct offers *_Atomic all_offers;
+static _Atomic uint64_t gang_count;
 
-struct offers *offers_retain(struct worker_range workers)
+// Guarded by the scheduler's lock.
+static _Alignas(128) struct list open_offers = LIST_INITIALIZER(open_offers); // with a command
+static struct list news = LIST_INITIALIZER(news);
+
+static void clear(struct offers *offers)
 {
-    for (struct list *link = all_offers.next; link != &all_offers; link = link->next) {
-        struct offers *offers = CONTAINER_OF(link, struct offers, in_all);
-        if (offers->workers.first == workers.first && offers->workers.count == workers.count) {
-            offers->stream_count++;
-            return offers;
-        }
-    }
-    struct offers *offers = malloc(sizeof *offers);
-    if (!offers)
-        return NULL;
-    *offers = (struct offers){.workers = workers, .stream_count = 1};
+    offers->tickets = offers->announced = 0;
     list_init(&offers->commands);
     list_init(&offers->in_open);
-    list_append(&all_offers, &offers->in_all);
-    return offers;
+    list_init(&offers->in_news);
 }
 
-void offers_release(struct offers *offers)
+struct offers *offers_for(struct worker_range workers)
 {
-    if (--offers->stream_count)
-        return;
-    assert(list_empty(&offers->commands) && list_empty(&offers->in_open));
-    list_remove(&offers->in_all);
-    free(offers);
+    OFFERS_EACH (offers, workers.first)
+        if (offers->workers.first == workers.first && offers->workers.count == workers.count)
+            return offers;
+    struct offers *offers = aligned_alloc(_Alignof(struct offers), sizeof *offers);
+    if (!offers)
+        return NULL;
+    *offers = (struct offers){.next = all_offers, .workers = workers};
+    clear(offers);
+    all_offers = offers;
+    return offers;
 }
 
 void offers_add(struct command *command)
 {
     struct offers *offers = command->stream->offers;
-    assert(list_empty(&command->in_ready));
+    assert(list_empty(&command->in_ready) && !command->is_announced);
     if (list_empty(&offers->commands))
         list_append(&open_offers, &offers->in_open);
-    if (!command->team) {
-        list_append(&offers->commands, &command->in_ready);
-        return;
-    }
-    list_prepend(&offers->commands, &command->in_ready);
-    if (command->team->is_gang)
-        list_append(&gangs, &command->team->in_gangs);
+    if (list_empty(&offers->in_news))
+        list_append(&news, &offers->in_news);
+    list_append(&offers->commands, &command->in_ready);
 }
 
 void offers_withdraw(struct command *command)
 {
     struct offers *offers = command->stream->offers;
     list_remove(&command->in_ready);
-    if (command->team)
-        list_remove(&command->team->in_gangs);
     // Devices that share a worker take turns.
     list_remove(&offers->in_open);
-    if (!list_empty(&offers->commands))
+    if (list_empty(&offers->commands))
+        list_remove(&offers->in_news);
+    else
         list_append(&open_offers, &offers->in_open);
+    if (!command->is_announced)
+        return;
+    uint32_t left = offers->announced - 1, tickets = offers->tickets;
+    atomic_store_explicit(&offers->announced, left, memory_order_relaxed);
+    while (tickets > left &&
+           !atomic_compare_exchange_weak(TALLIED(&offers->tickets), &tickets, left))
+        continue;
 }
 
-const struct list *offers_open(void)
+static uint32_t announce_commands(struct offers *offers)
 {
-    return &open_offers;
+    uint32_t count = 0;
+    for (struct list *link = offers->commands.previous; link != &offers->commands;
+         link = link->previous, count++) {
+        struct command *command = CONTAINER_OF(link, struct command, in_ready);
+        assert(command_status(command) == COMMAND_SUBMITTED && !command->in_reserve);
+        if (command->is_announced)
+            break;
+        command->is_announced = true;
+    }
+    return count;
+}
+
+bool offers_announce(void)
+{
+    bool has_tickets = false;
+    while (!list_empty(&news)) {
+        struct offers *offers = CONTAINER_OF(news.next, struct offers, in_news);
+        list_remove(&offers->in_news);
+        uint32_t count = announce_commands(offers);
+        atomic_store_explicit(&offers->announced, offers->announced + count, memory_order_relaxed);
+        atomic_fetch_add(TALLIED(&offers->tickets), count);
+        has_tickets |= count > 0;
+    }
+    return has_tickets;
 }
 
 static bool are_for(const struct offers *offers, uint32_t worker)
@@ -79,11 +100,6 @@ static bool are_for(const struct offers *offers, uint32_t worker)
 
 struct command *offers_next(uint32_t worker)
 {
-    for (struct list *link = gangs.next; link != &gangs; link = link->next) {
-        struct command *command = CONTAINER_OF(link, struct team, in_gangs)->command;
-        if (are_for(command->stream->offers, worker))
-            return command;
-    }
     for (struct list *link = open_offers.next; link != &open_offers; link = link->next) {
         const struct offers *offers = CONTAINER_OF(link, struct offers, in_open);
         if (are_for(offers, worker))
@@ -92,12 +108,44 @@ struct command *offers_next(uint32_t worker)
     return NULL;
 }
 
+void offers_open_gang(struct team *team)
+{
+    team->gang = ++gang_count;
+    team_open(team, TEAM_NO_FOUNDER, WORKERS_RESERVED);
+}
+
 void offers_forget_commands(void)
 {
-    while (!list_empty(&open_offers)) {
-        struct offers *offers = CONTAINER_OF(open_offers.next, struct offers, in_open);
-        list_init(&offers->commands);
-        list_remove(&offers->in_open);
+    OFFERS_EACH (offers, OFFERS_ANY_WORKER) {
+        clear(offers);
+        for (struct team *team = offers->teams; team; team = team->next)
+            team_forget_members(team);
     }
-    list_init(&gangs);
+    list_init(&open_offers);
+    list_init(&news);
+}
+
+struct offers *offers_after(const struct offers *previous, uint32_t worker)
+{
+    struct offers *offers = previous ? previous->next : all_offers;
+    while (offers && !are_for(offers, worker))
+        offers = offers->next;
+    return offers;
+}
+
+struct team *offers_oldest_gang(uint32_t worker)
+{
+    if (!gang_count)
+        return NULL;
+    struct team *oldest = NULL;
+    uint64_t lowest = UINT64_MAX;
+    OFFERS_EACH (offers, worker)
+        for (struct team *team = offers->teams; team; team = team->next) {
+            uint64_t number = team->is_open ? team->gang : 0;
+            if (number && number < lowest) {
+                oldest = team;
+                lowest = number;
+            }
+        }
+    return oldest;
 }

@@ -1,6 +1,7 @@
 #include "backend/queue/scheduler.h"
 
 #include "backend/queue/command_trace.h"
+#include "backend/queue/demand.h"
 #include "backend/queue/dependencies.h"
 #include "backend/queue/failure_rules.h"
 #include "backend/queue/offers.h"
@@ -10,6 +11,7 @@
 #include "support/clock.h"
 #include "support/divide.h"
 #include "support/lock.h"
+#include "support/tally.h"
 #include "support/thread.h"
 #include "support/trace.h"
 
@@ -31,11 +33,13 @@ static struct {
     _Alignas(128) struct lock lock; // guards the rest
     struct command *ended;          // to release after unlocking
     uint64_t backlog;               // cost enqueued since the last announcement
-    uint64_t unshared;              // cost that ran on too few threads, to save a wake-up
+
     uint32_t generation;
     bool has_posted; // callbacks, to dispatch after unlocking
+    bool has_demand; // to call workers for after unlocking
     atomic_bool unannounced;
     _Alignas(128) atomic_uint openings; // rises when there is something new for a helper to join
+    _Atomic uint64_t unshared;          // cost that ran on too few threads, to save a wake-up
 } scheduler;
 
 // The calling thread's place in the pool.
@@ -43,7 +47,8 @@ static THREAD_LOCAL struct {
     uint32_t worker; // the one that it is, or that it replaces as a helper
     bool is_worker;
     bool is_helper;
-    bool stands_in; // for workers that could not start
+    bool stands_in;       // for workers that could not start
+    bool has_handed_over; // a command to the workers, since it began to wait
 } self;
 
 static void work_as_worker(uint32_t worker);
@@ -74,17 +79,22 @@ void scheduler_lock(void)
     lock_acquire(&scheduler.lock);
 }
 
+// Calling workers
+
+static uint32_t here(void)
+{
+    return self.is_worker || self.is_helper ? self.worker : workers_here();
+}
+
 void scheduler_unlock(void)
 {
-    struct worker_set sleepers;
-    bool has_sleepers = workers_take_wake_ups(&sleepers);
     struct command *ended = scheduler.ended;
-    bool has_posted = scheduler.has_posted;
+    bool has_posted = scheduler.has_posted, has_demand = scheduler.has_demand;
     scheduler.ended = NULL;
-    scheduler.has_posted = false;
+    scheduler.has_posted = scheduler.has_demand = false;
     lock_release(&scheduler.lock);
 
-    bool woken = !has_sleepers || workers_wake(&sleepers);
+    bool all_started = !has_demand || demand_call_for_all(OFFERS_ANY_WORKER, here());
     while (ended) {
         assert(command_status(ended) <= COMMAND_COMPLETE);
         struct command *next = ended->next_ended;
@@ -95,11 +105,9 @@ void scheduler_unlock(void)
     }
     if (has_posted)
         callbacks_dispatch();
-    if (!woken)
+    if (!all_started)
         run_without_workers();
 }
-
-// Calling workers
 
 static uint32_t threads_worth(const struct command *command, uint64_t units, uint64_t cost)
 {
@@ -111,82 +119,49 @@ static uint32_t threads_worth(const struct command *command, uint64_t units, uin
     return threads ? (uint32_t)threads : 1;
 }
 
-// A run of commands that are each too short for a wake-up is worth one in the end.
-static bool worth_waking(const struct command *command)
+// A run of commands that are each too short for a wake-up is worth one in the end. Threads that
+// race here only move that moment.
+static bool is_worth_waking(const struct command *command)
 {
-    scheduler.unshared += command->cost;
-    if (scheduler.unshared < WAKE_COST)
-        return false;
-    scheduler.unshared = 0;
-    return true;
+    uint64_t cost = atomic_load_explicit(&scheduler.unshared, memory_order_relaxed) + command->cost;
+    atomic_store_explicit(&scheduler.unshared, cost < WAKE_COST ? cost : 0, memory_order_relaxed);
+    return cost >= WAKE_COST;
 }
 
-// Returns false if the command has not started and no worker is free to start it.
-static bool call_for(const struct command *command, struct worker_set *counted)
+static void tell_helpers(void)
 {
-    struct worker_range range = command->stream->workers;
-    const struct team *team = command->team;
-    bool reinforced = team && atomic_load_explicit(&team->reinforced, memory_order_relaxed);
-    uint32_t present = team ? team->members : 0;
-    uint32_t wanted = !team        ? threads_worth(command, command->units, command->cost)
-                      : reinforced ? threads_worth(command, team->block_count, UINT64_MAX)
-                                   : team->deque_count;
-    if (present < wanted)
-        present += workers_call(range, wanted - present, WORKERS_AWAKE, counted);
-    if (present < wanted && (reinforced || worth_waking(command)))
-        present += workers_call(range, wanted - present, WORKERS_SLEEPING, counted);
-    if (present < wanted && reinforced)
-        present += workers_call(range, wanted - present, WORKERS_RESERVED, counted);
-    return present || workers_call(range, 1, WORKERS_SLEEPING, counted) ||
-           workers_call(range, 1, WORKERS_RESERVED, counted);
+    atomic_fetch_add(TALLIED(&scheduler.openings), 1);
 }
 
-static void call_for_each(const struct offers *offers, struct worker_set *counted)
-{
-    for (struct list *link = offers->commands.next; link != &offers->commands; link = link->next) {
-        const struct command *command = CONTAINER_OF(link, struct command, in_ready);
-        assert(command_status(command) == (command->team ? COMMAND_RUNNING : COMMAND_SUBMITTED));
-        assert(command->team || !command->in_reserve);
-        if (!call_for(command, counted))
-            return;
-    }
-}
-
-// Calls workers for all that is ready. What gets none is found by the next thread to end a command
-// or to stop helping.
+// Has workers called for all that is ready. What gets none is found by the next to become idle, or
+// by the next thread to stop helping.
 static void announce(void)
 {
     assert(lock_held == &scheduler.lock);
     scheduler.backlog = 0;
     atomic_store_explicit(&scheduler.unannounced, false, memory_order_relaxed);
-    if (!offers_exist())
+    if (!offers_announce())
         return;
-    atomic_store_explicit(&scheduler.openings,
-                          atomic_load_explicit(&scheduler.openings, memory_order_relaxed) + 1,
-                          memory_order_relaxed);
-    struct worker_set counted = {0};
-    const struct list *open = offers_open();
-    for (struct list *link = open->next; link != open; link = link->next)
-        call_for_each(CONTAINER_OF(link, struct offers, in_open), &counted);
+    tell_helpers();
+    scheduler.has_demand = true;
 }
 
 // For a thread that goes back to the application, and most likely waits soon. If it does not, the
 // team calls this CPU's worker after the first chunk, so that chunk must be short.
 static void announce_from_application(void)
 {
-    if (!self.is_worker && offers_exist()) {
-        const struct command *first = offers_next(OFFERS_ANY_WORKER);
-        if (first->cost / WAKE_COST <= first->units)
-            workers_reserve(workers_here());
-    }
+    const struct command *first = self.is_worker ? NULL : offers_next(OFFERS_ANY_WORKER);
+    if (first && first->cost / WAKE_COST <= first->units)
+        workers_reserve(workers_here());
     announce();
 }
 
-static void reinforce(void)
+// A worker that cannot start is not missed, since the caller is a member.
+static void reinforce(struct team *team)
 {
-    scheduler_lock();
-    announce();
-    scheduler_unlock();
+    demand_call_for_team(team, here());
+    if (team->vacancies)
+        tell_helpers();
 }
 
 void scheduler_flush(void)
@@ -200,12 +175,14 @@ void scheduler_flush(void)
 
 static void stop_helping(void)
 {
-    if (self.is_helper)
-        workers_leave(self.worker);
+    if (!self.is_helper)
+        return;
+    workers_leave(self.worker);
     self.is_helper = false;
+    scheduler.has_demand |= demand_exists(self.worker);
 }
 
-// Running commands. Each function here starts and ends with the lock held, unless it says not.
+// Ending commands. Each function here starts and ends with the lock held, unless it says not.
 
 // A callback is counted before a waiter can see the status, and posted once it can see that itself.
 static struct command_callback *count_callbacks(struct command *command, int status)
@@ -277,28 +254,25 @@ static void finish(struct command *command, uint64_t now, uint64_t spent)
     conclude(command);
 }
 
-static void join_team(struct command *command)
+// Running commands. Unless it says otherwise, each function here starts without the lock. One that
+// returns a bool says whether this thread has ended a command, and so holds the lock.
+
+static bool leave_team(struct team *team, uint32_t worker, uint64_t spent)
 {
-    struct team *team = command->team;
-    assert(lock_held == &scheduler.lock);
-    assert(command_status(command) == COMMAND_RUNNING && team->command == command);
-    team->members++;
-    announce();
-    scheduler_unlock();
-    uint64_t spent = team_work(team, self.worker - command->stream->workers.first, reinforce);
+    struct command *command = team_leave(team, worker, &spent);
+    if (command)
+        finish(command, clock_now(), spent);
+    return command;
+}
+
+static bool work_in_team(struct team *team, uint32_t seat)
+{
+    assert(!lock_held && command_status(team->command) == COMMAND_RUNNING);
+    uint32_t worker = self.worker;
+    uint64_t spent = team_work(team, worker, seat, reinforce);
     if (trace_enabled())
-        command_trace_work(command, spent);
-    scheduler_lock();
-    offers_withdraw(command);
-    team->spent += spent;
-    assert(team->members > 0);
-    if (--team->members)
-        return;
-    scheduler_unlock();
-    assert(command->failure || team_is_done(team));
-    spent = team->spent;
-    team_destroy(team);
-    finish(command, clock_now(), spent);
+        command_trace_work(team->command, spent);
+    return leave_team(team, worker, spent);
 }
 
 // Without the lock. Runs a command that should be too short to share, but first times a part of it
@@ -327,31 +301,45 @@ static bool is_for_workers(const struct command *command)
     return command->needs_worker || team_needs_gang(command);
 }
 
-// Starts without the lock.
-static void run_units(struct command *command)
+// Opens a team that this thread does not join. Even a worker only offers a gang, as an older one
+// may need it first.
+static void hand_over(struct team *team)
+{
+    scheduler_lock();
+    if (team_needs_gang(team->command))
+        offers_open_gang(team);
+    else
+        team_open(team, TEAM_NO_FOUNDER, WORKERS_RESERVED);
+    tell_helpers();
+    scheduler.has_demand = true;
+    self.has_handed_over = true;
+    scheduler_unlock();
+}
+
+static bool run_units(struct command *command)
 {
     uint64_t began = command->times[COMMAND_TIME_STARTED];
     if (self.is_helper && command->type->unbounded && !runner_may_run_here(began))
         command->needs_worker = true;
-    // Even a worker only offers a gang, as an older one may need it first.
-    bool only_offers =
+    bool hands_over =
         team_needs_gang(command) || (command->needs_worker && !self.is_worker && !self.stands_in);
-    uint64_t done = only_offers || threads_worth(command, command->units, command->cost) > 1
+    uint64_t done = hands_over || threads_worth(command, command->units, command->cost) > 1
                         ? 0
                         : run_alone(command);
     uint64_t left = command->units - done;
     struct team *team =
-        left ? team_create(command, done, threads_worth(command, left, command->cost)) : NULL;
+        left ? team_prepare(&command->stream->offers->teams,
+                            &(struct team_task){command, done, done ? clock_now() - began : 0,
+                                                threads_worth(command, left, command->cost)})
+             : NULL;
+    if (team && hands_over) {
+        hand_over(team);
+        return false;
+    }
     if (team) {
-        team->spent = done ? clock_now() - began : 0;
-        scheduler_lock();
-        command->team = team;
-        offers_add(command);
-        if (only_offers)
-            announce();
-        else
-            join_team(command);
-        return;
+        team_open(team, self.worker, is_worth_waking(command) ? WORKERS_SLEEPING : WORKERS_AWAKE);
+        reinforce(team);
+        return work_in_team(team, 0);
     }
     if (left)
         command->type->run(command, done, command->units);
@@ -359,10 +347,10 @@ static void run_units(struct command *command)
     if (trace_enabled())
         command_trace_work(command, now - began);
     finish(command, now, now - began);
+    return true;
 }
 
-// Starts without the lock.
-static void execute(struct command *command)
+static bool execute(struct command *command)
 {
     const struct command_type *type = command->type;
     assert(!lock_held && command_status(command) == COMMAND_RUNNING);
@@ -370,14 +358,15 @@ static void execute(struct command *command)
         command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
     if (!failure_rules_admit(command) || !command->units || !type->run) {
         conclude(command);
-        return;
+        return true;
     }
     if (type->start)
         type->start(command);
-    run_units(command);
+    return run_units(command);
 }
 
-static void start(struct command *command, bool announce_others)
+// Starts with the lock.
+static bool start(struct command *command, bool announce_others)
 {
     assert(lock_held == &scheduler.lock);
     dependencies_start(command);
@@ -385,37 +374,93 @@ static void start(struct command *command, bool announce_others)
     if (announce_others)
         announce();
     scheduler_unlock();
-    execute(command);
+    return execute(command);
 }
 
-static void take(struct command *command)
+// A worker's life
+
+// Whether the calling worker must leave what it was called for to others.
+static bool is_diverted(const struct team *team)
 {
-    if (command->team)
-        join_team(command);
-    else
-        start(command, true);
+    const struct team *gang = offers_oldest_gang(self.worker);
+    return (gang && gang != team) || workers_has_helper(self.worker);
 }
 
-// Starts without the lock, and never ends.
+static void decline(struct workers_call call)
+{
+    demand_give_back(call);
+    if (!demand_call_for_all(self.worker, self.worker))
+        run_without_workers();
+}
+
+static bool answer_team(struct workers_call call)
+{
+    if (!team_join(call.team, self.worker))
+        return false;
+    if (!is_diverted(call.team))
+        return work_in_team(call.team, call.seat);
+    if (leave_team(call.team, self.worker, 0))
+        return true;
+    decline(call);
+    return false;
+}
+
+static bool answer_ticket(struct workers_call call)
+{
+    if (!call.offers->announced)
+        return false;
+    if (is_diverted(NULL)) {
+        decline(call);
+        return false;
+    }
+    scheduler_lock();
+    const struct list *commands = &call.offers->commands;
+    return list_empty(commands) ||
+           start(CONTAINER_OF(commands->next, struct command, in_ready), true);
+}
+
+// The thread that ends a command goes straight on to those that are ready.
+static void answer(struct workers_call call)
+{
+    bool has_lock = call.team ? answer_team(call) : answer_ticket(call);
+    for (struct command *next; has_lock && (next = offers_next(self.worker)) &&
+                               !is_diverted(NULL) && !demand_is_pressing(self.worker);)
+        has_lock = start(next, true);
+    if (has_lock) {
+        announce();
+        scheduler_unlock();
+    }
+}
+
 static void work_as_worker(uint32_t worker)
 {
     self.worker = worker;
     self.is_worker = true;
     for (;;) {
-        scheduler_lock();
-        workers_work(worker);
-        struct command *command;
-        while (!workers_has_helper(worker) && (command = offers_next(worker)))
-            take(command);
-        announce();
-        workers_idle(worker);
-        scheduler_unlock();
-        workers_await_call(worker);
+        struct workers_call call;
+        if (!workers_await_call(worker, &call))
+            run_without_workers();
+        answer(call);
+        do {
+            while (!workers_has_helper(worker) && demand_take(worker, &call))
+                answer(call);
+            workers_idle(worker);
+        } while (demand_exists(worker) && workers_resume(worker));
     }
 }
 
-// Without the lock. When the system refuses a thread, the caller stands in for it. So does a
-// worker, since the commands may be those of a sub-device that has no other.
+static struct team *any_open_team(void)
+{
+    struct team *gang = offers_oldest_gang(OFFERS_ANY_WORKER);
+    OFFERS_EACH (offers, OFFERS_ANY_WORKER)
+        for (struct team *team = offers->teams; team && !gang; team = team->next)
+            if (team->is_open)
+                return team;
+    return gang;
+}
+
+// When the system refuses a thread, the caller stands in for it. So does a worker, since the
+// commands may be those of a sub-device that has no other.
 static void run_without_workers(void)
 {
     if (self.stands_in)
@@ -424,10 +469,20 @@ static void run_without_workers(void)
     // Whatever the answer, there is no other thread to run them.
     if (!self.is_worker)
         runner_may_run_here(clock_now());
-    scheduler_lock();
-    while (offers_exist())
-        take(offers_next(OFFERS_ANY_WORKER));
-    scheduler_unlock();
+    for (bool has_lock = false;;) {
+        if (!has_lock)
+            scheduler_lock();
+        struct team *team = any_open_team();
+        struct command *command = team ? NULL : offers_next(OFFERS_ANY_WORKER);
+        if (command) {
+            has_lock = start(command, true);
+            continue;
+        }
+        scheduler_unlock();
+        if (!team)
+            break;
+        has_lock = team_join(team, self.worker) && work_in_team(team, 0);
+    }
     self.stands_in = false;
 }
 
@@ -440,9 +495,10 @@ void scheduler_accept(struct command *command, unsigned options)
         dependencies_make_ready(command);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
             command->cost <= INLINE_COST) {
-            start(command, false);
+            if (!start(command, false))
+                scheduler_lock();
             // Another thread may have enqueued behind it, and flushed, while it ran.
-            if (offers_exist())
+            if (offers_next(OFFERS_ANY_WORKER))
                 announce_from_application();
             return;
         }
@@ -471,10 +527,9 @@ struct wait {
 // Other commands could take any time, or wait for what this thread does after its wait.
 static bool may_help(const struct wait *wait, const struct command *command)
 {
-    bool needed = command == wait->target ||
-                  (command->stream == wait->target->stream && command->sequence < wait->help_below);
-    return needed && machine_range_has(command->stream->workers, self.worker) &&
-           !(command->team && is_for_workers(command));
+    return command->stream == wait->target->stream &&
+           (command->sequence == wait->target->sequence || command->sequence < wait->help_below) &&
+           machine_range_has(command->stream->workers, self.worker);
 }
 
 static struct command *next_for_waiter(const struct wait *wait)
@@ -492,6 +547,37 @@ static struct command *next_for_waiter(const struct wait *wait)
     }
     return !list_empty(&wait->target->in_ready) && may_help(wait, wait->target) ? wait->target
                                                                                 : NULL;
+}
+
+// Joins a team of the target's stream, if one is open, and works in it if it may.
+static bool help_team(const struct wait *wait)
+{
+    const struct stream *stream = wait->target->stream;
+    for (struct team *team = stream ? stream->offers->teams : NULL; team; team = team->next) {
+        if (!team->is_open || team->stream != stream || !team_join(team, self.worker))
+            continue;
+        bool works = may_help(wait, team->command) && !is_for_workers(team->command);
+        scheduler_unlock();
+        bool has_ended =
+            works ? work_in_team(team, demand_take_seat(team)) : leave_team(team, self.worker, 0);
+        if (!has_ended)
+            scheduler_lock();
+        if (works || has_ended || command_status(wait->target) <= COMMAND_COMPLETE)
+            return true;
+    }
+    return false;
+}
+
+// A worker waits only in a native kernel, and may be the only one that there is.
+static bool help_any_team(void)
+{
+    struct team *team = any_open_team();
+    if (!team)
+        return false;
+    scheduler_unlock();
+    if (!team_join(team, self.worker) || !work_in_team(team, demand_take_seat(team)))
+        scheduler_lock();
+    return true;
 }
 
 static bool start_helping(void)
@@ -514,14 +600,17 @@ static bool help(struct wait *wait)
 {
     if (!start_helping())
         return false;
+    wait->openings = scheduler.openings;
+    if (self.is_worker ? help_any_team() : help_team(wait))
+        return true;
     struct command *command = next_for_waiter(wait);
     if (command) {
-        take(command);
-        return true;
+        if (!start(command, true))
+            scheduler_lock();
+        return !self.has_handed_over;
     }
-    if (offers_exist())
+    if (offers_next(OFFERS_ANY_WORKER) || demand_exists(self.worker))
         return false;
-    wait->openings = atomic_load_explicit(&scheduler.openings, memory_order_relaxed);
     scheduler_unlock();
     bool news = workers_spin(has_news, wait);
     scheduler_lock();
@@ -532,6 +621,7 @@ void scheduler_wait(struct command *target, uint64_t help_below)
 {
     assert(lock_held == &scheduler.lock);
     struct wait wait = {target, help_below, 0};
+    self.has_handed_over = false;
     bool helping = self.is_worker || runner_may_run_here(0);
     while (helping && command_status(target) > COMMAND_COMPLETE)
         helping = help(&wait);

@@ -24,7 +24,7 @@ bool stream_init(struct stream *stream, struct stream_family *family,
     list_init(&stream->commands);
     list_init(&stream->reserve);
     scheduler_lock();
-    stream->offers = offers_retain(workers);
+    stream->offers = offers_for(workers);
     if (stream->offers)
         list_append(&family->streams, &stream->in_family);
     scheduler_unlock();
@@ -49,7 +49,7 @@ void stream_dispose(struct stream *stream)
     assert(list_empty(&stream->commands) && list_empty(&stream->reserve));
     assert(!stream->offered && !stream->barrier);
     list_remove(&stream->in_family);
-    offers_release(stream->offers);
+
     scheduler_unlock();
     while (stream->failure_count)
         failure_release(stream->failures[--stream->failure_count]);

@@ -4,51 +4,80 @@
 #include "support/clock.h"
 #include "support/lock.h"
 #include "support/log.h"
+#include "support/tally.h"
 #include "support/thread.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SPIN_TIME (200 * CLOCK_MICROSECOND)
 #define SELFISH_SPIN_TIME (20 * CLOCK_MICROSECOND) // after this, other threads get the CPU first
 #define RESERVATION_TIME (40 * CLOCK_MICROSECOND)
 
-enum worker_state { WORKER_ASLEEP, WORKER_SPINNING, WORKER_CALLED, WORKER_WORKING };
-
-struct worker {
-    // Changed under the lock, except that a worker itself goes from spinning to asleep.
-    _Alignas(128) _Atomic int state;
-    atomic_bool has_thread;
-    uint32_t helpers;
-    uint64_t reserved_until;
+// A cluster's word has a bit for each of its workers in each of these fields.
+enum field {
+    FIELD_BUSY,     // claimed, or at work
+    FIELD_SPINNING, // a hint
+    FIELD_REPLACED, // by a helper
+    FIELD_RESERVED, // until the worker's `reserved_until`
 };
 
-static struct worker pool[MACHINE_MAX_WORKERS];
-static struct worker_set wake_ups;
-static bool has_wake_ups;
-static uint32_t helper_count;
+static struct cluster {
+    _Alignas(128) _Atomic uint64_t word;
+} clusters[WORKERS_CLUSTERS];
+
+enum worker_state { WORKER_ASLEEP, WORKER_SPINNING, WORKER_CALLED, WORKER_WORKING };
+
+static struct worker {
+    _Alignas(128) _Atomic int state;
+    uint32_t helpers; // guarded by the scheduler's lock
+    _Atomic uint64_t reserved_until;
+
+    // These belong to whoever has claimed it, and then to the worker once it is called.
+    bool has_thread;
+    bool has_followers;
+    struct workers_call call;
+    struct worker_set followers; // to whom it passes the call on
+} pool[MACHINE_MAX_WORKERS];
+
+static uint32_t helper_count; // guarded by the scheduler's lock
 static void (*worker_life)(uint32_t worker);
 
-static const int *worker_cpus;
-static uint16_t cpu_workers[AFFINITY_MAX_CPUS];
+// ---- Placement
 
-static void place_workers(void)
+static struct {
+    atomic_bool is_known; // and the rest is constant from then on
+    const int *cpus;
+    const struct machine_place *places;
+    struct worker_set ranks[MACHINE_RANK_COUNT];
+    uint16_t cpu_workers[AFFINITY_MAX_CPUS];
+} placement;
+
+static void set_add(struct worker_set *set, uint32_t worker)
 {
-    worker_cpus = machine_worker_cpus();
-    for (uint32_t i = 0; worker_cpus && i < machine_worker_count(); i++)
-        cpu_workers[worker_cpus[i]] = (uint16_t)i;
+    set->bits[worker / WORKERS_CLUSTER] |= 1U << worker % WORKERS_CLUSTER;
 }
 
-static atomic_bool placed;
-
 // Placement asks hwloc, so it waits until a worker is needed.
-static void place_once(void)
+static void place_workers(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, place_workers);
-    atomic_store_explicit(&placed, true, memory_order_release);
+    placement.cpus = machine_worker_cpus();
+    placement.places = machine_places();
+    for (uint32_t i = 0; i < machine_worker_count(); i++) {
+        if (placement.cpus)
+            placement.cpu_workers[placement.cpus[i]] = (uint16_t)i;
+        if (placement.places)
+            set_add(&placement.ranks[placement.places[i].rank], i);
+    }
+    atomic_store_explicit(&placement.is_known, true, memory_order_release);
+}
+
+static bool is_placed(void)
+{
+    return atomic_load_explicit(&placement.is_known, memory_order_acquire);
 }
 
 void workers_prepare(void (*work)(uint32_t worker))
@@ -58,113 +87,262 @@ void workers_prepare(void (*work)(uint32_t worker))
 
 uint32_t workers_here(void)
 {
-    if (!atomic_load_explicit(&placed, memory_order_acquire) || !worker_cpus)
+    if (!is_placed() || !placement.cpus)
         return 0;
     int cpu = sched_getcpu();
-    return cpu >= 0 && cpu < AFFINITY_MAX_CPUS ? cpu_workers[cpu] : 0;
+    return cpu >= 0 && cpu < AFFINITY_MAX_CPUS ? placement.cpu_workers[cpu] : 0;
 }
 
-static bool set_has(const struct worker_set *set, uint32_t worker)
+const struct machine_place *workers_place(uint32_t worker)
 {
-    return set->bits[worker / 64] >> (worker % 64) & 1;
+    return is_placed() && placement.places ? &placement.places[worker] : NULL;
 }
 
-static void set_add(struct worker_set *set, uint32_t worker)
+// ---- The clusters' words
+
+static _Atomic uint64_t *word_of(uint32_t worker)
 {
-    set->bits[worker / 64] |= UINT64_C(1) << (worker % 64);
+    return &clusters[worker / WORKERS_CLUSTER].word;
 }
 
-static bool is_reserved(struct worker *worker)
+static uint64_t bit_of(uint32_t worker, enum field field)
 {
-    if (worker->reserved_until && clock_now() >= worker->reserved_until)
-        worker->reserved_until = 0;
-    return worker->reserved_until != 0;
+    return UINT64_C(1) << (field * WORKERS_CLUSTER + worker % WORKERS_CLUSTER);
 }
 
-static bool call(uint32_t index, enum workers_effort effort)
+static uint16_t field_of(uint64_t word, enum field field)
 {
-    struct worker *worker = &pool[index];
-    int state = atomic_load_explicit(&worker->state, memory_order_relaxed);
-    if (worker->helpers || state == WORKER_WORKING)
-        return false;
-    if (state == WORKER_CALLED)
-        return true;
-    if (state == WORKER_ASLEEP &&
-        (effort == WORKERS_AWAKE || (effort == WORKERS_SLEEPING && is_reserved(worker))))
-        return false;
-    if (atomic_exchange(&worker->state, WORKER_CALLED) == WORKER_ASLEEP) {
-        set_add(&wake_ups, index);
-        has_wake_ups = true;
+    return (uint16_t)(word >> field * WORKERS_CLUSTER);
+}
+
+static uint16_t idle_in(uint64_t word)
+{
+    return ~(field_of(word, FIELD_BUSY) | field_of(word, FIELD_REPLACED));
+}
+
+static void change_word(uint32_t worker, uint64_t set, uint64_t cleared)
+{
+    _Atomic uint64_t *word = word_of(worker);
+    uint64_t seen = atomic_load_explicit(word, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak(TALLIED(word), &seen, (seen | set) & ~cleared))
+        continue;
+}
+
+// Makes those of `bits` busy that are idle, and returns them.
+static uint16_t claim_in(uint32_t cluster, uint16_t bits)
+{
+    _Atomic uint64_t *word = &clusters[cluster].word;
+    uint64_t seen = atomic_load(word), won;
+    do {
+        won = bits & idle_in(seen);
+    } while (won && !atomic_compare_exchange_weak(TALLIED(word), &seen,
+                                                  (seen | won << FIELD_BUSY * WORKERS_CLUSTER) &
+                                                      ~(won << FIELD_SPINNING * WORKERS_CLUSTER |
+                                                        won << FIELD_RESERVED * WORKERS_CLUSTER)));
+    return (uint16_t)won;
+}
+
+// ---- Claiming
+
+static uint16_t part_of_range(struct worker_range range, uint32_t cluster)
+{
+    uint32_t start = cluster * WORKERS_CLUSTER;
+    uint32_t first = MAX(range.first, start) - start;
+    uint32_t end = MIN(range.first + range.count - start, WORKERS_CLUSTER);
+    return (uint16_t)((1U << end) - (1U << first));
+}
+
+// The idle workers of a cluster that take no more than this effort.
+static uint16_t within_reach(uint32_t cluster, enum workers_effort effort)
+{
+    uint64_t word = atomic_load(&clusters[cluster].word);
+    uint16_t idle = idle_in(word);
+    if (effort == WORKERS_AWAKE)
+        return idle & field_of(word, FIELD_SPINNING);
+    uint16_t reserved = effort == WORKERS_SLEEPING ? idle & field_of(word, FIELD_RESERVED) : 0;
+    for (; reserved; reserved &= reserved - 1) {
+        uint32_t index = (uint32_t)__builtin_ctz(reserved);
+        if (clock_now() < pool[cluster * WORKERS_CLUSTER + index].reserved_until)
+            idle &= ~(1U << index);
     }
-    return true;
+    return idle;
 }
 
-uint32_t workers_call(struct worker_range range, uint32_t wanted, enum workers_effort effort,
-                      struct worker_set *counted)
+// Adds up to `request->count` workers to `chosen`, from the cluster of `near` outwards. They are of
+// `among` unless that is NULL.
+static uint32_t choose_nearest(const struct workers_request *request,
+                               const struct worker_set *among, struct worker_set *chosen)
 {
-    uint32_t found = 0;
-    for (uint32_t i = range.first; found < wanted && i < range.first + range.count; i++) {
-        if (!set_has(counted, i) && call(i, effort)) {
-            set_add(counted, i);
-            found++;
-        }
+    struct worker_range range = request->range;
+    uint32_t first = range.first / WORKERS_CLUSTER;
+    uint32_t last = (range.first + range.count - 1) / WORKERS_CLUSTER;
+    uint32_t home = MIN(MAX(request->near / WORKERS_CLUSTER, first), last), found = 0;
+    for (uint32_t low = home, high = home, cluster = home; found < request->count;) {
+        uint16_t bits = within_reach(cluster, request->effort) & part_of_range(range, cluster) &
+                        ~chosen->bits[cluster] & (among ? among->bits[cluster] : UINT16_MAX);
+        for (; bits && found < request->count; bits &= bits - 1, found++)
+            chosen->bits[cluster] |= bits & -bits;
+        if (low == first && high == last)
+            break;
+        cluster = low == first || (high < last && high - home <= home - low) ? ++high : --low;
     }
     return found;
 }
 
-static bool is_busy(uint32_t worker)
+static uint32_t choose(const struct workers_request *request, struct worker_set *chosen)
 {
-    return atomic_load_explicit(&pool[worker].state, memory_order_relaxed) == WORKER_WORKING;
+    struct workers_request rest = *request;
+    bool has_ranks = workers_place(0);
+    for (unsigned rank = 0; rank < (has_ranks ? MACHINE_RANK_COUNT : 1); rank++) {
+        for (rest.effort = WORKERS_AWAKE; rest.effort <= MIN(request->effort, WORKERS_SLEEPING);
+             rest.effort++)
+            rest.count -= choose_nearest(&rest, has_ranks ? &placement.ranks[rank] : NULL, chosen);
+    }
+    rest.effort = request->effort;
+    // This also finds one that has begun to spin since.
+    rest.count -= choose_nearest(&rest, NULL, chosen);
+    return request->count - rest.count;
 }
 
-static void stop_spinning(struct worker *worker)
+uint32_t workers_claim(const struct workers_request *request, struct worker_set *set)
+{
+    struct workers_request rest = *request;
+    struct worker_range range = request->range;
+    *set = (struct worker_set){0};
+    // Another caller may take some first, and then there may be others.
+    for (bool lost = true; lost && rest.count;) {
+        struct worker_set chosen = {0};
+        uint32_t count = choose(&rest, &chosen);
+        for (uint32_t i = range.first / WORKERS_CLUSTER;
+             count && i * WORKERS_CLUSTER < range.first + range.count; i++) {
+            uint16_t won = chosen.bits[i] ? claim_in(i, chosen.bits[i]) : 0;
+            set->bits[i] |= won;
+            rest.count -= (uint32_t)__builtin_popcount(won);
+            count -= (uint32_t)__builtin_popcount(won);
+        }
+        lost = count;
+    }
+    return request->count - rest.count;
+}
+
+// ---- Calling
+
+static void *worker_main(void *argument)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    uint32_t index = (uint32_t)((struct worker *)argument - pool);
+    pthread_once(&once, place_workers);
+    machine_bind(placement.cpus ? placement.cpus[index] : -1);
+    worker_life(index);
+    return NULL;
+}
+
+// Calls the first of `count` workers, who calls the others. If it has no thread and gets none, it
+// is idle again.
+static bool send_to_first(const uint16_t *workers, uint32_t count, struct workers_call call)
+{
+    struct worker *worker = &pool[workers[0]];
+    worker->call = call;
+    worker->has_followers = count > 1;
+    if (worker->has_followers)
+        worker->followers = (struct worker_set){0};
+    for (uint32_t i = 1; i < count; i++)
+        set_add(&worker->followers, workers[i]);
+    tally_call(workers[0]);
+    bool had_thread = worker->has_thread;
+    worker->has_thread = true;
+    bool sleeps = atomic_exchange(TALLIED(&worker->state), WORKER_CALLED) == WORKER_ASLEEP;
+    if (had_thread && sleeps)
+        lock_wake_one(&worker->state);
+    if (had_thread || thread_start("weft-worker", worker_main, worker))
+        return true;
+    log_note("could not start a worker thread");
+    worker->has_thread = false;
+    atomic_store(&worker->state, WORKER_ASLEEP);
+    change_word(workers[0], 0, bit_of(workers[0], FIELD_BUSY));
+    return false;
+}
+
+bool workers_send(const struct worker_set *set, struct workers_call call)
+{
+    uint16_t workers[MACHINE_MAX_WORKERS];
+    uint32_t count = 0, first_seat = call.seat;
+    for (uint32_t i = 0; i * WORKERS_CLUSTER < machine_worker_count(); i++)
+        for (uint16_t bits = set->bits[i]; bits; bits &= bits - 1)
+            workers[count++] = (uint16_t)(i * WORKERS_CLUSTER + (uint32_t)__builtin_ctz(bits));
+    bool all_started = true;
+    uint32_t branch = (count + WORKERS_FAN_OUT - 1) / WORKERS_FAN_OUT;
+    for (uint32_t next = 0; next < count;) {
+        uint32_t size = MIN(branch, count - next);
+        call.seat = first_seat + next;
+        bool started = send_to_first(&workers[next], size, call);
+        next += started ? size : 1;
+        all_started &= started;
+    }
+    return all_started;
+}
+
+// ---- Helpers
+
+static void stop_spinning(uint32_t worker)
 {
     int spinning = WORKER_SPINNING;
-    if (atomic_load_explicit(&worker->state, memory_order_relaxed) == spinning)
-        atomic_compare_exchange_strong(&worker->state, &spinning, WORKER_ASLEEP);
+    if (atomic_load_explicit(&pool[worker].state, memory_order_relaxed) == spinning)
+        atomic_compare_exchange_strong(TALLIED(&pool[worker].state), &spinning, WORKER_ASLEEP);
 }
 
 void workers_reserve(uint32_t worker)
 {
-    pool[worker].reserved_until = clock_now() + RESERVATION_TIME;
-    stop_spinning(&pool[worker]);
+    atomic_store_explicit(&pool[worker].reserved_until, clock_now() + RESERVATION_TIME,
+                          memory_order_relaxed);
+    change_word(worker, bit_of(worker, FIELD_RESERVED), bit_of(worker, FIELD_SPINNING));
+    stop_spinning(worker);
 }
 
 bool workers_enter(uint32_t worker)
 {
     assert(worker < machine_worker_count());
-    if (is_busy(worker) || helper_count == WORKERS_HELPERS_FOR_EACH * machine_worker_count())
+    if (atomic_load_explicit(&pool[worker].state, memory_order_relaxed) == WORKER_WORKING ||
+        helper_count == WORKERS_HELPERS_FOR_EACH * machine_worker_count())
         return false;
     helper_count++;
-    pool[worker].helpers++;
-    pool[worker].reserved_until = 0;
-    stop_spinning(&pool[worker]);
+    if (!pool[worker].helpers++)
+        change_word(worker, bit_of(worker, FIELD_REPLACED),
+                    bit_of(worker, FIELD_SPINNING) | bit_of(worker, FIELD_RESERVED));
+    stop_spinning(worker);
     return true;
 }
 
 void workers_leave(uint32_t worker)
 {
     assert(pool[worker].helpers > 0);
-    pool[worker].helpers--;
     helper_count--;
+    if (!--pool[worker].helpers)
+        atomic_fetch_and(TALLIED(word_of(worker)), ~bit_of(worker, FIELD_REPLACED));
 }
 
 bool workers_has_helper(uint32_t worker)
 {
-    return pool[worker].helpers != 0;
+    return atomic_load(word_of(worker)) & bit_of(worker, FIELD_REPLACED);
 }
 
-void workers_work(uint32_t worker)
-{
-    atomic_store_explicit(&pool[worker].state, WORKER_WORKING, memory_order_relaxed);
-}
+// ---- A worker between calls
 
 void workers_idle(uint32_t worker)
 {
-    assert(is_busy(worker));
-    atomic_store_explicit(&pool[worker].state,
-                          pool[worker].helpers ? WORKER_ASLEEP : WORKER_SPINNING,
+    assert(pool[worker].state == WORKER_WORKING);
+    bool spins = !workers_has_helper(worker);
+    atomic_store_explicit(&pool[worker].state, spins ? WORKER_SPINNING : WORKER_ASLEEP,
                           memory_order_relaxed);
+    change_word(worker, spins ? bit_of(worker, FIELD_SPINNING) : 0, bit_of(worker, FIELD_BUSY));
+}
+
+bool workers_resume(uint32_t worker)
+{
+    if (!claim_in(worker / WORKERS_CLUSTER, 1U << worker % WORKERS_CLUSTER))
+        return false;
+    atomic_store_explicit(&pool[worker].state, WORKER_WORKING, memory_order_relaxed);
+    return true;
 }
 
 bool workers_spin(bool (*done)(const void *context), const void *context)
@@ -188,56 +366,21 @@ static bool stopped_spinning(const void *context)
     return atomic_load_explicit(&worker->state, memory_order_relaxed) != WORKER_SPINNING;
 }
 
-void workers_await_call(uint32_t index)
+bool workers_await_call(uint32_t index, struct workers_call *call)
 {
     struct worker *worker = &pool[index];
-    if (!workers_spin(stopped_spinning, worker))
-        stop_spinning(worker);
+    if (!workers_spin(stopped_spinning, worker)) {
+        change_word(index, 0, bit_of(index, FIELD_SPINNING));
+        stop_spinning(index);
+    }
     while (atomic_load(&worker->state) == WORKER_ASLEEP)
         lock_sleep_on(&worker->state, WORKER_ASLEEP);
-}
-
-static void *worker_main(void *argument)
-{
-    uint32_t index = (uint32_t)((struct worker *)argument - pool);
-    place_once();
-    machine_bind(worker_cpus ? worker_cpus[index] : -1);
-    worker_life(index);
-    return NULL;
-}
-
-bool workers_take_wake_ups(struct worker_set *sleepers)
-{
-    if (!has_wake_ups)
-        return false;
-    *sleepers = wake_ups;
-    wake_ups = (struct worker_set){0};
-    has_wake_ups = false;
-    return true;
-}
-
-static bool wake(struct worker *worker)
-{
-    if (atomic_exchange(&worker->has_thread, true)) {
-        lock_wake_one(&worker->state);
-        return true;
-    }
-    if (thread_start("weft-worker", worker_main, worker))
-        return true;
-    log_note("could not start a worker thread");
-    atomic_store(&worker->has_thread, false);
-    atomic_store(&worker->state, WORKER_ASLEEP);
-    return false;
-}
-
-bool workers_wake(const struct worker_set *sleepers)
-{
-    bool all_woken = true;
-    for (uint32_t word = 0; word < WORKERS_WORDS; word++) {
-        for (uint64_t bits = sleepers->bits[word]; bits; bits &= bits - 1)
-            all_woken &= wake(&pool[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
-    }
-    return all_woken;
+    assert(worker->state == WORKER_CALLED);
+    atomic_store_explicit(&worker->state, WORKER_WORKING, memory_order_relaxed);
+    tally_arrival(index);
+    *call = worker->call;
+    struct workers_call next = {call->offers, call->team, call->seat + 1};
+    return !worker->has_followers || workers_send(&worker->followers, next);
 }
 
 void workers_forget_workers(void)
@@ -247,7 +390,6 @@ void workers_forget_workers(void)
         if (pool[i].state != WORKER_ASLEEP || pool[i].has_thread || pool[i].helpers)
             memset(&pool[i], 0, sizeof pool[i]);
     }
-    wake_ups = (struct worker_set){0};
-    has_wake_ups = false;
+    memset(clusters, 0, sizeof clusters);
     helper_count = 0;
 }

@@ -18,7 +18,8 @@
 
 #define NO_DOMAIN (-1)
 #define TYPICAL_CACHE_KIBIBYTES (32L << 10) // where the C library knows none, as on AArch64
-#define OLDEST_HWLOC 0x20100                // that has hwloc_topology_set_components()
+#define TYPICAL_CORE_CACHE (512L << 10)
+#define OLDEST_HWLOC 0x20100 // that has hwloc_topology_set_components()
 
 static struct {
     struct affinity allowed; // when the workers were counted
@@ -27,7 +28,7 @@ static struct {
     bool simulated;       // hwloc was told to describe another machine
     _Atomic pid_t holder; // the process that has a thread to hold its CPUs
     uint64_t memory_size;
-    uint64_t cache_size;
+    uint64_t cache_size, core_cache_size;
 } machine;
 
 // The usable CPUs, in hwloc's order.
@@ -35,6 +36,7 @@ static struct {
     uint32_t count;
     int cpus[MACHINE_MAX_WORKERS];
     int domains[MACHINE_DOMAIN_COUNT][MACHINE_MAX_WORKERS];
+    struct machine_place places[MACHINE_MAX_WORKERS];
 } layout;
 
 static int domain_of(hwloc_topology_t topology, hwloc_obj_t cpu, enum machine_domain domain)
@@ -49,17 +51,60 @@ static int domain_of(hwloc_topology_t topology, hwloc_obj_t cpu, enum machine_do
     return cache ? (int)cache->logical_index : NO_DOMAIN;
 }
 
+// The host's own hwloc may be older than 2.4, which brought these.
+#pragma weak hwloc_cpukinds_get_nr
+#pragma weak hwloc_cpukinds_get_by_cpuset
+
+// hwloc lists the kinds of core from the slowest to the fastest.
+static enum machine_rank rank_of(hwloc_topology_t topology, hwloc_obj_t cpu, hwloc_obj_t previous)
+{
+    if (previous && cpu->parent->type == HWLOC_OBJ_CORE && previous->parent == cpu->parent)
+        return MACHINE_RANK_SIBLING;
+    bool is_slow = hwloc_cpukinds_get_nr && hwloc_cpukinds_get_nr(topology, 0) > 1 &&
+                   hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0) == 0;
+    return is_slow ? MACHINE_RANK_SLOW : MACHINE_RANK_FAST;
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    return (int)((const struct worker_range *)left)->count -
+           (int)((const struct worker_range *)right)->count;
+}
+
+static void draw_circles(void)
+{
+    static const enum machine_domain shared[MACHINE_CIRCLE_COUNT] = {
+        MACHINE_DOMAIN_L2, MACHINE_DOMAIN_L3, MACHINE_DOMAIN_NUMA};
+    for (int circle = 0; circle < MACHINE_CIRCLE_COUNT; circle++) {
+        const int *domains = layout.domains[shared[circle]];
+        for (uint32_t first = 0, end = 1; end <= layout.count; end++) {
+            if (end < layout.count && domains[end] == domains[first])
+                continue;
+            for (struct worker_range range = {first, end - first}; first < end; first++)
+                layout.places[first].circles[circle] = range;
+        }
+    }
+    for (uint32_t i = 0; i < layout.count; i++) {
+        layout.places[i].node = (uint32_t)MAX(layout.domains[MACHINE_DOMAIN_NUMA][i], 0);
+        qsort(layout.places[i].circles, MACHINE_CIRCLE_COUNT, sizeof(struct worker_range),
+              compare_sizes);
+    }
+}
+
 static void list_cpus(hwloc_topology_t topology)
 {
-    hwloc_obj_t cpu = NULL;
+    hwloc_obj_t cpu = NULL, previous = NULL;
     while (layout.count < MACHINE_MAX_WORKERS &&
            (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu))) {
         if (!machine.simulated && !affinity_has(&machine.allowed, cpu->os_index))
             continue;
         for (int domain = 0; domain < MACHINE_DOMAIN_COUNT; domain++)
             layout.domains[domain][layout.count] = domain_of(topology, cpu, domain);
+        layout.places[layout.count].rank = rank_of(topology, cpu, previous);
         layout.cpus[layout.count++] = (int)cpu->os_index;
+        previous = cpu;
     }
+    draw_circles();
 }
 
 // hwloc's symbols have no versions, so a copy that the host has loaded answers in place of ours.
@@ -84,9 +129,8 @@ static void ask_hwloc(void)
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
                                       unwanted[i]);
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_NO_DISTANCES |
-                                           HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
-                                           HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
+    hwloc_topology_set_flags(topology,
+                             HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS);
     if (hwloc_topology_load(topology) == 0)
         list_cpus(topology);
     hwloc_topology_destroy(topology);
@@ -148,6 +192,9 @@ static void measure_cache(void)
     long count = all.count > 2 ? machine_split(all, MACHINE_DOMAIN_L3, NULL) : 1;
     long found = (each > 0 ? each >> 10 : TYPICAL_CACHE_KIBIBYTES) * MAX(count, 1);
     machine.cache_size = (uint64_t)settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, found) << 10;
+    long own = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    machine.core_cache_size =
+        MIN((uint64_t)(own > 0 ? own : TYPICAL_CORE_CACHE), machine.cache_size);
 }
 
 uint64_t machine_cache_size(void)
@@ -155,6 +202,12 @@ uint64_t machine_cache_size(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, measure_cache);
     return machine.cache_size;
+}
+
+uint64_t machine_core_cache_size(void)
+{
+    machine_cache_size();
+    return machine.core_cache_size;
 }
 
 const int *machine_worker_cpus(void)
@@ -172,6 +225,23 @@ const int *machine_worker_cpus(void)
             pair[found++] = cpu;
     }
     return pair;
+}
+
+const struct machine_place *machine_places(void)
+{
+    uint32_t count = machine_worker_count();
+    if (count <= 2 || (!machine.simulated && count != machine.cpu_count))
+        return NULL;
+    discover_layout();
+    return layout.count == count ? layout.places : NULL;
+}
+
+uint32_t machine_nodes(struct worker_range workers)
+{
+    const struct machine_place *places = machine_places();
+    if (!places || places[0].node == places[layout.count - 1].node)
+        return 0;
+    return (places[workers.first].node + 1) << 16 | places[workers.first + workers.count - 1].node;
 }
 
 void machine_bind(int cpu)

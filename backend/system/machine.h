@@ -27,9 +27,36 @@ uint64_t machine_memory_size(void);
 // What the workers' last-level caches hold together, or WEFT_CPU_CACHE. The first call is slow.
 uint64_t machine_cache_size(void);
 
+// What one core's second-level cache holds.
+uint64_t machine_core_cache_size(void);
+
 // The CPU that each worker is bound to. NULL when workers should float, because they
 // do not fill the affinity mask or the topology is not this machine's.
 const int *machine_worker_cpus(void);
+
+enum machine_rank {
+    MACHINE_RANK_FAST,
+    MACHINE_RANK_SLOW,    // an efficiency core of a hybrid CPU
+    MACHINE_RANK_SIBLING, // a further hardware thread of a core
+    MACHINE_RANK_COUNT,
+};
+
+#define MACHINE_CIRCLE_COUNT 3
+
+struct machine_place {
+    enum machine_rank rank;
+    uint32_t node;
+    // The workers that share its second-level cache, its third-level cache and its node, from the
+    // fewest to the most.
+    struct worker_range circles[MACHINE_CIRCLE_COUNT];
+};
+
+// One for each worker. NULL if there are only two, or if they are not one to a CPU. The first call
+// is slow.
+const struct machine_place *machine_places(void);
+
+// A number for the NUMA nodes of these workers, or 0 on a machine that has no choice of them.
+uint32_t machine_nodes(struct worker_range workers);
 
 // Lets the calling thread run on `cpu` alone or, for -1, on all of the process's CPUs. If the
 // process has lost some since the workers were counted, the thread floats over those that it has
