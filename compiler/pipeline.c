@@ -56,6 +56,8 @@ static const struct pass prepare[] = {
     PASS("loop-flags", pass_drop_loop_flags, OPTIMISING),
     PASS("store-components", pass_store_components, ALWAYS),
     PASS("insert-checks", pass_check_bounds, ALWAYS),
+    PASS("hazards", pass_find_hazards, ALWAYS),
+    PASS("grid-stride", pass_find_grid_stride, OPTIONAL),
     PASS("track", pass_track_accesses, ALWAYS),
     PASS("primitives", pass_lower_primitives, ALWAYS, .establishes = CLAUSE_PRIMITIVES_LOWERED),
     PASS("note-variables", pass_note_variables, ALWAYS),

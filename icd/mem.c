@@ -198,7 +198,7 @@ static bool is_worth_a_flush(cl_mem mem)
 cl_int clReleaseMemObject(cl_mem mem)
 {
     if (icd_is(mem, ICD_MEM) && icd_reference_count(mem) == 1 && is_worth_a_flush(mem))
-        scheduler_flush();
+        scheduler_start_all();
     return icd_release(mem, ICD_MEM);
 }
 

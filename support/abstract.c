@@ -41,6 +41,22 @@ struct form abstract_within(struct abstract *state, struct interval range, unsig
                                    : system_add_variable(&state->system, range);
 }
 
+struct form abstract_near(struct abstract *state, const struct form *base, struct interval distance,
+                          struct interval range, unsigned bits)
+{
+    struct interval exact = {-MAX_VARIABLE, MAX_VARIABLE};
+    if (!contains(exact, distance) || !contains(exact, range) || range.low >= range.high)
+        return abstract_within(state, range, bits);
+    struct form result = abstract_within(state, distance, bits), excess;
+    if (!form_combine(&result, &result, 1, base))
+        return abstract_within(state, range, bits);
+    if (form_combine(&excess, &(struct form){.constant = -range.high}, 1, &result))
+        system_assume(&state->system, &excess, false);
+    if (form_combine(&excess, &(struct form){.constant = range.low}, -1, &result))
+        system_assume(&state->system, &excess, false);
+    return result;
+}
+
 static bool limit_trips(struct abstract *state, const struct form *value, struct interval allowed)
 {
     int64_t scale = form_scale_of(value, state->trips);
@@ -82,6 +98,13 @@ struct form abstract_extend(struct abstract *state, const struct form *value, un
     return system_add_variable(&state->system, abstract_type_range(bits, is_signed));
 }
 
+// Takes the swept variable out of a form, and returns its scale.
+static int64_t take_swept(const struct abstract *state, struct form *form)
+{
+    int64_t scale = form_scale_of(form, state->swept);
+    return form_combine(form, form, -scale, &(struct form){0, {1}, {state->swept}, 1}) ? scale : 0;
+}
+
 static struct form combine(struct abstract *state, const struct form *left, wide_int scale,
                            const struct form *right, unsigned bits)
 {
@@ -90,13 +113,18 @@ static struct form combine(struct abstract *state, const struct form *left, wide
         return sum;
     if (scale != 1 && scale != -1)
         return abstract_any(state, bits);
-    struct interval first = system_range(&state->system, left);
-    struct interval second = system_range(&state->system, right);
-    return abstract_within(
-        state,
-        scale > 0 ? (struct interval){first.low + second.low, first.high + second.high}
-                  : (struct interval){first.low - second.high, first.high - second.low},
-        bits);
+    struct form own = *left, other = *right;
+    wide_int slope = take_swept(state, &own) + scale * take_swept(state, &other);
+    struct interval first = system_range(&state->system, &own);
+    struct interval second = system_range(&state->system, &other);
+    sum = abstract_within(state,
+                          scale > 0
+                              ? (struct interval){first.low + second.low, first.high + second.high}
+                              : (struct interval){first.low - second.high, first.high - second.low},
+                          bits);
+    return form_combine(&sum, &sum, slope, &(struct form){0, {1}, {state->swept}, 1})
+               ? sum
+               : abstract_any(state, bits);
 }
 
 static struct form multiply_ranges(struct abstract *state, struct interval left,
@@ -261,17 +289,21 @@ static struct form mix(struct abstract *state, const struct form *left, const st
 static struct form extreme(struct abstract *state, const struct form *left,
                            const struct form *right, int sign, unsigned bits)
 {
+    if (state->swept != ABSTRACT_NO_SWEEP && !left->count && right->count)
+        return extreme(state, right, left, sign, bits);
     struct form gap;
-    if (form_combine(&gap, left, -1, right)) {
-        struct interval range = system_range(&state->system, &gap);
-        if (range.high <= 0 || range.low >= 0)
-            return (range.high <= 0) == (sign > 0) ? *left : *right;
-    }
+    bool has_gap = form_combine(&gap, left, -1, right);
+    struct interval lead = has_gap ? system_range(&state->system, &gap) : (struct interval){0};
+    if (has_gap && (lead.high <= 0 || lead.low >= 0))
+        return (lead.high <= 0) == (sign > 0) ? *left : *right;
     struct interval first = system_range(&state->system, left);
     struct interval second = system_range(&state->system, right);
     wide_int (*pick)(wide_int, wide_int) = sign > 0 ? lesser : greater;
-    struct form result = abstract_within(
-        state, (struct interval){pick(first.low, second.low), pick(first.high, second.high)}, bits);
+    struct interval range = {pick(first.low, second.low), pick(first.high, second.high)};
+    if (state->swept != ABSTRACT_NO_SWEEP && has_gap)
+        return abstract_near(
+            state, left, (struct interval){pick(-lead.high, 0), pick(-lead.low, 0)}, range, bits);
+    struct form result = abstract_within(state, range, bits);
     for (unsigned side = 0; side < 2; side++) {
         const struct form *operand = side ? right : left;
         if (operand->count &&

@@ -1,14 +1,17 @@
 #include "support/footprint.h"
 
 #include "compiler/abi/kernel.h"
-#include "support/abstract.h"
+#include "support/drift.h"
 
+#include <assert.h>
 #include <string.h>
 
 // No loop lives to repeat more often.
 #define MOST_TRIPS ((wide_int)1 << 63)
 
-enum { LAUNCH_VARIABLES = 12 };
+enum { LAUNCH_VARIABLES = 12, NO_SWEEP = 3 };
+
+static const struct drift unreached = {.ids = {1, 0}};
 
 // A number that doubles or halves runs through 32 bits in this many iterations.
 enum { MAX_UNROLLED = 33 };
@@ -25,11 +28,13 @@ struct value {
     uint32_t count; // of those arms that can be taken, or of the constraints at a mark
     bool was_contradictory;
     bool is_reached, is_outside; // of an access, in any iteration
+    struct drift drift; // of an arm or an access, in a sweep. Its ids are empty if none gets there
 };
 
 struct evaluation {
     const struct footprint_query *query;
     const struct weft_step *steps;
+    unsigned swept_dimension; // or NO_SWEEP
     uint64_t steps_taken;
     uint32_t iteration; // of the loop whose states come next
     bool repeats, all_fit;
@@ -103,11 +108,40 @@ static void add_arm(struct evaluation *evaluation, const struct weft_step *step,
     const struct system *system = &evaluation->state.system;
     const struct value *previous = &evaluation->values[step->left];
     *arm = previous == arm ? (struct value){0} : *previous;
+    arm->drift = unreached;
     if (system->is_contradictory)
         return;
     arm->form = evaluation->values[step->right].form;
     struct interval range = system_range(system, &arm->form);
     arm->range = arm->count++ ? hull(arm->range, range) : range;
+    if (evaluation->swept_dimension != NO_SWEEP)
+        arm->drift = drift_of(&evaluation->state, &arm->form);
+}
+
+static bool is_reached(const struct drift *drift)
+{
+    return drift->ids.low <= drift->ids.high;
+}
+
+// In `y > 0 ? y - 1 : 0` the arm that stands still is taken for one id alone, so the choice moves
+// as the other arm does.
+static struct form choose_in_sweep(struct evaluation *evaluation, const struct weft_step *choice)
+{
+    const struct value *values = evaluation->values;
+    int64_t slope = 0;
+    for (uint32_t i = choice->left, later = UINT32_MAX; i != later;
+         later = i, i = evaluation->steps[i].left)
+        slope = slope ? slope : values[i].drift.slope;
+    struct interval rest = {1, 0};
+    for (uint32_t i = choice->left, later = UINT32_MAX; i != later;
+         later = i, i = evaluation->steps[i].left) {
+        struct interval own = drift_against(&values[i].drift, slope);
+        if (is_reached(&values[i].drift))
+            rest = rest.low > rest.high ? own : hull(rest, own);
+    }
+    struct form moving = {0, {slope}, {evaluation->state.swept}, slope != 0};
+    return abstract_near(&evaluation->state, &moving, rest, values[choice->left].range,
+                         choice->bits);
 }
 
 // What held for the last trip to end holds in this one. It is kept if it holds for the first too,
@@ -193,15 +227,21 @@ static void widen(struct weft_byte_range *range, struct interval bytes)
     *range = (struct weft_byte_range){saturate(bytes.low), saturate(bytes.high + 1)};
 }
 
+static void add_bytes(struct weft_footprint *footprint, unsigned kinds, struct interval bytes)
+{
+    if (bytes.low > bytes.high)
+        return;
+    if (kinds & WEFT_ACCESS_READ)
+        widen(&footprint->read, bytes);
+    if (kinds & WEFT_ACCESS_WRITE)
+        widen(&footprint->written, bytes);
+}
+
 static void record(const struct footprint_query *query, const struct weft_step *step,
                    struct interval bytes)
 {
-    if (!query->arguments || bytes.low > bytes.high || step->kind == WEFT_STEP_ARRAY_ACCESS)
-        return;
-    if (step->bits & WEFT_ACCESS_READ)
-        widen(&query->arguments[step->detail].read, bytes);
-    if (step->bits & WEFT_ACCESS_WRITE)
-        widen(&query->arguments[step->detail].written, bytes);
+    if (query->arguments && step->kind != WEFT_STEP_ARRAY_ACCESS)
+        add_bytes(&query->arguments[step->detail], step->bits, bytes);
 }
 
 // The offsets of an object's bytes.
@@ -240,6 +280,18 @@ static bool is_inside(struct evaluation *evaluation, const struct weft_step *ste
     return fits;
 }
 
+// Of the bytes of an access, and not only the first.
+static struct drift drift_of_access(struct evaluation *evaluation, const struct weft_step *step)
+{
+    const struct system *system = &evaluation->state.system;
+    wide_int length = system_highest(system, &evaluation->values[step->right].form);
+    if (system->is_contradictory || length < 1)
+        return unreached;
+    struct drift drift = drift_of(&evaluation->state, &evaluation->values[step->left].form);
+    drift.rest.high += length - 1;
+    return drift;
+}
+
 static struct form compute(struct evaluation *evaluation, const struct weft_step *step,
                            struct value *value)
 {
@@ -270,7 +322,11 @@ static struct form compute(struct evaluation *evaluation, const struct weft_step
     case WEFT_STEP_AS_UNSIGNED:
         return abstract_extend(state, &left->form, step->bits, step->kind == WEFT_STEP_AS_SIGNED);
     case WEFT_STEP_CHOICE:
-        return left->count < 2 ? left->form : abstract_within(state, left->range, step->bits);
+        if (left->count < 2)
+            return left->form;
+        return evaluation->swept_dimension != NO_SWEEP
+                   ? choose_in_sweep(evaluation, step)
+                   : abstract_within(state, left->range, step->bits);
     case WEFT_STEP_TRIPS:
         state->trips = state->system.variable_count;
         return system_add_variable(&state->system, (struct interval){0, MOST_TRIPS});
@@ -322,7 +378,11 @@ static bool take_step(struct evaluation *evaluation, const struct weft_step *ste
     case WEFT_STEP_BUFFER_ACCESS:
     case WEFT_STEP_LOCAL_ACCESS:
     case WEFT_STEP_ARRAY_ACCESS:
-        return is_inside(evaluation, step);
+        if (evaluation->swept_dimension == NO_SWEEP)
+            return is_inside(evaluation, step);
+        if (step->kind == WEFT_STEP_BUFFER_ACCESS)
+            value->drift = drift_of_access(evaluation, step);
+        break;
     case WEFT_STEP_CHECKED_ACCESS:
         record(evaluation->query, step, object_of(evaluation->query, step));
         break;
@@ -402,6 +462,9 @@ static bool evaluate(const struct weft_footprint_program *program,
     system->is_thorough = is_thorough;
     for (unsigned d = 0; d < 3; d++)
         start_dimension(evaluation, d);
+    evaluation->state.swept = evaluation->swept_dimension == NO_SWEEP
+                                  ? ABSTRACT_NO_SWEEP
+                                  : evaluation->group_ids[evaluation->swept_dimension].variables[0];
     if (query->arguments)
         memset(query->arguments, 0, query->argument_count * sizeof *query->arguments);
     for (uint64_t i = 0; query->is_inside && i < program->count; i++)
@@ -418,5 +481,51 @@ static bool evaluate(const struct weft_footprint_program *program,
 bool footprint_evaluate(const struct weft_footprint_program *program,
                         const struct footprint_query *query, void *workspace)
 {
-    return evaluate(program, query, workspace, false) || evaluate(program, query, workspace, true);
+    struct evaluation *evaluation = workspace;
+    evaluation->swept_dimension = NO_SWEEP;
+    return evaluate(program, query, evaluation, false) ||
+           evaluate(program, query, evaluation, true);
+}
+
+// ---- Sweeps
+
+// An offset agrees with the kernel's only in the low 64 bits. Since the kernel's is inside its
+// object, the two are the same if this one is not huge either.
+static bool is_exact(const struct drift *drift, uint64_t group_count)
+{
+    const wide_int most = (wide_int)1 << 60;
+    return drift->slope >= 0 && (wide_int)drift->slope * group_count < most &&
+           drift->rest.low > -most && drift->rest.high < most;
+}
+
+void footprint_sweep(const struct weft_footprint_program *program, const struct weft_launch *launch,
+                     unsigned dimension, struct footprint_sweep *arguments, uint32_t count,
+                     void *workspace)
+{
+    uint64_t groups = launch->group_count[dimension];
+    assert(groups > 1);
+    struct evaluation *evaluation = workspace;
+    struct footprint_query query = {.launch = launch};
+    evaluation->swept_dimension = dimension;
+    evaluate(program, &query, evaluation, false);
+    memset(arguments, 0, count * sizeof *arguments);
+    for (uint64_t i = 0; i < program->count; i++) {
+        const struct weft_step *step = &program->steps[i];
+        struct drift *drift = &evaluation->values[i].drift;
+        if (step->kind == WEFT_STEP_CHECKED_ACCESS ||
+            (step->kind == WEFT_STEP_BUFFER_ACCESS && is_reached(drift) &&
+             !is_exact(drift, groups)))
+            *drift = (struct drift){0, object_of(&query, step), {0, groups - 1}};
+        if (step->kind == WEFT_STEP_BUFFER_ACCESS && drift->slope > arguments[step->detail].slope)
+            arguments[step->detail].slope = drift->slope;
+    }
+    for (uint64_t i = 0; i < program->count; i++) {
+        const struct weft_step *step = &program->steps[i];
+        const struct drift *drift = &evaluation->values[i].drift;
+        if ((step->kind != WEFT_STEP_BUFFER_ACCESS && step->kind != WEFT_STEP_CHECKED_ACCESS) ||
+            !is_reached(drift))
+            continue;
+        struct footprint_sweep *sweep = &arguments[step->detail];
+        add_bytes(&sweep->rest, step->bits, drift_against(drift, sweep->slope));
+    }
 }

@@ -20,6 +20,18 @@ struct footprint_query {
     bool *is_inside; // by step, for the accesses. One that cannot be reached may count as outside
 };
 
+// How an argument's bytes move along a dimension: the groups with id `g` there may access those of
+// `rest`, plus `slope` times `g`. The ranges may reach outside the object, though no access does.
+struct footprint_sweep {
+    int64_t slope; // never negative
+    struct weft_footprint rest;
+};
+
+// For a launch that fits, and has several groups in that dimension.
+void footprint_sweep(const struct weft_footprint_program *program, const struct weft_launch *launch,
+                     unsigned dimension, struct footprint_sweep *arguments, uint32_t count,
+                     void *workspace);
+
 size_t footprint_workspace_size(const struct weft_footprint_program *program);
 
 // Returns whether every access that the code leaves unchecked is inside its object. The workspace

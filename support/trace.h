@@ -19,7 +19,7 @@ struct trace_interval {
     const char *name;
     uint64_t began, ended;
     char id[48];         // tells it from the intervals that it overlaps
-    char arguments[128]; // the members of a JSON object
+    char arguments[256]; // the members of a JSON object
 };
 
 // Something that belongs to no thread, and may overlap others. Call only if trace_enabled().

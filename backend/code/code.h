@@ -12,6 +12,7 @@
 #include "compiler/abi/kernel.h"
 #include "compiler/abi/launch.h"
 #include "compiler/abi/variant.h"
+#include "support/footprint.h"
 
 #include <stddef.h>
 
@@ -54,6 +55,14 @@ const struct code *code_tracking(const struct code *selected, const struct weft_
 // The footprint of each argument, to free(). NULL when the code has none, when the launch has no
 // size yet, or when there is no memory.
 struct weft_footprint *code_footprints(const struct code *code, const struct weft_launch *launch);
+
+// How the bytes of each argument move along a dimension in which the launch has several groups. To
+// free(). NULL when there is no memory.
+struct footprint_sweep *code_sweep(const struct code *code, const struct weft_launch *launch,
+                                   unsigned dimension);
+
+// The steps of the code's footprint, which that takes once. 0 if it has none.
+uint64_t code_footprint_steps(const struct code *code);
 
 // A copy of `launch` whose argument block is followed by this code's footprints. To free(), or NULL
 // when there is no memory.

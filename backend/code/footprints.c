@@ -28,3 +28,26 @@ struct weft_launch *code_with_footprints(const struct code *code, const struct w
     free(copy);
     return NULL;
 }
+
+struct footprint_sweep *code_sweep(const struct code *code, const struct weft_launch *launch,
+                                   unsigned dimension)
+{
+    const struct weft_footprint_program *program = code_object_of(code)->fit.program;
+    uint32_t count = code->info->argument_count;
+    struct footprint_sweep *sweeps = malloc((count + 1) * sizeof *sweeps);
+    void *workspace = malloc(footprint_workspace_size(program));
+    if (sweeps && workspace) {
+        footprint_sweep(program, launch, dimension, sweeps, count, workspace);
+    } else {
+        free(sweeps);
+        sweeps = NULL;
+    }
+    free(workspace);
+    return sweeps;
+}
+
+uint64_t code_footprint_steps(const struct code *code)
+{
+    const struct weft_footprint_program *program = code_object_of(code)->fit.program;
+    return program ? program->count : 0;
+}

@@ -142,7 +142,20 @@ static bool is_better(const struct code_object *object, const struct code_object
         object->fit.claim_count < best->fit.claim_count)
         return false;
     unsigned own = knowledge(&object->variant), other = knowledge(&best->variant);
-    return own > other || (own == other && object->variant.doubt < best->variant.doubt);
+    if (own != other)
+        return own > other;
+    return object->variant.doubt != best->variant.doubt
+               ? object->variant.doubt < best->variant.doubt
+               : object->variant.cache_kibibytes > best->variant.cache_kibibytes;
+}
+
+// Code that streams its output past the caches would undo a chain. Code that was made for a chain
+// serves other launches only while they cannot have their own.
+static bool suits_output(const struct code_object *object, const struct code_object *first,
+                         const struct weft_launch *launch)
+{
+    return launch->keeps_output_cached ? !object->variant.cache_kibibytes
+                                       : object->variant.cache_kibibytes || first->profile.closed;
 }
 
 const struct code *code_fastest(const struct code *selected, const struct weft_launch *launch)
@@ -155,7 +168,8 @@ const struct code *code_fastest(const struct code *selected, const struct weft_l
     uint32_t assumptions = assumptions_of(best->kernel, launch);
     for (; object; object = object->next)
         if (variants_hold(&object->variant, assumptions, launch) &&
-            variants_suit(&object->variant, launch) && is_better(object, best) &&
+            variants_suit(&object->variant, launch) &&
+            suits_output(object, code_object_of(selected), launch) && is_better(object, best) &&
             code_object_fit(object, launch) == FIT_YES)
             best = object;
     return &trials_leader(best, launch)->code;

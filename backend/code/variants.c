@@ -208,7 +208,8 @@ void variants_second_tier(const struct built_kernel *kernel, const struct weft_l
     const struct weft_kernel_info *info = &kernel->info;
     variants_first_tier(kernel, launch, variant);
     variant->assumptions |= variants_placement(info, launch);
-    variant->cache_kibibytes = (uint32_t)(machine_cache_size() >> 10);
+    variant->cache_kibibytes =
+        launch->keeps_output_cached ? 0 : (uint32_t)(machine_cache_size() >> 10);
     if (variant->assumptions & WEFT_ASSUME_SMALL)
         set_size(variant->global_size, launch->global_size);
     for (uint32_t i = 0; i < info->argument_count; i++)
@@ -227,6 +228,8 @@ void variants_narrow(struct weft_variant *variant, uint32_t assumptions,
         memset(variant->global_size, 0, sizeof variant->global_size);
     if (!variants_suit(variant, launch))
         memset(variant->extent_hint, 0, sizeof variant->extent_hint);
+    if (launch->keeps_output_cached)
+        variant->cache_kibibytes = 0;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < variant->known_count; i++)
         if (value_holds(&variant->known[i], launch))

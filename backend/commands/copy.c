@@ -4,13 +4,14 @@
 #include "backend/system/machine.h"
 #include "backend/system/streaming_copy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define UNIT_SIZE ((size_t)32 << 10)
 #define BYTES_PER_NANOSECOND 16
 #define ROW_COST 4
-#define LEAST_STREAMED ((size_t)1 << 20) // below which the size of the caches is not worth asking
-#define FILL_BLOCK_SIZE 4096             // stays in the first-level cache
+#define LEAST_STREAMED ((size_t)1 << 20)
+#define FILL_BLOCK_SIZE 4096 // stays in the first-level cache
 
 struct copy {
     struct span target;
@@ -83,7 +84,15 @@ static void run(struct command *command, uint64_t first, uint64_t end)
     }
 }
 
-static const struct command_type copy_type = {.name = "copy", .run = run};
+static void start(struct command *command)
+{
+    struct copy *copy = command->payload;
+    copy->streams &= !command->keeps_output_cached;
+}
+
+// A slice is a unit.
+static const struct command_type copy_type = {
+    .name = "copy", .start = start, .run = run, .run_slices = run};
 
 static bool is_packed(const struct span *span)
 {
@@ -102,7 +111,7 @@ static void cut_into_units(struct command *command)
     size_t row_size = copy->target.size[0];
     size_t rows = span_row_count(&copy->target);
     copy->streams = row_size > UNIT_SIZE && rows * row_size >= LEAST_STREAMED &&
-                    rows * row_size >= machine_cache_size();
+                    machine_cache_is_below(rows * row_size + 1);
     command->cost = rows * (row_size / BYTES_PER_NANOSECOND + ROW_COST);
     if (!row_size || !rows) {
         command->units = 0;
@@ -115,6 +124,30 @@ static void cut_into_units(struct command *command)
         copy->row_units = 0;
         command->units = (rows - 1) / copy->unit_size + 1;
     }
+}
+
+// Reads and writes stay out of chains, since the host may be waiting to go on with its memory.
+static void add_sweep(struct command *command)
+{
+    const struct copy *copy = command->payload;
+    size_t size = copy->target.size[0];
+    if (!copy->row_units || span_row_count(&copy->target) > 1 ||
+        !sweep_suits_bytes(size * command->use_count))
+        return;
+    for (uint32_t i = 0; i < command->use_count; i++)
+        if (!command->uses[i].allocation)
+            return;
+    struct sweep *sweep = sweep_create(command->units, command->use_count);
+    for (uint32_t i = 0; sweep && i < command->use_count; i++) {
+        int64_t first = (intptr_t)command->uses[i].span.address, step = (int64_t)copy->unit_size;
+        sweep_add(sweep,
+                  (struct sweep_access){first, first + step, step, first, first + (int64_t)size,
+                                        command->uses[i].access & WEFT_ACCESS_WRITE});
+    }
+    if (sweep && sweep->moving_bytes)
+        command->sweep = sweep;
+    else
+        free(sweep);
 }
 
 struct command *copy_create(const char *name, struct command_use target, struct command_use source)
@@ -133,6 +166,7 @@ struct command *copy_create(const char *name, struct command_use target, struct 
     command->name = name;
     *(struct copy *)command->payload = (struct copy){.target = target.span, .source = source.span};
     cut_into_units(command);
+    add_sweep(command);
     return command;
 }
 
@@ -153,5 +187,6 @@ struct command *copy_create_fill(struct command_use target, const void *pattern,
     if (!memcmp(copy->pattern, copy->pattern + 1, pattern_size - 1))
         copy->pattern_size = 1;
     cut_into_units(command);
+    add_sweep(command);
     return command;
 }

@@ -3,6 +3,7 @@
 #include "backend/commands/hooks.h"
 #include "backend/commands/reach.h"
 #include "backend/commands/report.h"
+#include "backend/commands/slicing.h"
 #include "backend/queue/failure_rules.h"
 #include "backend/queue/print.h"
 #include "backend/queue/runner.h"
@@ -27,6 +28,9 @@
 #define UNKNOWN_ITEM_COST (UINT64_C(20) * COST_SCALE)
 #define HIGHEST_COST (UINT64_C(1) << 50)
 #define HISTORY_SIZE 1024
+// A launch that is known to take this long, and so long for each byte, gains nothing from a chain.
+#define LONG_COST (10 * CLOCK_MILLISECOND)
+#define COMPUTING_BYTE_COST 2
 
 // One code object, ready to run the launch.
 struct candidate {
@@ -45,7 +49,8 @@ struct launch {
     struct candidate rival;  // its code stays NULL if there is none
     uint64_t unit_groups[3]; // a unit is a box of this many groups
     uint64_t unit_count[3];
-    bool indirect; // its first use holds the group counts
+    struct slicing slicing; // if the command has a sweep
+    bool indirect;          // its first use holds the group counts
     _Alignas(WEFT_ARGUMENTS_ALIGNMENT) char arguments[];
 };
 
@@ -279,15 +284,25 @@ __attribute__((cold, noinline)) static const struct code *start_tracking(struct 
     return code;
 }
 
+// Only such an argument is ever streamed.
+static bool has_pure_output(const struct weft_kernel_info *kernel)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        if (kernel->arguments[i].access == WEFT_ACCESS_WRITE)
+            return true;
+    return false;
+}
+
 static void start(struct command *command)
 {
     struct launch *launch = command->payload;
     struct weft_launch *shape = &launch->shape;
     const struct code *code = command->meets_failures ? start_tracking(command) : NULL;
+    shape->keeps_output_cached = command->keeps_output_cached && has_pure_output(launch->kernel);
     if (!code)
         code = code_fastest(launch->selected, shape);
     prepare(command, &launch->own, code);
-    const struct code *rival = code_rival(code, shape);
+    const struct code *rival = command->chain ? NULL : code_rival(code, shape);
     if (rival)
         prepare(command, &launch->rival, rival);
     if (command->units_may_wait)
@@ -399,6 +414,24 @@ static void run(struct command *command, uint64_t first, uint64_t end)
         fail(command, error);
 }
 
+static void run_slices(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct launch *launch = command->payload;
+    struct weft_group_box box = slicing_box(&launch->slicing, &launch->shape, first, end);
+    assert(is_in_range(&launch->shape, &box));
+    struct runner_job job = launch->own.job;
+    struct weft_launch *narrowed =
+        launch->own.with_footprints && code_footprint_steps(launch->own.context.code)
+            ? slicing_with_footprints(launch->own.context.code, &launch->shape,
+                                      launch->slicing.dimension, &box)
+            : NULL;
+    job.launch = narrowed ? narrowed : job.launch;
+    const struct runner_error *error = runner_run(&job, &box);
+    if (error && error->end != RUNNER_STOPPED)
+        fail(command, error);
+    free(narrowed);
+}
+
 static void finish(struct command *command, uint64_t spent)
 {
     const struct launch *launch = command->payload;
@@ -452,6 +485,7 @@ static const struct command_type launch_type = {
     .resize = resize,
     .start = start,
     .run = run,
+    .run_slices = run_slices,
     .finish = finish,
     .failed = failed,
     .dispose = dispose,
@@ -468,17 +502,53 @@ static void fail_without_code(struct command *command, char *error)
     command_fail(command, failure);
 }
 
+static void widen_grid_stride(struct command *command)
+{
+    struct launch *launch = command->payload;
+    struct weft_launch wide = launch->shape;
+    if (!slicing_widen(launch->selected, &wide))
+        return;
+    char *error = NULL;
+    const struct code *code = code_select(launch->source, &wide, &error);
+    free(error);
+    if (!code || !slicing_is_independent(code, &wide))
+        return;
+    log_note("kernel %s gets a work-item for each index of its loop", command->name);
+    launch->shape = wide;
+    launch->selected = code; // of the same program, so the reference covers it
+    count_groups(command);
+}
+
+static void add_sweep(struct command *command)
+{
+    struct launch *launch = command->payload;
+    struct sweep *sweep = slicing_sweep(launch->selected, &launch->shape, command->cost,
+                                        &launch->slicing, &command->why_unchained);
+    if (sweep && *item_cost(launch) &&
+        command->cost > MAX(LONG_COST, sweep->moving_bytes * COMPUTING_BYTE_COST)) {
+        command->why_unchained = "it computes for longer than its data takes to move";
+        counted_release(&sweep->counted);
+        return;
+    }
+    command->sweep = sweep;
+}
+
 static void select_code(struct command *command)
 {
     struct launch *launch = command->payload;
     char *error = NULL;
     launch->selected = code_select(launch->source, &launch->shape, &error);
-    if (launch->selected) {
-        code_retain(launch->selected);
+    if (!launch->selected) {
+        launch->indirect = false;
+        fail_without_code(command, error);
         return;
     }
-    launch->indirect = false;
-    fail_without_code(command, error);
+    code_retain(launch->selected);
+    const struct weft_grid_stride *stride = &launch->selected->needs->grid_stride;
+    if (!launch->indirect && (stride->end || stride->size))
+        widen_grid_stride(command);
+    if (!launch->indirect && sweep_suits_cost(command->cost))
+        add_sweep(command);
 }
 
 struct command *launch_create(struct built_kernel *kernel, const struct weft_kernel_info *info,
@@ -493,6 +563,7 @@ struct command *launch_create(struct built_kernel *kernel, const struct weft_ker
     struct launch *launch = command->payload;
     launch->shape = *shape;
     launch->shape.arguments = launch->arguments;
+    launch->shape.keeps_output_cached = false;
     if (info->argument_block_size)
         memcpy(launch->arguments, shape->arguments, info->argument_block_size);
     launch->shape.reaches_large_object =

@@ -65,6 +65,7 @@ void command_let_go(struct command *command)
     command->holds_objects = false;
     if (command->type->dispose)
         command->type->dispose(command);
+    counted_release(command->sweep ? &command->sweep->counted : NULL);
     for (uint32_t i = 0; i < command->use_count; i++)
         counted_release(command->uses[i].owner);
 }
@@ -135,6 +136,7 @@ struct command *command_clone(const struct command *original)
     command->edges = command->inline_edges;
     list_init(&command->in_ready);
     failure_retain(command->failure);
+    counted_retain(command->sweep ? &command->sweep->counted : NULL);
     for (uint32_t i = 0; i < command->use_count; i++)
         counted_retain(command->uses[i].owner);
     if (command->type->cloned)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backend/queue/callbacks.h"
+#include "backend/queue/sweep.h"
 #include "compiler/abi/kernel.h"
 #include "memory/allocation.h"
 #include "memory/failure.h"
@@ -46,6 +47,8 @@ struct command_type {
     void (*start)(struct command *command);
     // Runs the units first <= unit < end, beside other threads that run other units.
     void (*run)(struct command *command, uint64_t first, uint64_t end);
+    // The same for the slices of its sweep, in a chain. A type that has this also has `start`.
+    void (*run_slices)(struct command *command, uint64_t first, uint64_t end);
     // Runs after the last unit, with the nanoseconds that all threads spent on it.
     void (*finish)(struct command *command, uint64_t spent);
     // Runs if it has failed, before its outputs do. May narrow its uses.
@@ -62,7 +65,8 @@ struct command_type {
 struct command_edge {
     struct command_edge *next;
     struct command *waiter;
-    bool passes_failure; // a wait list does, and the order of a stream does not
+    const struct command *blocker; // NULL once that has ended
+    bool passes_failure;           // a wait list does, and the order of a stream does not
 };
 
 struct command_callback {
@@ -90,10 +94,12 @@ struct command {
     struct command_use *uses;
     uint32_t use_count;
     uint32_t block_size;
-    uint64_t units;      // 0 for a command with no work, which fails and heals no bytes
-    uint64_t cost;       // a guess, in nanoseconds on one thread
-    bool needs_worker;   // no helper may run it, as when it needs a deep stack
-    bool units_may_wait; // for each other
+    uint64_t units;            // 0 for a command with no work, which fails and heals no bytes
+    uint64_t cost;             // a guess, in nanoseconds on one thread
+    bool needs_worker;         // no helper may run it, as when it needs a deep stack
+    bool units_may_wait;       // for each other
+    struct sweep *sweep;       // retained; NULL unless it is large, and can be chained
+    const char *why_unchained; // NULL for one that is small
 
     _Atomic int status; // changed under the scheduler's lock, in release order
     // The first failure wins. It is constant once the command has ended.
@@ -104,6 +110,11 @@ struct command {
     bool meets_failures; // an argument's allocation had failed bytes when it started
     bool holds_objects;
     uint64_t failure_stamp; // the failures that existed when it started, which it may heal
+
+    // Set by the chain that it is a link of.
+    uint64_t chain;           // tells that from the others of its stream's family, or is 0
+    bool keeps_output_cached; // for a later link
+    bool has_run;             // before its turn
 
     // Guarded by the scheduler's lock.
     struct stream *stream; // NULL for a user event; valid until the command ends
@@ -117,6 +128,7 @@ struct command {
     struct command_callback *callbacks;
     struct failure *inherited; // from its wait list
 
+    uint32_t edge_count;
     uint32_t blockers;
     uint32_t generation; // of the process that it was made in
     bool timed;

@@ -15,9 +15,14 @@ void command_trace(const struct command *command)
     uint64_t waited = interval.began - command->times[COMMAND_TIME_QUEUED];
     snprintf(interval.id, sizeof interval.id, "%p-%" PRIu64, (void *)command->stream,
              command->sequence);
+    char chain[128] = "";
+    if (command->chain)
+        snprintf(chain, sizeof chain, ",\"chain\":%" PRIu64, command->chain);
+    else if (command->why_unchained)
+        snprintf(chain, sizeof chain, ",\"not_chained\":\"%s\"", command->why_unchained);
     snprintf(interval.arguments, sizeof interval.arguments,
-             "\"queue\":\"%p\",\"status\":%d,\"queued_us\":" TRACE_TIME, (void *)command->stream,
-             command->outcome, TRACE_TIME_PARTS(waited));
+             "\"queue\":\"%p\",\"status\":%d,\"queued_us\":" TRACE_TIME "%s",
+             (void *)command->stream, command->outcome, TRACE_TIME_PARTS(waited), chain);
     trace_async(&interval);
 }
 

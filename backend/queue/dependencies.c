@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+_Alignas(128) struct lock dependencies_lock;
+
 static void inherit(struct command *waiter, struct command *ended)
 {
     if (ended->outcome >= 0)
@@ -22,9 +24,10 @@ static void add_edge(struct command *waiter, struct command *blocker, bool passe
 {
     assert(waiter != blocker && command_status(blocker) > COMMAND_COMPLETE);
     assert(waiter->edges != waiter->inline_edges ||
-           waiter->blockers < sizeof waiter->inline_edges / sizeof *waiter->inline_edges);
-    struct command_edge *edge = &waiter->edges[waiter->blockers++];
-    *edge = (struct command_edge){blocker->waiters, waiter, passes_failure};
+           waiter->edge_count < sizeof waiter->inline_edges / sizeof *waiter->inline_edges);
+    waiter->blockers++;
+    struct command_edge *edge = &waiter->edges[waiter->edge_count++];
+    *edge = (struct command_edge){blocker->waiters, waiter, blocker, passes_failure};
     blocker->waiters = edge;
 }
 
@@ -60,7 +63,7 @@ void dependencies_make_ready(struct command *command)
 {
     assert(command_status(command) == COMMAND_QUEUED && !command->blockers && !command->awaits_all);
     assert(list_empty(&command->in_ready));
-    if (command->timed)
+    if (command->timed && !command->has_run)
         command->times[COMMAND_TIME_SUBMITTED] = clock_now();
     atomic_store_explicit(&command->status, COMMAND_SUBMITTED, memory_order_release);
     struct stream *stream = command->stream;
@@ -114,6 +117,7 @@ static void unblock_waiters(struct command *command)
         oldest = edge;
     }
     for (struct command_edge *edge = oldest; edge; edge = edge->next) {
+        edge->blocker = NULL;
         if (edge->passes_failure)
             inherit(edge->waiter, command);
         unblock(edge->waiter);

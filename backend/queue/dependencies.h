@@ -2,6 +2,10 @@
 #pragma once
 
 #include "backend/queue/stream_state.h"
+#include "support/lock.h"
+
+// The scheduler's lock. Whoever changes nothing may take it directly.
+extern struct lock dependencies_lock;
 
 // Adds a command to its stream, behind whatever blocks it. It has an edge for each command of the
 // wait list, and one more.

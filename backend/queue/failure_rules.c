@@ -104,6 +104,8 @@ bool failure_rules_admit(struct command *command)
         refuse_for_wait_list(command);
         return false;
     }
+    if (command->has_run)
+        return false;
     command->failure_stamp = ranges_stamp();
     if (command->type->resize)
         command->type->resize(command);

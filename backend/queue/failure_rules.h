@@ -3,7 +3,7 @@
 
 #include "backend/queue/command.h"
 
-// Whether a command that is ready may run. If not, its outcome is set.
+// Whether a command that is ready may run. If not, its outcome is set, or a chain has run it.
 bool failure_rules_admit(struct command *command);
 
 // Fails a command that has started, and has come to read bytes that failed of `root`. Takes the

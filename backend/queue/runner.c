@@ -355,17 +355,24 @@ static uint64_t read_timeout(void)
     return 0;
 }
 
-static void prepare_process(void)
+static void set_timeout(void)
 {
-    static const struct trap_hooks hooks = {on_fault, is_interruptible, on_interrupt};
-    pthread_key_create(&runners.key, end_thread);
     runners.timeout = read_timeout();
-    trap_install(&hooks);
 }
 
 uint64_t runner_timeout(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_timeout);
     return runners.timeout;
+}
+
+static void prepare_process(void)
+{
+    static const struct trap_hooks hooks = {on_fault, is_interruptible, on_interrupt};
+    pthread_key_create(&runners.key, end_thread);
+    runner_timeout();
+    trap_install(&hooks);
 }
 
 static bool provide_signal_stack(struct runner *runner)

@@ -1,16 +1,19 @@
 #include "backend/queue/scheduler.h"
 
+#include "backend/queue/chain.h"
 #include "backend/queue/command_trace.h"
 #include "backend/queue/demand.h"
 #include "backend/queue/dependencies.h"
 #include "backend/queue/failure_rules.h"
 #include "backend/queue/offers.h"
 #include "backend/queue/runner.h"
+#include "backend/queue/successors.h"
 #include "backend/queue/team.h"
 #include "backend/queue/workers.h"
 #include "support/clock.h"
 #include "support/divide.h"
 #include "support/lock.h"
+#include "support/log.h"
 #include "support/tally.h"
 #include "support/thread.h"
 #include "support/trace.h"
@@ -29,10 +32,10 @@
 // A thread that waits looks at this many ready commands, so deep queues cost it no more than short.
 #define WAITER_SEARCH 32
 
+// Guarded by the lock, but for what is atomic.
 static struct {
-    _Alignas(128) struct lock lock; // guards the rest
-    struct command *ended;          // to release after unlocking
-    uint64_t backlog;               // cost enqueued since the last announcement
+    _Alignas(128) struct command *ended; // to release after unlocking
+    uint64_t backlog;                    // cost enqueued since the last announcement
 
     uint32_t generation;
     bool has_posted; // callbacks, to dispatch after unlocking
@@ -64,7 +67,7 @@ static void start_child(void)
 
 __attribute__((constructor)) static void initialise(void)
 {
-    lock_guard_fork(&scheduler.lock);
+    lock_guard_fork(&dependencies_lock);
     pthread_atfork(NULL, NULL, start_child);
     workers_prepare(work_as_worker);
 }
@@ -76,7 +79,7 @@ uint32_t scheduler_generation(void)
 
 void scheduler_lock(void)
 {
-    lock_acquire(&scheduler.lock);
+    lock_acquire(&dependencies_lock);
 }
 
 // Calling workers
@@ -92,7 +95,7 @@ void scheduler_unlock(void)
     bool has_posted = scheduler.has_posted, has_demand = scheduler.has_demand;
     scheduler.ended = NULL;
     scheduler.has_posted = scheduler.has_demand = false;
-    lock_release(&scheduler.lock);
+    lock_release(&dependencies_lock);
 
     bool all_started = !has_demand || demand_call_for_all(OFFERS_ANY_WORKER, here());
     while (ended) {
@@ -137,7 +140,7 @@ static void tell_helpers(void)
 // by the next thread to stop helping.
 static void announce(void)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
     scheduler.backlog = 0;
     atomic_store_explicit(&scheduler.unannounced, false, memory_order_relaxed);
     if (!offers_announce())
@@ -164,13 +167,19 @@ static void reinforce(struct team *team)
         tell_helpers();
 }
 
-void scheduler_flush(void)
+void scheduler_start_all(void)
 {
     if (!atomic_load_explicit(&scheduler.unannounced, memory_order_relaxed))
         return;
     scheduler_lock();
     announce_from_application();
     scheduler_unlock();
+}
+
+void scheduler_flush(void)
+{
+    successors_close_windows();
+    scheduler_start_all();
 }
 
 static void stop_helping(void)
@@ -197,7 +206,7 @@ static struct command_callback *count_callbacks(struct command *command, int sta
 
 static void post_callbacks(struct command_callback *due)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
     for (struct command_callback *next; due; due = next) {
         next = due->next;
         callbacks_post(&due->callback);
@@ -221,7 +230,7 @@ static void destroy_stream(struct stream *stream)
 
 static void retire(struct command *command)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
     struct command_callback *due = count_callbacks(command, command->outcome);
     struct stream *closed = dependencies_retire(command);
     post_callbacks(due);
@@ -248,6 +257,10 @@ static void conclude(struct command *command)
 // Starts without the lock.
 static void finish(struct command *command, uint64_t now, uint64_t spent)
 {
+    if (chain_is(command)) {
+        conclude(chain_end(command, now));
+        return;
+    }
     command->times[COMMAND_TIME_ENDED] = now;
     if (command->type->finish)
         command->type->finish(command, spent);
@@ -354,12 +367,19 @@ static bool execute(struct command *command)
 {
     const struct command_type *type = command->type;
     assert(!lock_held && command_status(command) == COMMAND_RUNNING);
-    if (command->timed || type->unbounded)
+    if ((command->timed || type->unbounded) && !command->has_run)
         command->times[COMMAND_TIME_ENDED] = command->times[COMMAND_TIME_STARTED] = clock_now();
     if (!failure_rules_admit(command) || !command->units || !type->run) {
         conclude(command);
         return true;
     }
+    struct command *chain = command->sweep ? chain_form(command) : NULL;
+    if (chain)
+        return run_units(chain);
+    if (command->why_unchained)
+        log_note("%s is not chained, because %s", command->name, command->why_unchained);
+    if (command->sweep && command->times[COMMAND_TIME_STARTED]) // the window is no part of its time
+        command->times[COMMAND_TIME_STARTED] = clock_now();
     if (type->start)
         type->start(command);
     return run_units(command);
@@ -368,7 +388,7 @@ static bool execute(struct command *command)
 // Starts with the lock.
 static bool start(struct command *command, bool announce_others)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
     dependencies_start(command);
     scheduler_post_callbacks(command);
     if (announce_others)
@@ -490,7 +510,8 @@ static void run_without_workers(void)
 
 void scheduler_accept(struct command *command, unsigned options)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
+    successors_note_arrival(command);
     if (command->blockers == 0) {
         dependencies_make_ready(command);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
@@ -619,9 +640,10 @@ static bool help(struct wait *wait)
 
 void scheduler_wait(struct command *target, uint64_t help_below)
 {
-    assert(lock_held == &scheduler.lock);
+    assert(lock_held == &dependencies_lock);
     struct wait wait = {target, help_below, 0};
     self.has_handed_over = false;
+    successors_close_windows();
     bool helping = self.is_worker || runner_may_run_here(0);
     while (helping && command_status(target) > COMMAND_COMPLETE)
         helping = help(&wait);

@@ -15,6 +15,9 @@ void scheduler_unlock(void);
 // Makes sure that every ready command runs with no further call.
 void scheduler_flush(void);
 
+// The same, but the application may have more to enqueue, for which a chain would wait a moment.
+void scheduler_start_all(void);
+
 // How many forks separate this process from the one that loaded the driver.
 uint32_t scheduler_generation(void);
 

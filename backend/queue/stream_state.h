@@ -28,6 +28,7 @@ struct stream {
     struct offers *offers;
     bool in_order;
     bool timed;
+    _Atomic uint64_t window_end; // by the clock: see successors.h
 
     // Guarded by the scheduler's lock.
     struct list commands;    // those that have not ended, oldest first

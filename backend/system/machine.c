@@ -29,6 +29,8 @@ static struct {
     _Atomic pid_t holder; // the process that has a thread to hold its CPUs
     uint64_t memory_size;
     uint64_t cache_size, core_cache_size;
+    _Atomic uint64_t one_cache_size;
+    bool is_cache_stated;
 } machine;
 
 // The usable CPUs, in hwloc's order.
@@ -185,16 +187,35 @@ uint64_t machine_memory_size(void)
     return machine.memory_size;
 }
 
+// Of one cache, unless the setting speaks for them all. This needs no topology.
+static void measure_one_cache(void)
+{
+    long each = sysconf(_SC_LEVEL3_CACHE_SIZE), own = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    long stated = settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, 0);
+    uint64_t size = (uint64_t)(stated     ? stated
+                               : each > 0 ? each >> 10
+                                          : TYPICAL_CACHE_KIBIBYTES)
+                    << 10;
+    machine.is_cache_stated = stated;
+    machine.core_cache_size = MIN((uint64_t)(own > 0 ? own : TYPICAL_CORE_CACHE), size);
+    machine.one_cache_size = size;
+}
+
+static uint64_t one_cache_size(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!machine.one_cache_size)
+        pthread_once(&once, measure_one_cache);
+    return machine.one_cache_size;
+}
+
 static void measure_cache(void)
 {
-    long each = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    uint64_t each = one_cache_size();
     struct worker_range all = {0, machine_worker_count()};
-    long count = all.count > 2 ? machine_split(all, MACHINE_DOMAIN_L3, NULL) : 1;
-    long found = (each > 0 ? each >> 10 : TYPICAL_CACHE_KIBIBYTES) * MAX(count, 1);
-    machine.cache_size = (uint64_t)settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, found) << 10;
-    long own = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    machine.core_cache_size =
-        MIN((uint64_t)(own > 0 ? own : TYPICAL_CORE_CACHE), machine.cache_size);
+    uint32_t count =
+        all.count > 2 && !machine.is_cache_stated ? machine_split(all, MACHINE_DOMAIN_L3, NULL) : 1;
+    machine.cache_size = each * MAX(count, 1);
 }
 
 uint64_t machine_cache_size(void)
@@ -204,9 +225,14 @@ uint64_t machine_cache_size(void)
     return machine.cache_size;
 }
 
+bool machine_cache_is_below(uint64_t bytes)
+{
+    return one_cache_size() < bytes && machine_cache_size() < bytes;
+}
+
 uint64_t machine_core_cache_size(void)
 {
-    machine_cache_size();
+    one_cache_size();
     return machine.core_cache_size;
 }
 

@@ -27,6 +27,9 @@ uint64_t machine_memory_size(void);
 // What the workers' last-level caches hold together, or WEFT_CPU_CACHE. The first call is slow.
 uint64_t machine_cache_size(void);
 
+// Whether that is below `bytes`, which is quick to answer for few.
+bool machine_cache_is_below(uint64_t bytes);
+
 // What one core's second-level cache holds.
 uint64_t machine_core_cache_size(void);
 

@@ -33,6 +33,7 @@ struct weft_launch {
     void *variables;               // the program's block of program-scope variables
     uint64_t variables_size;
     uint64_t reaches_large_object; // for the driver: a stored pointer may lead to one
+    uint64_t keeps_output_cached; // for the driver: a later launch of its chain comes to it at once
 };
 
 // One for each thread that runs kernels.
@@ -70,12 +71,26 @@ typedef uint64_t weft_arena_bytes_function(uint64_t group_size, uint64_t local_a
 // this in each dimension runs fastest. All 1 where the code runs one group at a time.
 #define WEFT_TILE_SYMBOL "weft_tile"
 
+// Why a launch may fail, or be observed, when only a part of it has run.
+enum weft_hazard { WEFT_HAZARD_NONE, WEFT_HAZARD_CHECK, WEFT_HAZARD_ATOMIC, WEFT_HAZARD_TRAP };
+
+// All zero, unless all that the kernel does is `for (i = id; i < end; i += global_size)`, and it
+// has no other use for ids or sizes. That holds while 0 < end < WEFT_GRID_STRIDE_LIMIT, for ranges
+// of whole groups in one dimension with no offset.
+#define WEFT_GRID_STRIDE_LIMIT ((1 << 30) - (1 << 16))
+struct weft_grid_stride {
+    uint64_t end;
+    uint64_t size; // if not 0, the end is the integer of this size at `end` in the argument block
+};
+
 // struct weft_needs: what the code asks of the threads that run it.
 #define WEFT_NEEDS_SYMBOL "weft_needs"
 #define WEFT_UNBOUNDED_STACK UINT64_MAX
 struct weft_needs {
     uint64_t stack_bytes; // at most, without the functions of the driver and libc that it calls
     uint64_t may_wait;    // nonzero if a work-item may wait for another, which may be of any group
+    uint64_t hazard;      // enum weft_hazard
+    struct weft_grid_stride grid_stride;
 };
 
 // uint32_t: a bit for each enum weft_plan that may prove faster than the compiler's choice.

@@ -7,6 +7,7 @@
 
 #define WEFT_OPTIMISATIONS(X)                                                                      \
     X(MERGE_GROUPS, "merge-groups")                                                                \
+    X(GRID_STRIDE, "grid-stride")                                                                  \
     X(ADDRESS_SPACES, "address-spaces")                                                            \
     X(MERGE_CHECKS, "merge-checks")                                                                \
     X(VERSION_LOOPS, "version-loops")                                                              \

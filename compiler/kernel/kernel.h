@@ -96,6 +96,8 @@ struct kernel_facts {
     unsigned sub_group_lanes;
     // Rows are no multiple of those, so there is one position: the linear local id.
     bool is_linearised;
+    enum weft_hazard hazard;
+    struct weft_grid_stride grid_stride;
 };
 
 struct kernel {

@@ -173,6 +173,8 @@ static void protect(struct inserter *inserter, struct memory_access *access)
         return;
     struct bounds_values values = build_values(inserter->origins, access);
     inserter->kernel->facts.has_checks = true;
+    if (!access->is_claimed)
+        inserter->kernel->facts.hazard = WEFT_HAZARD_CHECK;
     if (mode == WEFT_BOUNDS_GUARD && !access->is_claimed && is_written_next(access)) {
         access->site.kind = WEFT_VIOLATION_WRITE;
         access->kinds |= WEFT_ACCESS_WRITE;

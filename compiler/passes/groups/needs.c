@@ -58,7 +58,9 @@ void pass_state_needs(struct kernel *kernel)
                         : waiting_has_poll(entry) || kernel->facts.has_ordered_memory;
     LLVMValueRef fields[] = {
         build_i64(has_bounded_stack(entry) ? 0 : (int64_t)WEFT_UNBOUNDED_STACK),
-        build_i64(may_wait)};
-    static_assert(sizeof(struct weft_needs) == 2 * sizeof(uint64_t), "each field has a value");
-    entry_export(WEFT_NEEDS_SYMBOL, LLVMConstArray2(ir.i64, fields, 2));
+        build_i64(may_wait), build_i64(kernel->facts.hazard),
+        build_i64((int64_t)kernel->facts.grid_stride.end),
+        build_i64((int64_t)kernel->facts.grid_stride.size)};
+    static_assert(sizeof(struct weft_needs) == 5 * sizeof(uint64_t), "each field has a value");
+    entry_export(WEFT_NEEDS_SYMBOL, LLVMConstArray2(ir.i64, fields, 5));
 }
