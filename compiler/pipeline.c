@@ -11,7 +11,9 @@
 #include "compiler/passes/llvm_bugs/passes.h"
 #include "compiler/passes/memory/passes.h"
 #include "compiler/passes/prepare/passes.h"
+#include "compiler/passes/races/passes.h"
 #include "compiler/passes/scalar/passes.h"
+#include "compiler/passes/unset/passes.h"
 #include "compiler/target/target.h"
 
 #include <stdlib.h>
@@ -59,6 +61,8 @@ static const struct pass prepare[] = {
     PASS("hazards", pass_find_hazards, ALWAYS),
     PASS("grid-stride", pass_find_grid_stride, OPTIONAL),
     PASS("track", pass_track_accesses, ALWAYS),
+    PASS("unset", pass_watch_unset, ALWAYS),
+    PASS("races", pass_watch_races, ALWAYS),
     PASS("primitives", pass_lower_primitives, ALWAYS, .establishes = CLAUSE_PRIMITIVES_LOWERED),
     PASS("note-variables", pass_note_variables, ALWAYS),
     PASS("address-spaces", pass_name_address_spaces, OPTIONAL),

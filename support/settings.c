@@ -2,6 +2,7 @@
 
 #include "support/log.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,4 +41,19 @@ int settings_choice(const char *name, const char *const *choices, int fallback)
     }
     log_failure("ignoring %s=%s: expected one of %s", name, text, expected);
     return fallback;
+}
+
+static _Atomic int checks = -1;
+
+static void read_check(void)
+{
+    checks = (int)settings_integer("WEFT_CHECK", 0, 1, 0);
+}
+
+bool settings_check(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (checks < 0)
+        pthread_once(&once, read_check);
+    return checks;
 }

@@ -3,6 +3,7 @@
 #include "backend/system/machine.h"
 #include "compiler/abi/image.h"
 #include "support/divide.h"
+#include "support/settings.h"
 
 #include <string.h>
 
@@ -157,6 +158,7 @@ void variants_general(const struct built_kernel *kernel, uint32_t assumptions,
                                      .width = kernel->program->width,
                                      .plan = kernel->program->plan,
                                      .skipped = kernel->program->skipped,
+                                     .checks = settings_check(),
                                      .verify = kernel->program->verify};
 }
 

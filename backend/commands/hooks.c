@@ -1,5 +1,7 @@
 #include "backend/commands/hooks.h"
 
+#include "backend/check/races.h"
+#include "backend/check/unset.h"
 #include "backend/commands/report.h"
 #include "backend/system/sanitizers.h"
 
@@ -193,6 +195,7 @@ SANITIZERS_UNSEEN static void read_strays(struct weft_site *site, const struct w
 
 __attribute__((constructor)) static void initialise(void)
 {
-    static const struct weft_hooks hooks = {fail, read_strays, track};
+    static struct weft_hooks hooks;
+    hooks = (struct weft_hooks){fail, read_strays, track, races_hooks, unset_hooks};
     code_set_hooks(&hooks);
 }

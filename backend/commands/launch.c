@@ -1,5 +1,7 @@
 #include "backend/commands/launch.h"
 
+#include "backend/check/races.h"
+#include "backend/check/unset.h"
 #include "backend/commands/hooks.h"
 #include "backend/commands/reach.h"
 #include "backend/commands/report.h"
@@ -14,6 +16,7 @@
 #include "support/clock.h"
 #include "support/divide.h"
 #include "support/log.h"
+#include "support/settings.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -302,7 +305,10 @@ static void start(struct command *command)
     if (!code)
         code = code_fastest(launch->selected, shape);
     prepare(command, &launch->own, code);
-    const struct code *rival = command->chain ? NULL : code_rival(code, shape);
+    if (settings_check())
+        launch->own.context.checks = (struct launch_checks){code, races_begin(command, code, shape),
+                                                            unset_begin(command, code, shape)};
+    const struct code *rival = command->chain || settings_check() ? NULL : code_rival(code, shape);
     if (rival)
         prepare(command, &launch->rival, rival);
     if (command->units_may_wait)
@@ -436,6 +442,8 @@ static void finish(struct command *command, uint64_t spent)
 {
     const struct launch *launch = command->payload;
     print_flush();
+    races_end(launch->own.context.checks.races, command);
+    unset_end(launch->own.context.checks.unset, command);
     if (atomic_load_explicit(&command->failure, memory_order_relaxed))
         return;
     // The time of a tracked launch says nothing of the next one's.

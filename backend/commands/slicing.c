@@ -6,6 +6,7 @@
 #include "compiler/abi/image.h"
 #include "support/clock.h"
 #include "support/divide.h"
+#include "support/settings.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,6 +23,8 @@ const char *slicing_obstacle(const struct code *code)
     static const char *const hazards[] = {[WEFT_HAZARD_CHECK] = "it has checks that may fail",
                                           [WEFT_HAZARD_ATOMIC] = "it has atomics",
                                           [WEFT_HAZARD_TRAP] = "it may trap"};
+    if (settings_check())
+        return "WEFT_CHECK is on";
     if (!code_footprint_steps(code))
         return "it has no footprint";
     if (code->needs->hazard)

@@ -3,6 +3,7 @@
 #include "backend/queue/stream_state.h"
 #include "memory/ranges.h"
 #include "support/log.h"
+#include "support/settings.h"
 
 static bool has_wholly_failed(const struct command_use *use)
 {
@@ -136,8 +137,17 @@ static void heal_outputs(const struct command *command)
     }
 }
 
+static void (*observe)(const struct command *command);
+
+void failure_rules_observe(void (*observer)(const struct command *command))
+{
+    observe = observer;
+}
+
 void failure_rules_settle(struct command *command)
 {
+    if (observe && settings_check())
+        observe(command);
     struct failure *failure = atomic_load_explicit(&command->failure, memory_order_acquire);
     if (!failure) {
         if (command->outcome == COMMAND_COMPLETE)

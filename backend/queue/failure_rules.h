@@ -10,5 +10,8 @@ bool failure_rules_admit(struct command *command);
 // reference, and returns whether this was the command's first failure.
 bool failure_rules_inherit(struct command *command, struct failure *root);
 
+// From a constructor. Under WEFT_CHECK, `observer` sees each command before that is settled.
+void failure_rules_observe(void (*observer)(const struct command *command));
+
 // Sets its outcome, fails or heals what it writes, and reports a failure that began with it.
 void failure_rules_settle(struct command *command);

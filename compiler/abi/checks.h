@@ -1,6 +1,8 @@
 // What checked code tells the driver. Its tables hold no pointers, which would need relocations.
 #pragma once
 
+#include "compiler/abi/races.h"
+#include "compiler/abi/unset.h"
 #include <stdint.h>
 
 enum weft_violation_kind {
@@ -71,4 +73,7 @@ struct weft_hooks {
     // Comes before each access that may be to a buffer or an image, with the enum weft_access bits
     // of what it does, in a variant that tracks bytes. It need not return.
     void (*track)(const void *address, uint64_t bytes, uint32_t access);
+
+    struct weft_races_hooks races;
+    struct weft_unset_hooks unset;
 };

@@ -78,7 +78,8 @@ struct weft_variant {
     uint64_t skipped; // a bit for each enum weft_optimisation to leave out
     uint32_t verify;  // enum weft_verification
     uint32_t doubt;
-    uint32_t tracks; // whether the code tells the driver of every access to a buffer
+    uint16_t tracks; // whether the code tells the driver of every access to a buffer
+    uint16_t checks; // whether it looks for the faults of docs/check.md
     uint32_t plan;   // enum weft_plan, unless the width is forced
     uint32_t known_count;
     // What the last-level caches hold together, or 0 to take all data for cached.

@@ -1,0 +1,6 @@
+#include "compiler/passes/races/passes.h"
+
+void pass_watch_races(struct kernel *kernel)
+{
+    (void)kernel;
+}

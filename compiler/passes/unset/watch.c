@@ -1,0 +1,6 @@
+#include "compiler/passes/unset/passes.h"
+
+void pass_watch_unset(struct kernel *kernel)
+{
+    (void)kernel;
+}
