@@ -23,6 +23,7 @@ static const char usage[] =
     "  -D NAME[=VALUE], -I DIR  the same as in --options\n"
     "      --width N            run N work-items at a time\n"
     "      --bounds MODE        guard, drop, fail or off\n"
+    "      --check              add the checks of WEFT_CHECK\n"
     "      --plan NAME          estimated, scalar, lanes, wider or narrower\n"
     "      --skip LIST          leave out these optimisations, or all\n"
     "What the launches are like:\n"
@@ -52,6 +53,7 @@ static const struct option long_flags[] = {
     {"options", required_argument, NULL, 'O'},
     {"width", required_argument, NULL, 'w'},
     {"bounds", required_argument, NULL, 'b'},
+    {"check", no_argument, NULL, 'e'},
     {"plan", required_argument, NULL, 'y'},
     {"skip", required_argument, NULL, 'x'},
     {"local-size", required_argument, NULL, 'l'},
@@ -174,6 +176,9 @@ static bool parse_input_flag(int flag, struct flags *flags)
     case 'w':
     case 'b':
         add_option(flags, flag == 'w' ? "-weft-width=" : "-weft-bounds=", optarg);
+        return true;
+    case 'e':
+        flags->variant.checks = true;
         return true;
     case 'y':
         while (flags->variant.plan < WEFT_PLAN_COUNT &&
