@@ -3,6 +3,7 @@
 #include "backend/build/cache.h"
 #include "backend/build/weftc_client.h"
 #include "support/clock.h"
+#include "support/settings.h"
 #include "support/trace.h"
 
 #include <errno.h>
@@ -110,6 +111,8 @@ static struct build_result finish(struct built_program *program, struct digest k
         if (program->debug && !request->linking)
             cache_write_plain(key, SOURCE_SUFFIX, request->source);
     }
+    if (settings_check())
+        program->origin = digest_of(request->source.size ? request->source : program->binary);
     char *log = strdup(program->log);
     if (log)
         return (struct build_result){WEFT_STATUS_DONE, log, program};

@@ -58,6 +58,7 @@ struct built_program {
     struct bytes binary;
     struct binary contents; // of the binary
     char *source;           // for failure reports, or NULL
+    struct digest origin;   // under WEFT_CHECK: of its source, or else its binary
     enum weft_bounds_mode bounds;
     uint32_t width, plan;
     uint64_t skipped; // as in struct weft_variant

@@ -10,6 +10,7 @@ enum finding_kind {
     FINDING_STRAY_ACCESS,
     FINDING_DIVERGENT_BARRIER,
 };
+#define FINDING_KIND_COUNT (FINDING_DIVERGENT_BARRIER + 1)
 
 // One side of a finding.
 struct finding_place {
@@ -35,3 +36,6 @@ struct finding {
 // outside every lock; a hook does so between runner_enter_driver() and runner_leave_driver(). It
 // takes a lock, so a hook first rules out the repeats that it can.
 void findings_report(const struct finding *finding);
+
+// Counts a kernel as checked, so that a run with no findings can be told from one with no checks.
+void findings_note_launch(const struct code *code);
