@@ -43,6 +43,9 @@ static void read_settings(void)
                     list);
         skipped = 0;
     }
+    // These would change which work-items there are, and which share a barrier.
+    if (settings_check())
+        skipped |= UINT64_C(1) << WEFT_OPT_COARSEN_GROUPS | UINT64_C(1) << WEFT_OPT_GRID_STRIDE;
 }
 
 static void get_modes(struct wire_reader *reader, struct built_program *program)
@@ -52,6 +55,8 @@ static void get_modes(struct wire_reader *reader, struct built_program *program)
     uint64_t bounds = wire_get_bounded(reader, WEFT_BOUNDS_GUARD + 1);
     uint64_t width = wire_get_bounded(reader, WEFT_MAX_WIDTH);
     program->bounds = bounds ? (enum weft_bounds_mode)(bounds - 1) : default_bounds;
+    if (settings_check()) // every stray access is a finding, and the program runs on
+        program->bounds = WEFT_BOUNDS_DROP;
     program->width = width ? (uint32_t)width : default_width;
     program->plan = plan;
     program->skipped = skipped;

@@ -193,9 +193,48 @@ SANITIZERS_UNSEEN static void read_strays(struct weft_site *site, const struct w
     runner_leave_driver();
 }
 
+// ---- Findings
+
+// Whether the caller is the first to get to a site. Hot code may come here for every work-item.
+SANITIZERS_UNSEEN static bool claim(struct weft_site *site)
+{
+    _Atomic uint32_t *mark = (_Atomic uint32_t *)&site->is_reported;
+    return !atomic_load_explicit(mark, memory_order_relaxed) &&
+           !atomic_exchange_explicit(mark, 1, memory_order_relaxed);
+}
+
+SANITIZERS_UNSEEN static void find_stray(struct weft_site *site, const struct weft_object *object,
+                                         uint64_t size, int64_t offset, uint64_t bytes, uint64_t x,
+                                         uint64_t y, uint64_t z)
+{
+    if (!claim(site))
+        return;
+    runner_enter_driver();
+    struct runner_violation violation = describe(site, object, size);
+    violation.offset = offset;
+    violation.access_size = bytes;
+    violation.has_work_item = x != WEFT_UNKNOWN_ITEM;
+    memcpy(violation.work_item, (uint64_t[]){x, y, z}, sizeof violation.work_item);
+    report_stray_finding(launch_checks_here()->code, &violation);
+    runner_leave_driver();
+}
+
+SANITIZERS_UNSEEN static void find_barrier(struct weft_site *site, uint64_t x, uint64_t y,
+                                           uint64_t z)
+{
+    if (!claim(site))
+        return;
+    runner_enter_driver();
+    struct runner_violation violation = describe(site, NULL, 0);
+    memcpy(violation.work_item, (uint64_t[]){x, y, z}, sizeof violation.work_item);
+    report_barrier_finding(launch_checks_here()->code, &violation);
+    runner_leave_driver();
+}
+
 __attribute__((constructor)) static void initialise(void)
 {
     static struct weft_hooks hooks;
-    hooks = (struct weft_hooks){fail, read_strays, track, races_hooks, unset_hooks};
+    hooks = (struct weft_hooks){fail,         read_strays, track,      find_stray,
+                                find_barrier, races_hooks, unset_hooks};
     code_set_hooks(&hooks);
 }

@@ -1,5 +1,6 @@
 #include "backend/commands/report.h"
 
+#include "backend/check/findings.h"
 #include "support/clock.h"
 #include "support/log.h"
 
@@ -12,6 +13,7 @@
 #define NULL_PAGES ((uintptr_t)64 << 10)
 #define NEAR ((uint64_t)1 << 36) // the reach of a 32-bit index into an array of 16-byte elements
 #define NAME_SIZE 208
+#define WHOLE_SIZE 48
 #define PHRASE_SIZE 320
 
 struct neighbour {
@@ -119,33 +121,44 @@ static void describe_line(const struct code *code, const struct runner_violation
     free(text);
 }
 
-// What was missed and where, up to the work-item.
-static void describe_object(const struct weft_kernel_info *kernel,
-                            const struct runner_violation *violation, char phrase[PHRASE_SIZE])
+// For an object that is known.
+static void name_object(const struct weft_kernel_info *kernel, const struct weft_object *object,
+                        char name[NAME_SIZE])
 {
     static const char *const spaces[] = {[WEFT_OBJECT_LOCAL] = "local",
                                          [WEFT_OBJECT_PRIVATE] = "private",
                                          [WEFT_OBJECT_PROGRAM_SCOPE] = "program-scope"};
+    if (object->kind == WEFT_OBJECT_ARGUMENT && object->argument < kernel->argument_count)
+        name_argument(kernel, object->argument, name);
+    else if (object->kind == WEFT_OBJECT_ARGUMENT)
+        strcpy(name, "an argument");
+    else if (*object->name)
+        snprintf(name, NAME_SIZE, "%s array %.128s", spaces[object->kind], object->name);
+    else
+        snprintf(name, NAME_SIZE, "a %s array", spaces[object->kind]);
+}
+
+static void describe_whole(const struct runner_violation *violation, char whole[WHOLE_SIZE])
+{
+    if (violation->is_null)
+        strcpy(whole, "a null pointer");
+    else
+        snprintf(whole, WHOLE_SIZE, "a %" PRIu64 "-byte %s", violation->object_size,
+                 violation->object->kind == WEFT_OBJECT_ARGUMENT ? "buffer" : "array");
+}
+
+// What was missed and where, up to the work-item.
+static void describe_object(const struct weft_kernel_info *kernel,
+                            const struct runner_violation *violation, char phrase[PHRASE_SIZE])
+{
     if (violation->object->kind >= WEFT_OBJECT_UNKNOWN) {
         snprintf(phrase, PHRASE_SIZE, "all that the kernel was given\n  at address 0x%" PRIx64,
                  (uint64_t)violation->offset);
         return;
     }
-    char object[NAME_SIZE];
-    bool is_argument = violation->object->kind == WEFT_OBJECT_ARGUMENT;
-    if (is_argument && violation->object->argument < kernel->argument_count)
-        name_argument(kernel, violation->object->argument, object);
-    else if (is_argument)
-        strcpy(object, "an argument");
-    else if (*violation->object->name)
-        snprintf(object, sizeof object, "%s array %.128s", spaces[violation->object->kind],
-                 violation->object->name);
-    else
-        snprintf(object, sizeof object, "a %s array", spaces[violation->object->kind]);
-    char whole[48] = "a null pointer";
-    if (!violation->is_null)
-        snprintf(whole, sizeof whole, "a %" PRIu64 "-byte %s", violation->object_size,
-                 is_argument ? "buffer" : "array");
+    char object[NAME_SIZE], whole[WHOLE_SIZE];
+    name_object(kernel, violation->object, object);
+    describe_whole(violation, whole);
     snprintf(phrase, PHRASE_SIZE, "%s\n  at offset %" PRId64 " of %s", object, violation->offset,
              whole);
 }
@@ -203,6 +216,46 @@ void report_stray_read(const struct code *code, const struct runner_violation *v
     log_failure("kernel %s got zero from a read of %" PRIu64 " byte%s outside %s%s",
                 code->info->name, violation->access_size, plural(violation->access_size), object,
                 line);
+}
+
+void report_stray_finding(const struct code *code, const struct runner_violation *violation)
+{
+    bool is_known = violation->object->kind < WEFT_OBJECT_UNKNOWN;
+    char object[NAME_SIZE], whole[WHOLE_SIZE] = "all that the kernel was given";
+    if (is_known) {
+        name_object(code->info, violation->object, object);
+        describe_whole(violation, whole);
+    }
+    bool writes = violation->kind == WEFT_VIOLATION_WRITE;
+    char action[PHRASE_SIZE];
+    snprintf(action, sizeof action, "%s of %" PRIu64 " byte%s %s %s", writes ? "write" : "read",
+             violation->access_size, plural(violation->access_size),
+             violation->is_null ? "through" : "outside", whole);
+    const uint64_t *id = violation->work_item;
+    findings_report(&(struct finding){FINDING_STRAY_ACCESS,
+                                      code->info->name,
+                                      is_known ? object : NULL,
+                                      is_known,
+                                      violation->offset,
+                                      writes ? "the write did not happen"
+                                             : "the bytes outside were read as zeros",
+                                      {{action,
+                                        code,
+                                        violation->file,
+                                        violation->line,
+                                        violation->has_work_item,
+                                        {id[0], id[1], id[2]}}}});
+}
+
+void report_barrier_finding(const struct code *code, const struct runner_violation *violation)
+{
+    const uint64_t *id = violation->work_item;
+    char note[PHRASE_SIZE];
+    snprintf(note, sizeof note, "in the group of work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")",
+             id[0], id[1], id[2]);
+    findings_report(&(struct finding){FINDING_DIVERGENT_BARRIER, code->info->name, .note = note,
+                                      .places = {{"only some work-items reached a barrier", code,
+                                                  violation->file, violation->line}}});
 }
 
 struct failure *report_runner_error(const struct code *code, const struct weft_launch *launch,

@@ -9,3 +9,7 @@ struct failure *report_runner_error(const struct code *code, const struct weft_l
 
 // To standard error, since some applications end on any call of their context's callback.
 void report_stray_read(const struct code *code, const struct runner_violation *violation);
+
+// Under WEFT_CHECK, where the kernel runs on.
+void report_stray_finding(const struct code *code, const struct runner_violation *violation);
+void report_barrier_finding(const struct code *code, const struct runner_violation *violation);

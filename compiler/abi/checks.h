@@ -33,7 +33,7 @@ struct weft_site {
     uint32_t line; // 0 when unknown
     uint32_t file; // bytes from this site to the file's name, or 0 for the program's own text
     uint32_t
-        is_reported;  // set by the driver, at the first stray read. Only those sites are writable
+        is_reported;  // set by the driver. Only the sites that may not fail a launch are writable
     uint64_t bytes;   // 0 when they are counted at run time
     int64_t distance; // in bytes, from the offset that its check tests
 };
@@ -54,6 +54,14 @@ struct weft_check {
 
 #define WEFT_IDLE_OFFSET INT64_MIN // of a lane that is off
 
+// In the footprint of a variant that checks, a WEFT_STEP_CONSTANT with these bits as its `detail`
+// is a *caption* for the access steps after it. Its number is their line, or 0.
+enum weft_caption {
+    WEFT_CAPTION = 1 << 0,
+    WEFT_CAPTION_ATOMIC = 1 << 1,
+    WEFT_CAPTION_EITHER = 1 << 2, // only one of those steps stands for a real access
+};
+
 // Code that needs these exports them as null pointers, and the driver sets them when it loads it.
 #define WEFT_HOOKS_SYMBOL "weft_hooks"
 struct weft_hooks {
@@ -73,6 +81,12 @@ struct weft_hooks {
     // Comes before each access that may be to a buffer or an image, with the enum weft_access bits
     // of what it does, in a variant that tracks bytes. It need not return.
     void (*track)(const void *address, uint64_t bytes, uint32_t access);
+
+    // These two are for a variant that checks, and return. The first tells of an access that is
+    // not all inside its object, and the second of a group, by its first work-item.
+    void (*note_stray)(struct weft_site *site, const struct weft_object *object, uint64_t size,
+                       int64_t offset, uint64_t bytes, uint64_t x, uint64_t y, uint64_t z);
+    void (*note_barrier)(struct weft_site *site, uint64_t x, uint64_t y, uint64_t z);
 
     struct weft_races_hooks races;
     struct weft_unset_hooks unset;

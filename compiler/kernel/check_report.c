@@ -95,6 +95,15 @@ static LLVMValueRef build_any_differs(LLVMValueRef points, LLVMValueRef count)
     return build_compare_constant(LLVMIntNE, build_read(differences), 0);
 }
 
+static void note_barrier(const struct kernel *kernel, const struct bounds_site *site,
+                         const LLVMValueRef *parameters)
+{
+    LLVMValueRef arguments[4] = {bounds_describe_site(site)};
+    for (unsigned d = 0; d < 3; d++)
+        arguments[1 + d] = build_resize(kernel_global_id(kernel, parameters, d), ir.i64, false);
+    bounds_call_hook(offsetof(struct weft_hooks, note_barrier), arguments, 4);
+}
+
 // Names the barrier if the work-item with this linear id waits at it.
 static void report_waiting(const struct kernel *kernel, const struct region *barrier,
                            LLVMValueRef point, const LLVMValueRef *parameters)
@@ -105,17 +114,21 @@ static void report_waiting(const struct kernel *kernel, const struct region *bar
     LLVMValueRef zero = build_i64(0);
     struct build_choice choice =
         build_if(build_compare_constant(LLVMIntEQ, point, barrier->index), BUILD_EVEN);
-    bounds_build_report(kernel, &check,
-                        &(struct bounds_values){zero, zero, LLVMConstNull(ir.pointer), zero, zero},
-                        parameters, BOUNDS_ONE_ITEM);
+    if (kernel->variant->checks)
+        note_barrier(kernel, &site, parameters);
+    else
+        bounds_build_report(
+            kernel, &check,
+            &(struct bounds_values){zero, zero, LLVMConstNull(ir.pointer), zero, zero}, parameters,
+            BOUNDS_ONE_ITEM);
     build_end_if(&choice);
 }
 
 void bounds_build_barrier_test(const struct kernel *kernel, const struct region *region,
                                const LLVMValueRef *parameters)
 {
-    if (kernel->variant->bounds != WEFT_BOUNDS_FAIL || kernel->flow == FLOW_TOGETHER ||
-        !region->successors.count)
+    bool is_wanted = kernel->variant->bounds == WEFT_BOUNDS_FAIL || kernel->variant->checks;
+    if (!is_wanted || kernel->flow == FLOW_TOGETHER || !region->successors.count)
         return;
     LLVMValueRef count = build_i64(1), first_item[PARAMETER_FIRST_ARGUMENT];
     memcpy((void *)first_item, (const void *)parameters, sizeof first_item);

@@ -23,6 +23,7 @@ void bounds_build_report(const struct kernel *kernel, const struct bounds_check 
                          const struct bounds_values *values, const LLVMValueRef *parameters,
                          struct bounds_items items);
 
-// Fails the command unless all the work-items of the group left the region at the same place.
+// Fails the command unless all the work-items of the group left the region at the same place. A
+// variant that checks only tells the driver.
 void bounds_build_barrier_test(const struct kernel *kernel, const struct region *region,
                                const LLVMValueRef *parameters);

@@ -1,10 +1,13 @@
 #include "compiler/passes/checks/branches.h"
 
+#include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
 #include "compiler/kernel/check_report.h"
 
 #include <stddef.h>
+
+#define NOTE_NAME "weft.note_stray"
 
 // A larger copy gives the driver its destination, which then has to stay in memory.
 enum { MAX_COPIED_WORDS = 64 };
@@ -40,6 +43,70 @@ static void join(LLVMValueRef instruction, LLVMValueRef otherwise, LLVMBasicBloc
     LLVMAddIncoming(result, (LLVMValueRef[]){otherwise, instruction}, blocks, 2);
 }
 
+static LLVMValueRef cold_function(const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = build_function(name, type);
+    static const char *const attributes[] = {"noinline", "cold", "willreturn", "nosync", "nofree"};
+    for (unsigned i = 0; i < sizeof attributes / sizeof *attributes; i++)
+        ir_add_attribute(function, IR_FUNCTION, attributes[i], 0);
+    return function;
+}
+
+// ---- Findings
+
+enum { NOTE_FIRST_ID = 5, NOTE_IS_INSIDE = NOTE_FIRST_ID + 3, NOTE_OPERAND_COUNT };
+
+// It takes the operands of the hook, and then whether the access is inside after all.
+static void define_note(void)
+{
+    if (LLVMGetNamedFunction(ir.module, NOTE_NAME))
+        return;
+    LLVMTypeRef types[NOTE_OPERAND_COUNT];
+    for (unsigned i = 0; i < NOTE_OPERAND_COUNT; i++)
+        types[i] = i <= STRAY_OBJECT ? ir.pointer : ir.i64;
+    LLVMValueRef function =
+        cold_function(NOTE_NAME, LLVMFunctionType(ir.none, types, NOTE_OPERAND_COUNT, false));
+    ir_add_attribute(function, IR_FUNCTION, "memory", IR_HIDDEN_MEMORY);
+    LLVMValueRef given[NOTE_OPERAND_COUNT];
+    LLVMGetParams(function, given);
+    build_at_end(LLVMAppendBasicBlockInContext(ir.context, function, ""));
+    struct build_choice choice =
+        build_if(build_compare_constant(LLVMIntEQ, given[NOTE_IS_INSIDE], 0), BUILD_EVEN);
+    bounds_call_hook(offsetof(struct weft_hooks, note_stray), given, NOTE_IS_INSIDE);
+    build_end_if(&choice);
+    LLVMBuildRetVoid(ir.builder);
+}
+
+static LLVMValueRef build_global_id(const struct kernel *kernel, unsigned dimension)
+{
+    LLVMValueRef query = LLVMGetNamedFunction(ir.module, PRIMITIVE_ITEM);
+    if (LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir.builder)) != kernel->function)
+        return build_i64((int64_t)WEFT_UNKNOWN_ITEM);
+    if (!query) {
+        query =
+            LLVMAddFunction(ir.module, PRIMITIVE_ITEM, LLVMFunctionType(ir.i64, &ir.i32, 1, false));
+        ir_add_attribute(query, IR_FUNCTION, "memory", 0);
+    }
+    return build_call(query, (LLVMValueRef[]){build_i32(ITEM_GLOBAL_ID + dimension)});
+}
+
+// In the block that runs in place of the access, if the variant checks.
+static void note_stray(const struct kernel *kernel, const struct tested_access *test)
+{
+    if (!kernel->variant->checks)
+        return;
+    LLVMValueRef arguments[NOTE_OPERAND_COUNT] = {bounds_describe_site(&test->access->site),
+                                                  test->description,
+                                                  test->size,
+                                                  test->offset,
+                                                  test->access->bytes,
+                                                  [NOTE_IS_INSIDE] =
+                                                      build_resize(test->is_inside, ir.i64, false)};
+    for (unsigned d = 0; d < 3; d++)
+        arguments[NOTE_FIRST_ID + d] = build_global_id(kernel, d);
+    build_call(LLVMGetNamedFunction(ir.module, NOTE_NAME), arguments);
+}
+
 // ---- Writes
 
 // A compare-and-swap acts as if it had read zero, so that its loop ends.
@@ -52,10 +119,11 @@ static LLVMValueRef dropped_result(LLVMValueRef instruction)
         ir.builder, zero, LLVMBuildIsNull(ir.builder, LLVMGetOperand(instruction, 1), ""), 1, "");
 }
 
-static void drop_write(const struct tested_access *test)
+static void drop_write(const struct kernel *kernel, const struct tested_access *test)
 {
     LLVMValueRef instruction = test->access->instruction;
     skip_unless(test->is_inside, instruction, instruction);
+    note_stray(kernel, test);
     if (LLVMTypeOf(instruction) != ir.none)
         join(instruction, dropped_result(instruction), LLVMGetInsertBlock(ir.builder));
 }
@@ -100,11 +168,8 @@ static LLVMValueRef stray_function(LLVMTypeRef type)
     if (function)
         return function;
     LLVMTypeRef types[] = {ir.pointer, ir.pointer, ir.i64, ir.pointer, ir.i64, ir.pointer, ir.i64};
-    function = build_function(
+    function = cold_function(
         name, LLVMFunctionType(type, types, STRAY_OPERAND_COUNT + 2 * (type == ir.none), false));
-    static const char *const attributes[] = {"noinline", "cold", "willreturn", "nosync", "nofree"};
-    for (unsigned i = 0; i < sizeof attributes / sizeof *attributes; i++)
-        ir_add_attribute(function, IR_FUNCTION, attributes[i], 0);
     if (type != ir.none)
         ir_add_attribute(function, IR_FUNCTION, "memory", READS_ARGUMENTS);
     build_stray_body(function, type);
@@ -134,6 +199,7 @@ static LLVMValueRef build_start(const struct kernel *kernel, const struct tested
 static LLVMValueRef call_stray(const struct kernel *kernel, const struct tested_access *test,
                                LLVMValueRef function)
 {
+    note_stray(kernel, test);
     const struct memory_access *access = test->access;
     LLVMValueRef none = LLVMConstNull(ir.pointer);
     LLVMValueRef arguments[STRAY_OPERAND_COUNT + 2] = {
@@ -288,6 +354,8 @@ static void find_group(const struct kernel *kernel, struct list *tests, unsigned
 
 void branches_build(const struct kernel *kernel, const struct list *tests)
 {
+    if (kernel->variant->checks && tests->count)
+        define_note();
     struct list reads = {0}, groups = {0};
     LIST_EACH (struct tested_access *, test, *tests)
         if (test->access->kinds == WEFT_ACCESS_READ)
@@ -301,7 +369,7 @@ void branches_build(const struct kernel *kernel, const struct list *tests)
     // copy's destination covers both ways to fill it.
     for (unsigned i = tests->count; i-- > 0;)
         if (((const struct tested_access *)tests->items[i])->access->kinds & WEFT_ACCESS_WRITE)
-            drop_write(tests->items[i]);
+            drop_write(kernel, tests->items[i]);
     for (unsigned i = groups.count; i-- > 0;) {
         const struct group *group = groups.items[i];
         if (LLVMIsALoadInst(group->members[0]->access->instruction))

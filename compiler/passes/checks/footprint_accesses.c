@@ -77,7 +77,8 @@ static void find_relevant(struct describer *describer, const struct list *access
             if (ir_opcode(branch) != LLVMBr || !LLVMIsConditional(branch))
                 continue;
             LLVMValueRef condition = LLVMGetCondition(branch);
-            if (LLVMIsAPHINode(condition) || touches_relevant(describer, condition, MAX_DEPTH) ||
+            if (describer->kernel->variant->checks || LLVMIsAPHINode(condition) ||
+                touches_relevant(describer, condition, MAX_DEPTH) ||
                 ends_relevant_loop(describer, block))
                 add_relevant(describer, condition);
         }
@@ -104,9 +105,21 @@ struct run {
     struct list members; // struct access_steps
 };
 
-static bool join(struct run *run, const struct memory_access *access, const struct affine *form)
+// The search for races between commands takes each byte of a run to be accessed by one line.
+static bool keeps_exact(const struct run *run, const struct memory_access *access,
+                        const struct affine *form)
 {
-    if (access->kinds != run->lowest->kinds || !affine_same_terms(&run->form, form))
+    return access->site.line == run->lowest->site.line &&
+           ir_is_atomic(access->instruction) == ir_is_atomic(run->lowest->instruction) &&
+           form->constant <= run->end &&
+           form->constant + (int64_t)access->site.bytes >= run->form.constant;
+}
+
+static bool join(const struct kernel *kernel, struct run *run, const struct memory_access *access,
+                 const struct affine *form)
+{
+    if (access->kinds != run->lowest->kinds || !affine_same_terms(&run->form, form) ||
+        (kernel->variant->checks && !keeps_exact(run, access, form)))
         return false;
     if (form->constant < run->form.constant) {
         run->form.constant = form->constant;
@@ -130,7 +143,7 @@ static struct list find_runs(const struct walk *walk, const struct cfg_block *bl
         own->end = own->form.constant + (int64_t)access->site.bytes;
         for (unsigned back = 1;
              own->can_grow && run == own && back <= open.count && back <= LOOK_BACK; back++)
-            if (join(open.items[open.count - back], access, &own->form))
+            if (join(walk->describer->kernel, open.items[open.count - back], access, &own->form))
                 run = open.items[open.count - back];
         if (run == own)
             list_add(&runs, own);
@@ -141,6 +154,24 @@ static struct list find_runs(const struct walk *walk, const struct cfg_block *bl
     return runs;
 }
 
+static void describe_caption(struct describer *describer, const struct memory_access *access,
+                             unsigned root_count)
+{
+    unsigned bits = WEFT_CAPTION | (ir_is_atomic(access->instruction) ? WEFT_CAPTION_ATOMIC : 0) |
+                    (root_count > 1 ? WEFT_CAPTION_EITHER : 0);
+    describe_step(describer,
+                  (struct weft_step){WEFT_STEP_CONSTANT, .detail = bits,
+                                     .number = access->site.file ? 0 : access->site.line});
+}
+
+// Says that something unknown decides whether a block runs, which bounds nothing.
+static void describe_doubt(struct describer *describer)
+{
+    uint16_t unknown = describe_binary(describer, WEFT_STEP_ANY, 0, 0, 32);
+    describe_step(describer,
+                  (struct weft_step){WEFT_STEP_ASSUME, 32, unknown, .detail = WEFT_UNEQUAL});
+}
+
 static void describe_run(const struct walk *walk, const struct run *run)
 {
     struct describer *describer = walk->describer;
@@ -149,6 +180,8 @@ static void describe_run(const struct walk *walk, const struct run *run)
     uint16_t bytes = run->can_grow ? describe_constant(describer, run->end - run->form.constant)
                                    : describe_true_value(describer, access->bytes, false);
     struct list roots = pointers_roots(access->address);
+    if (describer->kernel->variant->checks)
+        describe_caption(describer, access, roots.count);
     unsigned first = describer->program->count;
     LIST_EACH (LLVMValueRef, root, roots) {
         struct weft_step step = access_step(describer->kernel, objects_of(walk->objects, root));
@@ -174,14 +207,18 @@ static void describe_tree(struct walk *walk, const struct cfg_block *block)
     for (unsigned i = 0; i < children->count && !describer->is_full; i++) {
         const struct cfg_block *child = children->items[i];
         struct list assumptions = {0};
-        if (child->predecessors.count == 1 ||
-            (cfg_is_header(child) && child->predecessors.count == 2))
+        bool has_one_way_in = child->predecessors.count == 1 ||
+                              (cfg_is_header(child) && child->predecessors.count == 2);
+        if (has_one_way_in)
             describe_edge(describer, block, child, &assumptions);
         // What the last child learns lasts only as long as what its parent did.
         bool is_last = i + 1 == children->count;
         struct describer_scope scope =
             is_last ? (struct describer_scope){0} : describe_scope(describer);
         describe_assumptions(describer, &assumptions);
+        if (describer->kernel->variant->checks && has_one_way_in && block->successors.count > 1 &&
+            !assumptions.count)
+            describe_doubt(describer);
         uint16_t skip = walk->unrolled && assumptions.count
                             ? describe_binary(describer, WEFT_STEP_SKIP, 0, 0, 0)
                             : 0;
