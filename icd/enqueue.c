@@ -1,6 +1,8 @@
 // The one way from the API into a stream, and the commands that only order others.
+#include "backend/check/watch.h"
 #include "backend/queue/event.h"
 #include "icd/event.h"
+#include "support/settings.h"
 
 #include <stdlib.h>
 
@@ -31,6 +33,21 @@ static unsigned options_of(const struct enqueue *enqueue)
            (enqueue->blocking ? STREAM_BLOCKING : 0);
 }
 
+static enum command_role role_of(const struct enqueue *enqueue)
+{
+    switch (enqueue->type) {
+    case CL_COMMAND_MAP_BUFFER:
+    case CL_COMMAND_MAP_IMAGE:
+        return COMMAND_ROLE_MAP;
+    case CL_COMMAND_UNMAP_MEM_OBJECT:
+        return COMMAND_ROLE_UNMAP;
+    case CL_COMMAND_SVM_FREE:
+        return COMMAND_ROLE_CALLS_HOST;
+    default:
+        return COMMAND_ROLE_PLAIN;
+    }
+}
+
 static bool submit(const struct enqueue *enqueue, struct command *const *commands, uint32_t count)
 {
     struct command *short_list[SHORT_WAIT_LIST];
@@ -43,7 +60,10 @@ static bool submit(const struct enqueue *enqueue, struct command *const *command
     for (cl_uint i = 0; i < wait_count; i++)
         list[i] = enqueue->wait_list[i]->command;
     struct stream_order order = {list, wait_count, options_of(enqueue)};
-    bool submitted = stream_submit(&enqueue->queue->stream, commands, count, &order);
+    struct stream *stream = &enqueue->queue->stream;
+    bool submitted =
+        (!watch_is_wanted() || watch_commands(stream, commands, count, &order, role_of(enqueue))) &&
+        stream_submit(stream, commands, count, &order);
     if (list != short_list)
         free((void *)list);
     return submitted;
@@ -52,6 +72,8 @@ static bool submit(const struct enqueue *enqueue, struct command *const *command
 static cl_int await(struct command *command)
 {
     event_wait(command);
+    if (settings_check())
+        command_races_learn(command);
     cl_int status = command_status(command);
     if (status == COMMAND_COMPLETE)
         return CL_SUCCESS;

@@ -1,8 +1,10 @@
 #include "icd/event.h"
 
+#include "backend/check/command_races.h"
 #include "backend/queue/event.h"
 #include "backend/queue/scheduler.h"
 #include "icd/info.h"
+#include "support/settings.h"
 
 #include <stdlib.h>
 
@@ -55,6 +57,8 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status)
     // Another thread may see the status and release the event before this call returns.
     struct command *command = event->command;
     counted_retain(&command->counted);
+    if (settings_check() && command_status(command) > COMMAND_COMPLETE)
+        command_races_set_event(command);
     bool was_pending = event_set_user(command, status);
     command_release(command);
     if (!was_pending)
@@ -92,12 +96,20 @@ cl_int event_check_list(cl_uint count, const cl_event *events)
     return CL_SUCCESS;
 }
 
+// What the application enqueues once it has seen a command end is ordered after that command.
+static int show_status(const struct command *command, int status)
+{
+    if (status <= COMMAND_COMPLETE && settings_check())
+        command_races_learn(command);
+    return status;
+}
+
 static cl_int wait_for(cl_event event, cl_uint index)
 {
     struct command *command = event->command;
     if (!event_wait(command))
         return icd_error(CL_OUT_OF_RESOURCES, "event %u stayed in the parent process", index);
-    if (command_status(command) == COMMAND_COMPLETE)
+    if (show_status(command, command_status(command)) == COMMAND_COMPLETE)
         return CL_SUCCESS;
     const struct failure *failure = command->failure;
     return icd_error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event %u %s%s", index,
@@ -131,7 +143,8 @@ static void notify(struct callback *callback)
 {
     struct notification *notification =
         CONTAINER_OF(callback, struct notification, callback.callback);
-    notification->function(notification->event, notification->callback.status,
+    notification->function(notification->event,
+                           show_status(notification->event->command, notification->callback.status),
                            notification->user_data);
     icd_drop(notification->event);
     free(notification);
@@ -165,7 +178,7 @@ static int polled_status(cl_event event)
 {
     if (command_status(event->command) > COMMAND_RUNNING)
         scheduler_flush();
-    return command_status(event->command);
+    return show_status(event->command, command_status(event->command));
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,

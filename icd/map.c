@@ -1,6 +1,8 @@
 // A map copies nothing: it hands out the object's own bytes, and orders and checks that access.
+#include "backend/check/command_races.h"
 #include "icd/mem.h"
 #include "support/lock.h"
+#include "support/settings.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -84,6 +86,8 @@ cl_uint mem_mapping_count(cl_mem mem)
 void mem_forget_mappings(cl_mem mem)
 {
     tdestroy(mem->mappings, free);
+    if (settings_check())
+        command_races_forget_memory(icd_counted(mem), mem->parent ? NULL : mem->allocation);
 }
 
 cl_int mem_map_access(cl_map_flags flags, unsigned *access)
@@ -154,8 +158,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *mapped_
     if (!mapping)
         return icd_error(CL_INVALID_VALUE, "%p is not a mapping of this object", mapped_ptr);
     struct command *command = command_create_empty("unmap", 1);
+    struct command_use use = mem_use(mem, span_linear(mapped_ptr, 0));
     if (command)
-        command_keep(command, icd_counted(mem));
+        command_add_use(command, &use);
     // The command may unblock a callback that releases the object.
     icd_hold(mem);
     code = enqueue_submit(&enqueue, command);

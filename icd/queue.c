@@ -1,7 +1,9 @@
 #include "icd/queue.h"
 
+#include "backend/check/command_races.h"
 #include "backend/queue/scheduler.h"
 #include "icd/info.h"
+#include "support/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@ static void report(struct stream *stream, const struct failure *failure)
 static void destroy_when_empty(struct stream *stream)
 {
     cl_command_queue queue = CONTAINER_OF(stream, struct _cl_command_queue, stream);
+    if (settings_check())
+        command_races_forget_stream(stream);
     stream_dispose(stream);
     icd_drop(queue->device);
     icd_drop(queue->context);
@@ -138,7 +142,10 @@ cl_int clFinish(cl_command_queue queue)
         return icd_invalid(queue, ICD_QUEUE);
     // A callback may release the queue meanwhile.
     icd_hold(queue);
+    uint64_t now = settings_check() ? command_races_now() : 0;
     bool finished = stream_finish(&queue->stream);
+    if (now)
+        command_races_learn_stream(&queue->stream, now);
     icd_drop(queue);
     if (!finished)
         return icd_error(CL_OUT_OF_RESOURCES, "the queue's work stayed in the parent process");

@@ -135,7 +135,7 @@ struct build_result build_program(const struct build_request *request)
     if (!job.failed)
         result = obtain(key, wire_written(&job));
     free(job.data);
-    trace_span("build", "program", began);
+    trace_span("build", "a program", began); // a name that no kernel has
     return result.program ? finish(result.program, key, request) : result;
 }
 
