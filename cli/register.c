@@ -44,8 +44,9 @@ static bool replace_file(const char *path, struct path temporary, const char *li
     return false;
 }
 
-int subcommand_register(char **folder)
+int subcommand_register(const struct invocation *invocation)
 {
+    char **folder = invocation->operands;
     const char *vendors = *folder ? *folder : SYSTEM_VENDORS;
     struct path driver = path_beside_program(DRIVER_FILE), icd = path_join(vendors, ICD_FILE);
     umask(022); // every user's programs read the folder
@@ -56,8 +57,9 @@ int subcommand_register(char **folder)
     return EXIT_SUCCESS;
 }
 
-int subcommand_unregister(char **folder)
+int subcommand_unregister(const struct invocation *invocation)
 {
+    char **folder = invocation->operands;
     struct path icd = path_join(*folder ? *folder : SYSTEM_VENDORS, ICD_FILE);
     if (!unlink(icd.text))
         printf("removed %s\n", icd.text);

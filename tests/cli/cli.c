@@ -144,3 +144,91 @@ TEST(a_registration_that_fails_says_why_and_leaves_nothing)
     check_command(WEFT("unregister", "taken"), NULL, 1, "cannot remove taken/weft.icd");
     CHECK(!rmdir("taken/weft.icd") && !rmdir("taken"));
 }
+
+// ---- Checks and profiles
+
+CHILD_TEST(runs_a_kernel_that_strays_and_one_that_does_not)
+{
+    static const char source[] = "kernel void copy(global int *a) { a[get_global_id(0)] = 1; }\n"
+                                 "kernel void stray(global int *a) { a[0] = a[64]; }";
+    cl_mem buffer = harness_buffer(64 * sizeof(cl_int), NULL);
+    for (int i = 0; i < 4; i++) {
+        cl_kernel kernel = harness_kernel(source, i ? "copy" : "stray", NULL);
+        SET_ARGUMENT(kernel, 0, buffer);
+        harness_run(kernel, i ? 64 : 1, 0);
+        clReleaseKernel(kernel);
+    }
+    CHECK_CL(clEnqueueCopyBuffer(harness_queue(), buffer, buffer, 0, 4, 4, 0, NULL, NULL));
+    CHECK_CL(clFinish(harness_queue()));
+    clReleaseMemObject(buffer);
+}
+
+// Two processes at once, in another folder, and then a status of 3.
+#define TWO_PROCESSES(self)                                                                        \
+    "sh", "-c", "cd /; \"$0\" $1 & \"$0\" $1; wait; exit 3", self,                                 \
+        "runs_a_kernel_that_strays_and_one_that_does_not"
+
+static void check_file(const char *path, const char *part, int count)
+{
+    char *text = harness_read_file(path);
+    for (const char *at = text; (at = strstr(at, part)); at++)
+        count--;
+    CHECK_THAT(!count, "%s in %s", part, text);
+    free(text);
+    check_command(LIST("python3", "-m", "json.tool", path), NULL, 0, "");
+}
+
+TEST(check_sums_up_the_findings_of_all_processes)
+{
+    CHECK_EQUAL(chdir(harness_scratch()), 0);
+    char *self = realpath("/proc/self/exe", NULL);
+    check_command(WEFT("check", "--json", "%s $x.json", TWO_PROCESSES(self)), NULL, 66,
+                  "zeros\nweft: checked 2 kernels and found 1 stray access\n");
+    check_file("%s $x.json", "\"kind\": \"stray-access\"", 1);
+    harness_write_file("rules", "stray\n");
+    check_command(
+        WEFT("check", "--suppressions=rules", "--json=%s $x.json", "--", TWO_PROCESSES(self)), NULL,
+        3, "weft: checked 2 kernels and found nothing; 1 suppressed\n");
+    check_file("%s $x.json", "\"kind\"", 0);
+    free(self);
+}
+
+TEST(check_and_profile_pass_on_the_words_and_the_status_and_leave_nothing)
+{
+    CHECK_EQUAL(chdir(harness_scratch()), 0);
+    CHECK_EQUAL(mkdir("temporary", 0700), 0);
+    const char *const *settings = LIST("TMPDIR=temporary");
+    check_command(WEFT("check", "printf", "<%s>", "$HOME;", "--json"), settings, 0,
+                  "<$HOME;><--json>weft: checked 0 kernels and found nothing");
+    check_command(WEFT("check", "sh", "-c", "kill -SEGV $$"), settings, 139, "checked 0 kernels");
+    check_command(WEFT("check", "sh", "-c", "kill $PPID; exec sleep 60"), settings, 143, "checked");
+    check_command(WEFT("profile", "./no such %s"), settings, 127, "cannot run ./no such %s");
+    check_file("weft-trace.json", "{", 0);
+    CHECK_EQUAL(rmdir("temporary"), 0);
+}
+
+TEST(bad_files_are_refused_before_the_program_runs)
+{
+    check_command(WEFT("check", "--json"), NULL, 2, "--json needs a file");
+    check_command(WEFT("check", "--json", "file"), NULL, 2, "usage: weft check COMMAND");
+    check_command(WEFT("profile", "--json=a", "true"), NULL, 2, "profile has no flag --json");
+    check_command(WEFT("check", "--json=/dev/null/a", "true"), NULL, 1, "cannot write /dev/null/a");
+    check_command(WEFT("check", "--suppressions=/", "true"), NULL, 1, "cannot read /");
+}
+
+TEST(profile_lists_the_kernels_of_all_processes_and_joins_their_traces)
+{
+    CHECK_EQUAL(chdir(harness_scratch()), 0);
+    char *self = realpath("/proc/self/exe", NULL);
+    struct harness_outcome outcome =
+        harness_command(WEFT("profile", "--trace", "%p.json", TWO_PROCESSES(self)), NULL);
+    CHECK_EQUAL(outcome.status, 3);
+    CHECK_CONTAINS(outcome.output, "weft: 2 kernels ran");
+    CHECK_CONTAINS(outcome.output, "%         6 "); // the copy command is not among them
+    CHECK_CONTAINS(outcome.output, "kernel copy:\n  region 0: width ");
+    CHECK_CONTAINS(outcome.output, "no lanes: ");
+    CHECK(!strstr(outcome.output, " 0.0  copy"));
+    check_file("%p.json", "\"ph\":\"e\",\"cat\":\"command\",\"name\":\"stray\"", 2);
+    free(outcome.output);
+    free(self);
+}
