@@ -24,6 +24,8 @@ struct code {
     const uint32_t *tile; // WEFT_TILE_SYMBOL
     const struct weft_needs *needs;
     const struct weft_kernel_info *info;
+    const struct weft_race_sites *race_sites; // NULL when nothing in it is watched
+    const struct weft_race_variables *race_locals, *race_globals;
     enum weft_bounds_mode bounds;
     bool tests_footprints;  // it runs on what code_with_footprints gives
     bool flushes_denormals; // it may run in a floating-point mode that takes them for zero

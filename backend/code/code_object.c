@@ -181,6 +181,11 @@ static bool connect_checks(struct code_object *object)
 {
     const struct weft_footprint_program *footprint =
         loader_find(object->library, WEFT_FOOTPRINT_SYMBOL);
+    if (object->variant.checks) {
+        object->code.race_sites = loader_find(object->library, WEFT_RACE_SITES_SYMBOL);
+        object->code.race_locals = loader_find(object->library, WEFT_RACE_LOCALS_SYMBOL);
+        object->code.race_globals = loader_find(object->library, WEFT_RACE_GLOBALS_SYMBOL);
+    }
     object->code.tests_footprints = footprint && (object->variant.verify & WEFT_VERIFY_FOOTPRINTS);
     return fit_init(&object->fit, footprint, object->kernel->info.name);
 }

@@ -169,6 +169,11 @@ SANITIZERS_UNSEEN const struct runner_job *runner_current_job(void)
     return own->job;
 }
 
+SANITIZERS_UNSEEN const struct weft_worker *runner_current_worker(void)
+{
+    return &own->worker;
+}
+
 SANITIZERS_UNSEEN void runner_enter_driver(void)
 {
     own->in_libc = true;

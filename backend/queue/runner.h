@@ -64,6 +64,9 @@ const struct runner_error *runner_run(const struct runner_job *job,
 // The job of the kernel that this thread is in.
 const struct runner_job *runner_current_job(void);
 
+// And its worker.
+const struct weft_worker *runner_current_worker(void);
+
 // For a function that a kernel calls. Between these two, no time-out or stop interrupts it, so it
 // may use libc. Leaving ends the kernel if one of those is due.
 void runner_enter_driver(void);

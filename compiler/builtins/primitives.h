@@ -31,6 +31,27 @@ enum primitive_item_query {
 // void __weft_barrier(void), convergent: a work-group barrier that orders all the group's memory.
 #define PRIMITIVE_BARRIER "__weft_barrier"
 
+// Metadata for the race checker, with a sum of these. A barrier or a fence that has lost it counts
+// as naming both spaces.
+#define PRIMITIVE_RACE_NOTE "weft.race"
+enum primitive_race_note {
+    NOTE_LOCAL = 1 << 0, // these two are CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE
+    NOTE_GLOBAL = 1 << 1,
+    NOTE_SUB_GROUP = 1 << 2, // the fence is that of a sub-group barrier
+    NOTE_LEGACY = 1 << 3,    // the atomic operation is one of OpenCL C 1
+    NOTE_COPY = 1 << 4,      // the access is part of an asynchronous copy
+    NOTE_LIBRARY = 1 << 5,   // it is to an image, or to memory that only the library knows
+};
+
+// An order that OpenCL C does not use. It is relaxed, and gets NOTE_LEGACY.
+#define PRIMITIVE_LEGACY_ORDER 1
+
+// event_t __weft_start_copy(event_t event) gives the event of the asynchronous copy that follows,
+// and void __weft_await(int count, event_t *events) comes before the barrier that waits for some.
+// Only the race checker tells events apart.
+#define PRIMITIVE_START_COPY "__weft_start_copy"
+#define PRIMITIVE_AWAIT "__weft_await"
+
 // global void *__weft_variables(void): ITEM_VARIABLES as a pointer.
 #define PRIMITIVE_VARIABLES "__weft_variables"
 // Metadata on such a call: the offset, size and name of the one variable that it is made for.

@@ -4,6 +4,7 @@
 #include "compiler/analysis/widenable.h"
 #include "compiler/builtins/primitives.h"
 #include "compiler/kernel/check_calls.h"
+#include "compiler/kernel/race_calls.h"
 #include "compiler/kernel/sub_groups.h"
 #include "compiler/target/target.h"
 
@@ -442,6 +443,8 @@ struct instruction_cost instruction_cost_of(const struct cost_model *model,
         return free_of_charge;
     if (bounds_is_check(instruction))
         return plus(free_of_charge, check_cycles(model, instruction));
+    if (races_is_watch(instruction)) // one call serves a vector
+        return plus(free_of_charge, model->tuning->call);
     if (bounds_is_vote(instruction))
         return plus(free_of_charge,
                     model->is_scalar

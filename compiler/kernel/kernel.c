@@ -172,6 +172,7 @@ void kernel_adopt(struct kernel *kernel, LLVMValueRef function)
             continue;
         struct local_variable *local = SCRATCH_NEW(struct local_variable, 1);
         local->variable = global;
+        local->name = scratch_format("%s", ir_name(global));
         list_add(&kernel->locals, local);
     }
 }

@@ -65,7 +65,8 @@ struct region {
 
 struct local_variable {
     LLVMValueRef variable;
-    uint64_t offset;
+    const char *name;
+    uint64_t offset, size; // once it is placed
 };
 
 // What the passes know of a kernel argument.

@@ -1,4 +1,5 @@
 // Atomics, fences and barriers.
+#include "compiler/builtins/primitives.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/spirv/reader.h"
 
@@ -43,6 +44,15 @@ static LLVMValueRef atomic_scope(const struct spirv_step *step)
     return spirv_int(step->reader, is_local ? SCOPE_WORK_GROUP : SCOPE_DEVICE);
 }
 
+// That scope, with no order, is also all that tells such an atomic from a relaxed one.
+static LLVMValueRef atomic_order(const struct spirv_step *step)
+{
+    LLVMValueRef stated = order(step, 2), scope = spirv_operand(step, 1);
+    bool is_legacy = LLVMIsNull(stated) && LLVMIsAConstantInt(scope) &&
+                     LLVMConstIntGetZExtValue(scope) == SpvScopeWorkgroup;
+    return is_legacy ? spirv_int(step->reader, PRIMITIVE_LEGACY_ORDER) : stated;
+}
+
 // The operands are a pointer, a scope, semantics and perhaps a value. The rule's detail stands in
 // for a value that the instruction implies.
 static LLVMValueRef atomic(const struct spirv_step *step)
@@ -60,7 +70,7 @@ static LLVMValueRef atomic(const struct spirv_step *step)
                                                step->rule->detail, false);
     else if (step->instruction->count > 3)
         call.arguments[count++] = spirv_operand(step, 3);
-    call.arguments[count++] = order(step, 2);
+    call.arguments[count++] = atomic_order(step);
     call.arguments[count] = atomic_scope(step);
     return spirv_call(step, call);
 }
@@ -74,7 +84,7 @@ static LLVMValueRef compare_exchange(const struct spirv_step *step)
     spirv_call(step, (struct spirv_call){"atomic_compare_exchange_strong_explicit",
                                          "uuuoom",
                                          {spirv_operand(step, 0), expected, spirv_operand(step, 4),
-                                          order(step, 2), order(step, 3), atomic_scope(step)},
+                                          atomic_order(step), order(step, 3), atomic_scope(step)},
                                          step->type,
                                          LLVMInt1TypeInContext(step->reader->context)});
     return LLVMBuildLoad2(step->builder, step->type, expected, "");

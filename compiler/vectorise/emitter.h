@@ -24,8 +24,9 @@ struct emitter {
     struct list sweep_fronts;
 
     struct mask mask;
-    LLVMValueRef sink;     // memory for lanes that are off to access
-    LLVMValueRef *results; // variables for the components that a callee returns
-    struct list *callees;  // struct vector_callee: those that are called, and have no body yet
+    LLVMValueRef sink;       // memory for lanes that are off to access
+    LLVMValueRef watch_room; // memory for what the race checker is told
+    LLVMValueRef *results;   // variables for the components that a callee returns
+    struct list *callees;    // struct vector_callee: those that are called, and have no body yet
     FILE *report;
 };

@@ -5,6 +5,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/poison.h"
 #include "compiler/kernel/check_calls.h"
+#include "compiler/kernel/race_calls.h"
 #include "compiler/kernel/sub_groups.h"
 #include "compiler/vectorise/atomics.h"
 #include "compiler/vectorise/bounds_tests.h"
@@ -17,6 +18,7 @@
 #include "compiler/vectorise/stray_reads.h"
 #include "compiler/vectorise/sub_groups.h"
 #include "compiler/vectorise/values.h"
+#include "compiler/vectorise/watches.h"
 #include "compiler/vectorise/whole_vectors.h"
 
 static LLVMValueRef operand_vector(struct emitter *emitter, LLVMValueRef instruction,
@@ -203,6 +205,8 @@ void emit_instruction(struct emitter *emitter, LLVMValueRef instruction)
         emit_sub_group_primitive(emitter, instruction);
     } else if (bounds_is_check(instruction)) {
         emit_bounds_check(emitter, instruction);
+    } else if (races_is_watch(instruction) && emit_can_join_watches(emitter, instruction)) {
+        emit_watches(emitter, instruction);
     } else if (bounds_is_vote(instruction)) {
         emit_vote(emitter, instruction);
     } else if (emitter->lanes > 1 && ir_address(instruction) && access_can_widen(instruction)) {

@@ -1,5 +1,6 @@
 // Atomics and fences. A group runs on one thread, so only scopes beyond it cost anything.
 #include "compiler/builtins/expand/rules.h"
+#include "compiler/builtins/primitives.h"
 
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ struct access {
     LLVMValueRef pointer;
     LLVMAtomicOrdering ordering;
     bool is_within_group;
+    bool is_legacy;
 };
 
 // An order that is not a constant is taken as the strongest.
@@ -19,6 +21,7 @@ static LLVMAtomicOrdering ordering_of(LLVMValueRef order)
 {
     switch (site_constant_or(order, ORDER_SEQ_CST)) {
     case ORDER_RELAXED:
+    case PRIMITIVE_LEGACY_ORDER:
         return LLVMAtomicOrderingMonotonic;
     case ORDER_ACQUIRE:
         return LLVMAtomicOrderingAcquire;
@@ -40,7 +43,8 @@ static bool is_within_group(LLVMValueRef scope)
 static struct access relaxed_access(const struct site *site)
 {
     return (struct access){.pointer = site_named_pointer(site->arguments[0]),
-                           .ordering = LLVMAtomicOrderingMonotonic};
+                           .ordering = LLVMAtomicOrderingMonotonic,
+                           .is_legacy = true};
 }
 
 // The explicit forms end with one or two orders and perhaps a scope.
@@ -48,7 +52,16 @@ static struct access ordered_access(const struct site *site, unsigned order, uns
 {
     return (struct access){.pointer = site_named_pointer(site->arguments[0]),
                            .ordering = ordering_of(site->arguments[order]),
-                           .is_within_group = is_within_group(site->arguments[scope])};
+                           .is_within_group = is_within_group(site->arguments[scope]),
+                           .is_legacy = site_constant_or(site->arguments[order], ORDER_SEQ_CST) ==
+                                        PRIMITIVE_LEGACY_ORDER};
+}
+
+static LLVMValueRef noted(LLVMValueRef atomic, struct access access)
+{
+    if (access.is_legacy)
+        site_note_for_races(atomic, NOTE_LEGACY);
+    return atomic;
 }
 
 static enum signature_element object_element(const struct site *site)
@@ -85,7 +98,7 @@ static LLVMValueRef build_update(const struct site *site, struct access access,
     LLVMValueRef old =
         LLVMBuildAtomicRMW(site->builder, operation_for(operation, object_element(site)),
                            access.pointer, operand, access.ordering, access.is_within_group);
-    return LLVMBuildBitCast(site->builder, old, type, "");
+    return LLVMBuildBitCast(site->builder, noted(old, access), type, "");
 }
 
 static LLVMValueRef expand_relaxed_update(const struct site *site, const struct rule *rule)
@@ -104,9 +117,10 @@ static LLVMValueRef expand_update(const struct site *site, const struct rule *ru
 static LLVMValueRef build_exchange(const struct site *site, struct access access,
                                    LLVMValueRef expected, LLVMAtomicOrdering on_failure)
 {
-    return LLVMBuildAtomicCmpXchg(site->builder, access.pointer, expected,
-                                  site_as_integer(site, site->arguments[2]), access.ordering,
-                                  on_failure, access.is_within_group);
+    return noted(LLVMBuildAtomicCmpXchg(site->builder, access.pointer, expected,
+                                        site_as_integer(site, site->arguments[2]), access.ordering,
+                                        on_failure, access.is_within_group),
+                 access);
 }
 
 static LLVMValueRef expand_cmpxchg(const struct site *site, const struct rule *rule)
@@ -207,10 +221,17 @@ static bool reaches_other_groups(LLVMValueRef flags, LLVMValueRef scope)
     return site_constant_or(flags, UINT64_MAX) > FENCE_LOCAL && !is_within_group(scope);
 }
 
+unsigned rules_named_spaces(LLVMValueRef flags)
+{
+    return site_constant_or(flags, UINT64_MAX) & (NOTE_LOCAL | NOTE_GLOBAL);
+}
+
 void rules_barrier_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef scope)
 {
     if (reaches_other_groups(flags, scope))
-        LLVMBuildFence(site->builder, LLVMAtomicOrderingAcquireRelease, false, "");
+        site_note_for_races(
+            LLVMBuildFence(site->builder, LLVMAtomicOrderingAcquireRelease, false, ""),
+            rules_named_spaces(flags));
 }
 
 // A fence within the group is no instruction, but it keeps the compiler from moving accesses
@@ -222,8 +243,10 @@ static LLVMValueRef expand_fence(const struct site *site, const struct rule *rul
     LLVMValueRef order = site->arguments[1];
     LLVMAtomicOrdering ordering = order ? ordering_of(order) : LLVMAtomicOrderingAcquireRelease;
     if (ordering != LLVMAtomicOrderingMonotonic)
-        LLVMBuildFence(site->builder, ordering,
-                       !reaches_other_groups(site->arguments[0], site->arguments[2]), "");
+        site_note_for_races(
+            LLVMBuildFence(site->builder, ordering,
+                           !reaches_other_groups(site->arguments[0], site->arguments[2]), ""),
+            rules_named_spaces(site->arguments[0]));
     return NULL;
 }
 

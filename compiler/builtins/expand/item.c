@@ -39,11 +39,12 @@ static LLVMValueRef expand_dimension(const struct site *site, const struct rule 
     return result;
 }
 
-static void build_barrier(const struct site *site)
+static void build_barrier(const struct site *site, unsigned spaces)
 {
     LLVMValueRef call =
         site_call_primitive(site, PRIMITIVE_BARRIER, LLVMVoidTypeInContext(site->context), NULL, 0);
     site_add_attribute(LLVMGetCalledValue(call), "convergent", 0);
+    site_note_for_races(call, spaces);
 }
 
 static LLVMValueRef expand_barrier(const struct site *site, const struct rule *rule)
@@ -52,7 +53,7 @@ static LLVMValueRef expand_barrier(const struct site *site, const struct rule *r
     LLVMValueRef scope = site->arguments[1];
     if (scope)
         rules_barrier_fence(site, site->arguments[0], scope);
-    build_barrier(site);
+    build_barrier(site, rules_named_spaces(site->arguments[0]));
     return NULL;
 }
 
@@ -60,7 +61,12 @@ static LLVMValueRef expand_barrier(const struct site *site, const struct rule *r
 static LLVMValueRef expand_wait(const struct site *site, const struct rule *rule)
 {
     (void)rule;
-    build_barrier(site);
+    LLVMValueRef arguments[] = {
+        site->arguments[0],
+        LLVMBuildPointerCast(site->builder, site->arguments[1],
+                             LLVMPointerTypeInContext(site->context, SPACE_GENERIC), "")};
+    site_call_primitive(site, PRIMITIVE_AWAIT, LLVMVoidTypeInContext(site->context), arguments, 2);
+    build_barrier(site, NOTE_LOCAL);
     return NULL;
 }
 

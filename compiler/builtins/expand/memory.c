@@ -1,5 +1,6 @@
 // vload, vstore and asynchronous copies.
 #include "compiler/builtins/expand/rules.h"
+#include "compiler/builtins/primitives.h"
 
 #include <stdio.h>
 
@@ -65,8 +66,10 @@ static LLVMValueRef expand_copy(const struct site *site, const struct rule *rule
     LLVMValueRef arguments[] = {site->arguments[0], site->arguments[1], site->arguments[2],
                                 site_integer(size_type, padded_width(type->width)),
                                 is_strided ? site->arguments[3] : site_integer(size_type, 1)};
+    LLVMValueRef event = site->arguments[site->signature->count - 1];
+    event = site_call_primitive(site, PRIMITIVE_START_COPY, LLVMTypeOf(event), &event, 1);
     site_call_library(site, name, LLVMVoidTypeInContext(site->context), arguments, 5);
-    return site->arguments[site->signature->count - 1];
+    return event;
 }
 
 // The CPU's own prefetchers do better than a hint from each work-item.

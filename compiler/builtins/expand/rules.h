@@ -35,6 +35,9 @@ LLVMValueRef rules_query(const struct site *site, int which);
 // Narrows floating-point values in the rounding mode that ends the built-in's name.
 LLVMValueRef rules_narrow_float(const struct site *site, LLVMValueRef value, LLVMTypeRef type);
 
+// The enum primitive_race_note bits of the spaces that a barrier's or a fence's flags may name.
+unsigned rules_named_spaces(LLVMValueRef flags);
+
 // The fence of a barrier whose scope is wider than its group. Within that, a barrier needs none.
 void rules_barrier_fence(const struct site *site, LLVMValueRef flags, LLVMValueRef scope);
 

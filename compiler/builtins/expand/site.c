@@ -1,5 +1,7 @@
 #include "compiler/builtins/expand/site.h"
 
+#include "compiler/builtins/primitives.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
@@ -190,4 +192,15 @@ LLVMValueRef site_call_library(const struct site *site, const char *name, LLVMTy
     char symbol[sizeof SITE_LIBRARY_PREFIX + SIGNATURE_MAX_MANGLED];
     (void)snprintf(symbol, sizeof symbol, SITE_LIBRARY_PREFIX "%s", name);
     return site_call_primitive(site, symbol, result, arguments, count);
+}
+
+void site_note_for_races(LLVMValueRef instruction, unsigned note)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
+    LLVMMetadataRef value =
+        LLVMValueAsMetadata(site_integer(LLVMInt32TypeInContext(context), note));
+    LLVMSetMetadata(
+        instruction,
+        LLVMGetMDKindIDInContext(context, PRIMITIVE_RACE_NOTE, strlen(PRIMITIVE_RACE_NOTE)),
+        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &value, 1)));
 }

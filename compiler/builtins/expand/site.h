@@ -66,4 +66,7 @@ LLVMValueRef site_call_primitive(const struct site *site, const char *name, LLVM
 LLVMValueRef site_call_library(const struct site *site, const char *name, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count);
 
+// Gives an instruction its PRIMITIVE_RACE_NOTE.
+void site_note_for_races(LLVMValueRef instruction, unsigned note);
+
 void site_add_attribute(LLVMValueRef function, const char *name, uint64_t value);

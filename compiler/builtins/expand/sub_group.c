@@ -132,7 +132,9 @@ static LLVMValueRef expand_barrier(const struct site *site, const struct rule *r
     (void)rule;
     if (site->arguments[1])
         rules_barrier_fence(site, site->arguments[0], site->arguments[1]);
-    LLVMBuildFence(site->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+    site_note_for_races(
+        LLVMBuildFence(site->builder, LLVMAtomicOrderingSequentiallyConsistent, true, ""),
+        NOTE_SUB_GROUP | rules_named_spaces(site->arguments[0]));
     ballot(site, word(site, 1));
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "compiler/builtins/opaque.h"
 #include "compiler/builtins/pack/files.h"
 #include "compiler/builtins/pack/libclc.h"
+#include "compiler/builtins/primitives.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -89,6 +90,23 @@ static void define_shared_memory(LLVMModuleRef module)
     }
 }
 
+// What the race checker needs to know of a function's accesses once they are inlined, or 0.
+static unsigned race_note_of(LLVMValueRef function, const char *file)
+{
+    if (strstr(file, "image") || strstr(file, "collective"))
+        return NOTE_LIBRARY;
+    return strstr(name_of(function), "copy_to_") ? NOTE_COPY : 0;
+}
+
+static void note_accesses(LLVMValueRef function, unsigned note)
+{
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); note && block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+            if (LLVMIsALoadInst(at) || LLVMIsAStoreInst(at))
+                site_note_for_races(at, note);
+}
+
 int main(int count, char **arguments)
 {
     if (count != 4) {
@@ -107,8 +125,10 @@ int main(int count, char **arguments)
     for (LLVMValueRef value = LLVMGetFirstGlobal(module); value; value = LLVMGetNextGlobal(value))
         publish(value, file);
     for (LLVMValueRef value = LLVMGetFirstFunction(module); value;
-         value = LLVMGetNextFunction(value))
+         value = LLVMGetNextFunction(value)) {
+        note_accesses(value, race_note_of(value, file));
         publish(value, file);
+    }
     int status = LLVMWriteBitcodeToFile(module, arguments[3]) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     LLVMContextDispose(context);
     return status;

@@ -8,6 +8,7 @@
 #include "compiler/analysis/alias.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/kernel/check_calls.h"
+#include "compiler/kernel/race_calls.h"
 #include "compiler/passes/barriers/live_values.h"
 
 static bool may_be_local(LLVMValueRef root)
@@ -61,7 +62,7 @@ static void search_region(const struct kernel *kernel, const struct cfg_block *s
     bool has_call = false;
     LIST_EACH (const struct cfg_block *, block, blocks)
         EACH_INSTRUCTION (instruction, block->block) {
-            if (bounds_is_stray_read(instruction))
+            if (bounds_is_stray_read(instruction) || races_is_watch(instruction))
                 continue;
             add_written(instruction, &written, &seen);
             has_call |= ir_has_effects(instruction) && ir_callee(instruction) &&

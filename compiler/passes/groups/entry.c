@@ -5,6 +5,7 @@
 
 #include "compiler/abi/launch.h"
 #include "compiler/ir/build.h"
+#include "compiler/kernel/race_calls.h"
 #include "compiler/passes/groups/passes.h"
 
 // Offsets from the first byte after the local arguments, once that is aligned.
@@ -187,6 +188,7 @@ void entry_build(const struct kernel *kernel, const struct entry_needs *needs)
     }
     build_run(kernel, needs);
     build_arena_bytes(kernel, needs);
+    races_export_locals(kernel);
     LLVMValueRef sizes[] = {build_i32(needs->tile[0]), build_i32(needs->tile[1]),
                             build_i32(needs->tile[2])};
     entry_export(WEFT_TILE_SYMBOL, LLVMConstArray2(ir.i32, sizes, 3));

@@ -21,14 +21,16 @@
 // Fewer groups than this could not keep every core busy once they are coarsened.
 enum { MIN_GROUPS = 64 };
 
-// In `fail` mode each group's work-items must be seen to reach the same barriers.
+// In `fail` mode each group's work-items must be seen to reach the same barriers, and the race
+// checker follows one group at a time.
 static bool may_form(const struct kernel *kernel)
 {
     const struct weft_variant *variant = kernel->variant;
     return !kernel->facts.may_wait && !kernel->facts.merged[0] && !kernel->keeps_vectors &&
            !variant->width && !kernel_is_scalar(kernel) && !kernel->facts.uses_sub_groups &&
-           variant->bounds != WEFT_BOUNDS_FAIL && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
-           variant->local_size[0] == 1 && variant->local_size[1] > 1 &&
+           variant->bounds != WEFT_BOUNDS_FAIL && !variant->checks &&
+           kernel_assumes(kernel, WEFT_ASSUME_SMALL) && variant->local_size[0] == 1 &&
+           variant->local_size[1] > 1 &&
            (variant->extent_hint[0] >= MIN_GROUPS || variant->global_size[0] >= MIN_GROUPS);
 }
 

@@ -127,7 +127,8 @@ static void place_locals(struct kernel *kernel)
 
     LIST_EACH (struct local_variable *, local, kernel->locals) {
         unsigned alignment = LLVMGetAlignment(local->variable);
-        uint64_t size = ir_round_up(ir_size(LLVMGlobalGetValueType(local->variable)), 8);
+        local->size = ir_size(LLVMGlobalGetValueType(local->variable));
+        uint64_t size = ir_round_up(local->size, 8);
         local->offset = kernel_reserve(kernel, &kernel->local_bytes, size * kernel->coarsening,
                                        alignment > 64 ? alignment : 64);
     }
