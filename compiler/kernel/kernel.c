@@ -164,6 +164,8 @@ void kernel_adopt(struct kernel *kernel, LLVMValueRef function)
 {
     kernel->function = function;
     kernel->index_type = LLVMTypeOf(LLVMGetParam(function, PARAMETER_POSITION));
+    if (kernel->variant->checks && kernel->info)
+        ir_add_attribute(function, IR_FUNCTION, KERNEL_NO_SPECULATION, 0);
     kernel->coarsening = 1;
     kernel->arena_alignment = WEFT_LOCAL_ALIGNMENT;
     for (LLVMValueRef global = LLVMGetFirstGlobal(ir.module); global;

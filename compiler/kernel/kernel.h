@@ -149,6 +149,10 @@ enum { KERNEL_KEPT_PADDING = 16 };
 // Metadata on an atomic update that may wait in a table.
 #define KERNEL_PRIVATISED_TAG "weft.privatised"
 
+// An attribute of the item function until the race checker has seen its accesses. LLVM then makes
+// no load for a work-item that a branch keeps from it.
+#define KERNEL_NO_SPECULATION "sanitize_thread"
+
 // The most work-items that run at once.
 enum { KERNEL_MAX_SLOTS = 256 };
 

@@ -210,6 +210,7 @@ void pass_watch_races(struct kernel *kernel)
 {
     if (kernel->variant->checks)
         watch_kernel(kernel);
+    ir_remove_attribute(kernel->function, IR_FUNCTION, KERNEL_NO_SPECULATION);
     remove_primitive(PRIMITIVE_START_COPY);
     remove_primitive(PRIMITIVE_AWAIT);
 }
