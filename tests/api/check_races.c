@@ -9,6 +9,7 @@
 #define KERNELS_PATH WEFT_SOURCE_DIR "/tests/api/check_races.cl"
 #define MODULE_PATH WEFT_BUILD_DIR "/tests/api/check_races.spv"
 #define KERNEL_START "\nKERNEL("
+#define NOT_IN_MODULE "#ifndef __SPIRV__"
 #define MARK "// races:"
 
 enum { WORDS = 4096, ITEMS = 256, GROUP = 64, NAME_SIZE = 64, MOST_PAIRS = 8 };
@@ -38,9 +39,17 @@ static void run_kernel(cl_kernel kernel)
     CHECK_CL(clReleaseMemObject(buffers[1]));
 }
 
-static void run_program(cl_program program)
+static char *read_kernels(bool is_module)
 {
-    char *source = harness_read_file(KERNELS_PATH), name[NAME_SIZE];
+    char *source = harness_read_file(KERNELS_PATH);
+    if (is_module)
+        *strstr(source, NOT_IN_MODULE) = 0;
+    return source;
+}
+
+static void run_program(cl_program program, bool is_module)
+{
+    char *source = read_kernels(is_module), name[NAME_SIZE];
     for (const char *at = source; (at = next_kernel(at, name));) {
         cl_kernel kernel = clCreateKernel(program, name, NULL);
         if (!CHECK_THAT(kernel, "there is a kernel %s", name))
@@ -56,7 +65,7 @@ CHILD_TEST(run_source)
 {
     char *source = harness_read_file(KERNELS_PATH), options[64];
     snprintf(options, sizeof options, "-cl-std=CL3.0 %s", getenv("OPTIONS") ?: "");
-    run_program(harness_program(source, options));
+    run_program(harness_program(source, options), false);
     free(source);
 }
 
@@ -67,7 +76,7 @@ CHILD_TEST(run_module)
     CHECK(!stat(MODULE_PATH, &status));
     cl_program program = clCreateProgramWithIL(harness_context(), module, status.st_size, NULL);
     CHECK_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    run_program(program);
+    run_program(program, true);
     free(module);
 }
 
@@ -133,13 +142,14 @@ static void check_kernels(const char *child, const char *setting)
     struct harness_outcome outcome =
         harness_spawn(child, (const char *[]){"WEFT_CHECK=1", "WEFT_VERIFY=1", setting, NULL});
     CHECK_THAT(!outcome.status, "the kernels run: %s", outcome.output);
-    char *source = harness_read_file(KERNELS_PATH), name[NAME_SIZE];
+    bool is_module = !strcmp(child, "run_module");
+    char *source = read_kernels(is_module), name[NAME_SIZE];
     for (const char *at = source; (at = next_kernel(at, name));) {
         struct pairs expected = expected_pairs(source, at);
         struct pairs found = reported_pairs(outcome.output, name);
-        if (!strcmp(child, "run_source"))
+        if (!is_module)
             compare_pairs(name, &expected, &found);
-        else if (strncmp(name, "source_", strlen("source_")) != 0)
+        else
             CHECK_THAT(!expected.count == !found.count, "%s has %s race", name,
                        expected.count ? "a" : "no");
     }

@@ -216,23 +216,6 @@ KERNEL(overlapping_vectors)
     vstore4((int4)(GID), 0, a + 3 * GID); // races: a
 }
 
-struct record {
-    int words[40];
-};
-
-KERNEL(copies_structs)
-{
-    global struct record *records = (global struct record *)a;
-    if (GID < 8)
-        records[GID] = records[GID + 8];
-    if (GID < 2)
-        records[20] = records[21];
-    if (GID == 100)
-        records[30] = records[31]; // races: a
-    if (GID == 101)
-        records[31].words[39] = 1; // races: a
-}
-
 // ---- Pointers
 
 global int total;
@@ -382,25 +365,6 @@ KERNEL(uses_fences)
     }
 }
 
-// SPIR-V's atomics take their scope from their pointer.
-KERNEL(source_releases_to_its_group)
-{
-    SENDER {
-        a[0] = 1; // races: a
-        STORE(b, release, work_group);
-    }
-    if (GID == 63) {
-        while (!IS_SET(b, acquire, work_group))
-            ;
-        a[1] = a[0];
-    }
-    RECEIVER {
-        while (!IS_SET(b, acquire, device))
-            ;
-        a[2] = a[0]; // races: a
-    }
-}
-
 KERNEL(passes_along_groups)
 {
     a[GID] = GID;
@@ -481,9 +445,75 @@ KERNEL(sub_group_names_local_memory)
     b[GID] = a[GID ^ 1]; // races: a
 }
 
-// ---- Built-ins
+// ---- Asynchronous copies
 
-KERNEL(source_uses_collectives)
+KERNEL(waits_for_a_copy)
+{
+    event_t event = async_work_group_copy(given, a, 64, 0);
+    wait_group_events(1, &event);
+    b[GID] = given[63 - LID];
+}
+
+KERNEL(reads_before_the_wait)
+{
+    event_t event = async_work_group_copy(given, a, 64, 0); // races: a
+    barrier(LOCAL | GLOBAL);
+    b[GID] = given[LID]; // races: a
+    wait_group_events(1, &event);
+}
+
+KERNEL(copies_with_no_barrier)
+{
+    given[LID] = GID;                                                    // races: a
+    event_t event = async_work_group_copy(a + 64 * GROUP, given, 64, 0); // races: a
+    wait_group_events(1, &event);
+}
+
+KERNEL(never_waits)
+{
+    async_work_group_copy(given, a, 64, 0); // races: a
+}
+
+// ---- Not in the module. Clang makes invalid SPIR-V of most of these.
+#ifndef __SPIRV__
+
+struct record {
+    int words[40];
+};
+
+KERNEL(copies_structs)
+{
+    global struct record *records = (global struct record *)a;
+    if (GID < 8)
+        records[GID] = records[GID + 8];
+    if (GID < 2)
+        records[20] = records[21];
+    if (GID == 100)
+        records[30] = records[31]; // races: a
+    if (GID == 101)
+        records[31].words[39] = 1; // races: a
+}
+
+// SPIR-V's atomics take their scope from their pointer.
+KERNEL(releases_to_its_group)
+{
+    SENDER {
+        a[0] = 1; // races: a
+        STORE(b, release, work_group);
+    }
+    if (GID == 63) {
+        while (!IS_SET(b, acquire, work_group))
+            ;
+        a[1] = a[0];
+    }
+    RECEIVER {
+        while (!IS_SET(b, acquire, device))
+            ;
+        a[2] = a[0]; // races: a
+    }
+}
+
+KERNEL(uses_collectives)
 {
     a[GID] = work_group_reduce_add(GID) + work_group_scan_inclusive_add(LID);
     a[GID] += work_group_broadcast(GID, 3);
@@ -502,14 +532,6 @@ KERNEL(waits_for_copies)
     given[63 - LID] = b[GID ^ 1];
 }
 
-KERNEL(reads_before_the_wait)
-{
-    event_t event = async_work_group_copy(given, a, 64, 0); // races: a
-    barrier(LOCAL | GLOBAL);
-    b[GID] = given[LID]; // races: a
-    wait_group_events(1, &event);
-}
-
 KERNEL(waits_for_one_of_two)
 {
     local int tile[64];
@@ -522,14 +544,4 @@ KERNEL(waits_for_one_of_two)
     b[GID] += tile[LID];
 }
 
-KERNEL(copies_with_no_barrier)
-{
-    given[LID] = GID;                                                    // races: a
-    event_t event = async_work_group_copy(a + 64 * GROUP, given, 64, 0); // races: a
-    wait_group_events(1, &event);
-}
-
-KERNEL(never_waits)
-{
-    async_work_group_copy(given, a, 64, 0); // races: a
-}
+#endif
