@@ -28,6 +28,18 @@ static void pass_link_builtins(struct kernel *kernel)
     free(error);
 }
 
+// The checks follow bytes as tracking does, so they too must not see a vector's other components
+// stored again.
+static void pass_store_followed_components(struct kernel *kernel)
+{
+    struct weft_variant variant = *kernel->variant;
+    struct kernel following = *kernel;
+    variant.tracks |= variant.checks;
+    following.variant = &variant;
+    pass_store_components(&following);
+    kernel->error = following.error;
+}
+
 enum condition {
     ALWAYS,
     OPTIMISING, // not under -cl-opt-disable or -g
@@ -45,8 +57,9 @@ struct pass {
 
 static const struct pass prepare[] = {
     PASS("builtins", pass_link_builtins, ALWAYS),
-    PASS("define", pass_define, ALWAYS, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY),
     PASS("fill-unset", pass_fill_unset, ALWAYS),
+    PASS("unset-sources", pass_mark_unset_sources, ALWAYS),
+    PASS("define", pass_define, ALWAYS, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY),
     PASS("normalise", pass_normalise, ALWAYS, .establishes = CLAUSE_SAFE_DIVISION),
     PASS("item-function", pass_build_item_function, ALWAYS),
     PASS("mark-flushes", pass_mark_flushes, ALWAYS),
@@ -56,7 +69,8 @@ static const struct pass prepare[] = {
          .retires = CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION),
     PASS("image-formats", pass_specialise_images, OPTIMISING),
     PASS("loop-flags", pass_drop_loop_flags, OPTIMISING),
-    PASS("store-components", pass_store_components, ALWAYS),
+    PASS("store-components", pass_store_followed_components, ALWAYS),
+    PASS("unset-uses", pass_mark_unset_uses, ALWAYS),
     PASS("insert-checks", pass_check_bounds, ALWAYS),
     PASS("hazards", pass_find_hazards, ALWAYS),
     PASS("grid-stride", pass_find_grid_stride, OPTIONAL),

@@ -1,7 +1,11 @@
 #include "backend/commands/copy.h"
+#include "compiler/abi/unset.h"
 #include "icd/mem.h"
 #include "icd/svm.h"
+#include "memory/set_bytes.h"
+#include "support/settings.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define POOLED_COPY_SIZE ((size_t)4 << 20)
@@ -52,6 +56,20 @@ static void copy_contents(cl_mem mem, const void *contents)
         clReleaseCommandQueue(queue);
 }
 
+// The host may write its own memory at any time, and a kernel one that it has the address of.
+static cl_int follow_set_bytes(cl_mem mem)
+{
+    static_assert(DEVICE_LOCAL_MEMORY_SIZE <= WEFT_UNSET_LOCAL_BYTES,
+                  "local arguments have shadows");
+    if (!settings_check() || mem->has_device_address || (mem->flags & CL_MEM_USE_HOST_PTR))
+        return CL_SUCCESS;
+    if (!set_bytes_follow(mem->allocation))
+        return icd_no_memory();
+    if (mem->flags & CL_MEM_COPY_HOST_PTR)
+        set_bytes_add_all(mem->allocation);
+    return CL_SUCCESS;
+}
+
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *host_ptr,
                                     cl_int *errcode_ret)
@@ -76,6 +94,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
         memcpy(mem->properties, properties, mem->properties_size);
     mem->has_device_address = property_count > 1 && properties[1];
     code = mem_allocate(mem, size, host_ptr);
+    if (code == CL_SUCCESS)
+        code = follow_set_bytes(mem);
     if (code == CL_SUCCESS && mem->has_device_address)
         code = svm_remember_buffer(mem);
     if (code != CL_SUCCESS)

@@ -3,6 +3,7 @@
 #include "backend/queue/callbacks.h"
 #include "backend/queue/scheduler.h"
 #include "icd/svm.h"
+#include "memory/set_bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,6 +146,9 @@ void mem_share(cl_mem mem, cl_mem parent, size_t origin, size_t size)
     mem->host_pointer = parent->host_pointer ? (char *)parent->host_pointer + origin : NULL;
     mem->uses_svm = parent->uses_svm;
     mem->has_device_address = parent->has_device_address;
+    // What a kernel writes to an image is not followed.
+    if (mem->type != CL_MEM_OBJECT_BUFFER)
+        set_bytes_abandon(mem->allocation);
 }
 
 cl_int mem_check_object(cl_mem mem, cl_context context)

@@ -15,6 +15,7 @@
 
 struct failure;
 struct range_tree;
+struct set_bytes;
 struct slab;
 
 // Kept apart from the bytes that it describes, where no stray write of a kernel lands.
@@ -27,6 +28,8 @@ struct allocation {
     struct range_tree *ranges; // guarded by the lock in ranges.c
     struct failure *whole;     // the same; stands in when there is no memory for `ranges`
     uint64_t whole_stamp;      // the same
+
+    struct set_bytes *set_bytes; // NULL unless WEFT_CHECK follows them; set before it is shared
 
     struct slab *slab;            // NULL when the bytes are the application's
     struct allocation *next_free; // guarded by the lock in pool.c

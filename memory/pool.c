@@ -7,6 +7,7 @@
 #include "memory/allocation.h"
 #include "memory/pages.h"
 #include "memory/ranges.h"
+#include "memory/set_bytes.h"
 #include "support/clock.h"
 #include "support/list.h"
 #include "support/lock.h"
@@ -249,6 +250,7 @@ static void give_back(struct counted *counted)
     struct allocation *allocation = CONTAINER_OF(counted, struct allocation, counted);
     struct slab *slab = allocation->slab;
     ranges_clear(allocation);
+    set_bytes_release(allocation);
 
     lock_acquire(&pool.lock);
     assert(slab->used > 0 && pool.usage.allocations > 0 &&

@@ -21,6 +21,12 @@ LLVMBasicBlockRef edit_split_before(LLVMValueRef instruction)
     return head;
 }
 
+void edit_rejoin(LLVMValueRef instruction)
+{
+    LLVMBuildBr(ir.builder, LLVMGetInstructionParent(instruction));
+    build_before(instruction);
+}
+
 void edit_replace(LLVMValueRef instruction, LLVMValueRef replacement)
 {
     LLVMReplaceAllUsesWith(instruction, replacement);
@@ -166,6 +172,20 @@ LLVMValueRef edit_copy_function(LLVMValueRef function, const char *name)
         list_add(&blocks, block);
     edit_copy_blocks(copy, &blocks, &copies, &(struct map){0});
     return copy;
+}
+
+void edit_move_body(LLVMValueRef from, LLVMValueRef to)
+{
+    for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(from));) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
+    for (unsigned i = 0; i < LLVMCountParams(from); i++) {
+        size_t length;
+        const char *name = LLVMGetValueName2(LLVMGetParam(from, i), &length);
+        LLVMSetValueName2(LLVMGetParam(to, i), name, length);
+        LLVMReplaceAllUsesWith(LLVMGetParam(from, i), LLVMGetParam(to, i));
+    }
 }
 
 LLVMValueRef edit_vector_form(LLVMValueRef primitive, unsigned lanes)

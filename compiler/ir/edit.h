@@ -7,6 +7,9 @@
 // and is returned with no terminator. The builder is left at its end.
 LLVMBasicBlockRef edit_split_before(LLVMValueRef instruction);
 
+// Ends the block under construction with a branch to such an instruction, and goes on before that.
+void edit_rejoin(LLVMValueRef instruction);
+
 void edit_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 void edit_replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef replacement);
 
@@ -26,6 +29,9 @@ void edit_copy_blocks(LLVMValueRef function, const struct list *blocks, struct m
                       const struct map *exits);
 
 LLVMValueRef edit_copy_function(LLVMValueRef function, const char *name);
+
+// Moves all blocks to the end of another function, whose first parameters stand for their own.
+void edit_move_body(LLVMValueRef from, LLVMValueRef to);
 
 // Declares the form for vectors of a scalar, arithmetic primitive that has one operand.
 LLVMValueRef edit_vector_form(LLVMValueRef primitive, unsigned lanes);

@@ -432,3 +432,21 @@ bool ir_is_memory_copy(LLVMValueRef instruction)
     static const char *const copies[] = {"llvm.memcpy", "llvm.memmove", "llvm.memset", NULL};
     return ir_calls_any_intrinsic(instruction, copies);
 }
+
+unsigned ir_stated_alignment(LLVMValueRef call, unsigned operand)
+{
+    unsigned kind = LLVMGetEnumAttributeKind(ir_attribute("align", 1));
+    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, operand + 1, kind);
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+bool ir_has_tag(LLVMValueRef instruction, const char *name)
+{
+    return LLVMHasMetadata(instruction) && LLVMGetMetadata(instruction, ir_metadata_kind(name));
+}
+
+void ir_add_tag(LLVMValueRef instruction, const char *name)
+{
+    LLVMSetMetadata(instruction, ir_metadata_kind(name),
+                    LLVMMetadataAsValue(ir.context, LLVMMDNodeInContext2(ir.context, NULL, 0)));
+}

@@ -83,6 +83,8 @@ LLVMValueRef ir_address(LLVMValueRef instruction);
 LLVMTypeRef ir_access_type(LLVMValueRef instruction);
 bool ir_is_atomic(LLVMValueRef instruction);
 bool ir_is_memory_copy(LLVMValueRef instruction); // memcpy, memmove or memset
+// What a call says of a pointer among its operands, or else 1.
+unsigned ir_stated_alignment(LLVMValueRef call, unsigned operand);
 // What a pointer is an offset or a cast of.
 LLVMValueRef ir_pointer_root(LLVMValueRef pointer);
 
@@ -133,6 +135,10 @@ void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
 void ir_remove_value_attributes(LLVMValueRef holder, LLVMAttributeIndex index);
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
 unsigned ir_metadata_kind(const char *name);
+// A *tag* is metadata on an instruction that holds nothing.
+bool ir_has_tag(LLVMValueRef instruction, const char *name);
+void ir_add_tag(LLVMValueRef instruction, const char *name);
+#define IR_FILL_TAG "weft.fill" // on what gives an unset variable a value, in a variant that checks
 // The value of the attribute memory(inaccessiblemem: readwrite).
 enum { IR_HIDDEN_MEMORY = 3 << 2 };
 #define IR_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)

@@ -12,13 +12,6 @@
 
 enum { PIECE_BYTES = 64, UNROLLED_BYTES = 256 };
 
-static unsigned stated_alignment(LLVMValueRef call, unsigned operand)
-{
-    unsigned kind = LLVMGetEnumAttributeKind(ir_attribute("align", 1));
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, operand + 1, kind);
-    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 // The size of the first scalar of the private array that a pointer leads into, else 0.
 static unsigned private_element_size(LLVMValueRef pointer)
 {
@@ -64,8 +57,8 @@ static void expand(LLVMValueRef call, uint64_t bytes)
     copy.element = LLVMIntTypeInContext(ir.context, 8 * size);
     copy.alignment = size;
     for (unsigned operand = 0; operand < 2U - is_fill; operand++)
-        if (stated_alignment(call, operand) < copy.alignment)
-            copy.alignment = stated_alignment(call, operand);
+        if (ir_stated_alignment(call, operand) < copy.alignment)
+            copy.alignment = ir_stated_alignment(call, operand);
 
     uint64_t piece = size * 16 < PIECE_BYTES ? size * 16 : PIECE_BYTES, done = 0;
     if (bytes > UNROLLED_BYTES) {

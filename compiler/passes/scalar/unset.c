@@ -43,44 +43,46 @@ static bool is_set_at_once(LLVMValueRef variable, LLVMValueRef from)
     return false;
 }
 
-static void fill_before(LLVMValueRef variable, LLVMValueRef position)
+static void fill_before(const struct kernel *kernel, LLVMValueRef variable, LLVMValueRef position)
 {
     if (is_set_at_once(variable, position))
         return;
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     uint64_t size = ir_size(type);
     build_before(position);
+    LLVMValueRef fill;
     if (!ir_is_aggregate(type))
-        build_store(LLVMConstNull(type), variable, LLVMGetAlignment(variable));
+        fill = build_store(LLVMConstNull(type), variable, LLVMGetAlignment(variable));
     else
-        LLVMBuildMemSet(ir.builder, variable,
-                        size <= ZEROED_BYTES ? LLVMConstNull(ir.i8) : unknown_byte(),
-                        build_i64((int64_t)size), LLVMGetAlignment(variable));
+        fill = LLVMBuildMemSet(ir.builder, variable,
+                               size <= ZEROED_BYTES ? LLVMConstNull(ir.i8) : unknown_byte(),
+                               build_i64((int64_t)size), LLVMGetAlignment(variable));
+    if (kernel->variant->checks)
+        ir_add_tag(fill, IR_FILL_TAG);
 }
 
-static void fill(LLVMValueRef variable, LLVMValueRef after_variables)
+static void fill(const struct kernel *kernel, LLVMValueRef variable, LLVMValueRef after_variables)
 {
     bool has_lifetime = false;
     struct list users = ir_users(variable);
     LIST_EACH (LLVMValueRef, user, users) {
         if (!ir_calls_intrinsic(user, "llvm.lifetime.start"))
             continue;
-        fill_before(variable, LLVMGetNextInstruction(user));
+        fill_before(kernel, variable, LLVMGetNextInstruction(user));
         has_lifetime = true;
     }
     if (!has_lifetime)
-        fill_before(variable, after_variables);
+        fill_before(kernel, variable, after_variables);
 }
 
 void pass_fill_unset(struct kernel *kernel)
 {
-    (void)kernel;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);
         LLVMValueRef after_variables = NULL;
         for (unsigned i = instructions.count; i-- > 0;) {
             if (LLVMIsAAllocaInst(instructions.items[i]))
-                fill(instructions.items[i], after_variables);
+                fill(kernel, instructions.items[i], after_variables);
             else
                 after_variables = instructions.items[i];
         }
