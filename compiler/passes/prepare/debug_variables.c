@@ -241,8 +241,9 @@ static void note_variables(struct notes *notes)
         note_local_variable(notes, local->variable);
     struct list instructions = ir_instructions(kernel->function);
     LLVMValueRef first = instructions.items[0];
-    while (LLVMIsAAllocaInst(first))
-        first = LLVMGetNextInstruction(first);
+    EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(kernel->function))
+        if (LLVMIsAAllocaInst(instruction))
+            first = LLVMGetNextInstruction(instruction);
     build_unlocated_before(first);
     note_ids(notes);
     build_markers(kernel->debugging);
