@@ -324,12 +324,11 @@ KERNEL(histograms)
 
 KERNEL(asynchronous_copies)
 {
-    local int tile[64];
     global int *own = fresh + 64 * get_group_id(0);
     event_t none; // clang writes invalid SPIR-V for 0
-    event_t event = async_work_group_copy(tile, in, 32, none);
+    event_t event = async_work_group_copy(shared, in, 32, none);
     wait_group_events(1, &event);
-    event = async_work_group_copy(own, tile, 64, none);
+    event = async_work_group_copy(own, shared, 64, none);
     wait_group_events(1, &event);
     barrier(CLK_GLOBAL_MEM_FENCE);
     out[ID] = own[LID / 2];
