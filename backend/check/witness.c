@@ -17,6 +17,9 @@ enum { SETTLED = -1, UNKNOWN = -2 };
 // Variables 0 to 2 are the id, less the offset. The others have the number of their step added.
 enum { FIRST_TRIPS = 3 };
 
+// Stands for a WEFT_STEP_XOR that has a `detail`, which the compiler gives to an `or`.
+enum { STEP_OR = WEFT_STEP_KIND_COUNT };
+
 // Whether the guards so far hold.
 struct guards {
     bool fail;
@@ -109,10 +112,13 @@ static struct value by_constant(unsigned kind, struct value left, wide_int right
         if (right >= 0)
             return within(0, right, left.variable);
         return within(left.low - ~right, left.high, left.variable);
-    case WEFT_STEP_XOR: // it may stand for `or`, which is the same only while no bit is in both
+    case WEFT_STEP_XOR:
+    case STEP_OR:
         if (is_settled)
-            return left.low & right ? unknown : settled(left.low | right);
-        return within(left.low + right, left.high + right, left.variable);
+            return settled(kind == STEP_OR ? left.low | right : left.low ^ right);
+        if (right < 0)
+            return within(-LARGEST, LARGEST, left.variable);
+        return within(left.low - right, left.high + right, left.variable);
     default:
         return divide(left, right, kind == WEFT_STEP_REMAINDER);
     }
@@ -229,7 +235,7 @@ static struct value compute(const struct search *search, uint32_t index)
     case WEFT_STEP_AS_UNSIGNED:
         return extend(values[step->left], step->bits, step->kind == WEFT_STEP_AS_SIGNED);
     case WEFT_STEP_ADD ... WEFT_STEP_MAXIMUM:
-        return binary(step->kind, values[step->left], values[step->right]);
+        return binary(step->detail ? STEP_OR : step->kind, values[step->left], values[step->right]);
     case WEFT_STEP_ARM:
         return arm(search, index);
     case WEFT_STEP_CHOICE:

@@ -398,7 +398,8 @@ static uint16_t describe_operation(struct describer *describer, struct subject s
         if (row->opcode == LLVMXor &&
             LLVMGetOperand(value, 1) == LLVMConstAllOnes(LLVMTypeOf(value)))
             return describe_binary(describer, WEFT_STEP_SUBTRACT, sides[1], sides[0], bits);
-        return describe_binary(describer, row->kind, sides[0], sides[1], bits);
+        return describe_step(describer, (struct weft_step){row->kind, bits, sides[0], sides[1],
+                                                           .detail = row->opcode == LLVMOr});
     }
     return describe_any(describer, value);
 }
