@@ -10,10 +10,10 @@
 // Makes room for the item at `count`.
 static void *grow(void *items, size_t count, size_t size)
 {
-    items = realloc(items, (count + 1) * size);
-    if (!items)
+    void *grown = realloc(items, (count + 1) * size);
+    if (!grown)
         err(EXIT_FAILURE, "cannot make the table");
-    return items;
+    return grown;
 }
 
 static char **read_lines(const char *folder, uint64_t key)

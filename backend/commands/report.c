@@ -255,7 +255,7 @@ void report_barrier_finding(const struct code *code, const struct runner_violati
              id[0], id[1], id[2]);
     findings_report(&(struct finding){FINDING_DIVERGENT_BARRIER, code->info->name, .note = note,
                                       .places = {{"only some work-items reached a barrier", code,
-                                                  violation->file, violation->line}}});
+                                                  violation->file, .line = violation->line}}});
 }
 
 struct failure *report_runner_error(const struct code *code, const struct weft_launch *launch,
