@@ -282,7 +282,12 @@ KERNEL(atomic_against_plain)
     atomic_inc(given); // races: b
 }
 
+// Clang gives atomic loads and stores the wrong orders in SPIR-V.
 #define FLAG(pointer) ((global atomic_int *)(pointer))
+#ifdef __SPIRV__
+#define atomic_store_explicit atomic_exchange_explicit
+#define atomic_load_explicit(flag, ...) atomic_fetch_or_explicit(flag, 0, __VA_ARGS__)
+#endif
 #define STORE(flag, order, scope)                                                                  \
     atomic_store_explicit(FLAG(flag), 1, memory_order_##order, memory_scope_##scope)
 #define IS_SET(flag, order, scope)                                                                 \
