@@ -1,14 +1,28 @@
 #include "compiler/passes/races/suspects.h"
 
 #include "compiler/builtins/primitives.h"
+#include "compiler/ir/build.h"
+#include "compiler/passes/races/ownership.h"
 
-// The accesses to one space that may happen at the same time. Each set of actions has a bit for
-// each kind of access.
-struct meeting {
+struct search {
     const struct kernel *kernel;
+    struct forms forms; // has no cfg where nothing is to be proved
+    struct map suspects;
+};
+
+// Accesses to one object. A set of kinds has a bit for each action.
+struct party {
+    unsigned kinds;
+    struct list accesses;
+    LLVMValueRef is_unproved; // once that is asked
+};
+
+// The accesses to one space that may happen at the same time.
+struct meeting {
+    struct search *search;
     enum weft_race_space space;
-    struct map by_object; // to a set of actions
-    unsigned anywhere;    // those whose object is not known
+    struct map parties; // by object
+    unsigned anywhere;  // the kinds of those whose object is not known
     unsigned all;
 };
 
@@ -32,44 +46,72 @@ static bool is_in(const struct meeting *meeting, const struct action *action)
 static void attend(struct meeting *meeting, const struct action *action)
 {
     struct list roots = pointers_roots(action->address);
-    unsigned bit = 1U << action->site.action;
-    meeting->all |= bit;
+    unsigned kind = 1U << action->site.action;
+    meeting->all |= kind;
     LIST_EACH (LLVMValueRef, root, roots) {
-        const void *object = object_of(meeting->kernel, root);
-        if (object)
-            map_put(&meeting->by_object, object,
-                    (void *)((uintptr_t)map_get(&meeting->by_object, object) | bit));
-        else if (!actions_is_unshared(root))
-            meeting->anywhere |= bit;
+        const void *object = object_of(meeting->search->kernel, root);
+        if (!object) {
+            meeting->anywhere |= actions_is_unshared(root) ? 0 : kind;
+            continue;
+        }
+        if (!map_get(&meeting->parties, object))
+            map_put(&meeting->parties, object, SCRATCH_NEW(struct party, 1));
+        struct party *party = map_get(&meeting->parties, object);
+        party->kinds |= kind;
+        list_add(&party->accesses, (void *)action);
     }
 }
 
-static bool may_conflict(const struct meeting *meeting, const struct action *action)
+static bool may_conflict(const struct action *action, unsigned kinds)
 {
-    struct list roots = pointers_roots(action->address);
-    unsigned met = meeting->anywhere;
-    LIST_EACH (LLVMValueRef, root, roots) {
-        const void *object = object_of(meeting->kernel, root);
-        if (!actions_is_unshared(root))
-            met |=
-                object ? (unsigned)(uintptr_t)map_get(&meeting->by_object, object) : meeting->all;
-    }
-    for (; met; met &= met - 1)
-        if (weft_race_conflicts(action->site.action, (unsigned)__builtin_ctz(met)))
+    for (; kinds; kinds &= kinds - 1)
+        if (weft_race_conflicts(action->site.action, (unsigned)__builtin_ctz(kinds)))
             return true;
     return false;
 }
 
-static void meet(const struct kernel *kernel, enum weft_race_space space,
-                 const struct list *actions, struct map *suspects)
+static LLVMValueRef build_is_unproved(const struct meeting *meeting, struct party *party)
 {
-    struct meeting meeting = {.kernel = kernel, .space = space};
+    if (party->is_unproved)
+        return party->is_unproved;
+    struct forms *forms = &meeting->search->forms;
+    LLVMValueRef proof = forms->cfg && !meeting->anywhere
+                             ? ownership_build_proof(forms, meeting->space, &party->accesses)
+                             : NULL;
+    return party->is_unproved =
+               proof ? LLVMBuildNot(ir.builder, proof, "") : LLVMConstAllOnes(ir.i1);
+}
+
+static void suspect(struct search *search, const struct action *action, LLVMValueRef condition)
+{
+    LLVMValueRef earlier = map_get(&search->suspects, action), always = LLVMConstAllOnes(ir.i1);
+    if (earlier && condition != always)
+        condition = earlier == always ? always : build_binary(LLVMOr, earlier, condition);
+    map_put(&search->suspects, action, condition);
+}
+
+static void question(const struct meeting *meeting, const struct action *action)
+{
+    struct list roots = pointers_roots(action->address);
+    LIST_EACH (LLVMValueRef, root, roots) {
+        const void *object = object_of(meeting->search->kernel, root);
+        struct party *party = object ? map_get(&meeting->parties, object) : NULL;
+        if (!actions_is_unshared(root) &&
+            may_conflict(action, party ? party->kinds | meeting->anywhere : meeting->all))
+            suspect(meeting->search, action,
+                    party ? build_is_unproved(meeting, party) : LLVMConstAllOnes(ir.i1));
+    }
+}
+
+static void meet(struct search *search, enum weft_race_space space, const struct list *actions)
+{
+    struct meeting meeting = {.search = search, .space = space};
     LIST_EACH (const struct action *, action, *actions)
         if (is_in(&meeting, action))
             attend(&meeting, action);
     LIST_EACH (const struct action *, action, *actions)
-        if (is_in(&meeting, action) && may_conflict(&meeting, action))
-            map_mark(suspects, action);
+        if (is_in(&meeting, action))
+            question(&meeting, action);
 }
 
 static bool ends_interval(LLVMValueRef instruction)
@@ -98,21 +140,20 @@ static struct list interval_from(LLVMValueRef start, const struct list *actions,
     return found;
 }
 
-static void meet_between_barriers(const struct kernel *kernel, const struct list *actions,
-                                  struct map *suspects)
+static void meet_between_barriers(struct search *search, const struct list *actions)
 {
     struct map firsts = {0};
     for (unsigned i = actions->count; i-- > 0;)
         map_put(&firsts, ((struct action *)actions->items[i])->instruction,
                 (void *)&actions->items[i]);
-    struct list starts = {0}, instructions = ir_instructions(kernel->function);
+    struct list starts = {0}, instructions = ir_instructions(search->kernel->function);
     list_add(&starts, instructions.items[0]);
     LIST_EACH (LLVMValueRef, instruction, instructions)
         if (ends_interval(instruction))
             list_add(&starts, LLVMGetNextInstruction(instruction));
     LIST_EACH (LLVMValueRef, start, starts) {
         struct list interval = interval_from(start, actions, &firsts);
-        meet(kernel, WEFT_RACE_LOCAL, &interval, suspects);
+        meet(search, WEFT_RACE_LOCAL, &interval);
     }
 }
 
@@ -130,11 +171,15 @@ static bool barriers_divide(const struct kernel *kernel, const struct list *acti
 
 struct map suspects_find(const struct kernel *kernel, const struct list *actions)
 {
-    struct map suspects = {0};
-    meet(kernel, WEFT_RACE_GLOBAL, actions, &suspects);
+    struct search search = {kernel, .forms.kernel = kernel};
+    if (kernel->facts.optimise && kernel_assumes(kernel, WEFT_ASSUME_SMALL) &&
+        cfg_is_reducible(kernel->function))
+        search.forms.cfg = cfg_build(kernel->function);
+    build_at_entry(kernel->function);
+    meet(&search, WEFT_RACE_GLOBAL, actions);
     if (barriers_divide(kernel, actions))
-        meet_between_barriers(kernel, actions, &suspects);
+        meet_between_barriers(&search, actions);
     else
-        meet(kernel, WEFT_RACE_LOCAL, actions, &suspects);
-    return suspects;
+        meet(&search, WEFT_RACE_LOCAL, actions);
+    return search.suspects;
 }

@@ -4,5 +4,6 @@
 
 #include "compiler/passes/races/actions.h"
 
-// The set of the suspects among the actions of all the kernel's functions.
+// Takes the actions of all the kernel's functions. Maps each suspect to a truth value that is built
+// at the start of the item function: whether this launch has no proof that clears it.
 struct map suspects_find(const struct kernel *kernel, const struct list *actions);

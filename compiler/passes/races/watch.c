@@ -74,7 +74,6 @@ static void watch_access(struct watcher *watcher, const struct action *action)
     LLVMValueRef access = action->instruction, operands[WATCH_VALUE + 1];
     struct weft_race_site site = action->site;
     site.traits &= WEFT_RACE_COPIES;
-    build_before(access);
     watcher_describe(watcher, access, site,
                      bounds_is_stray_read(access) ? build_stray_address(access, site.bytes)
                                                   : action->address,
@@ -90,6 +89,21 @@ static void watch_access(struct watcher *watcher, const struct action *action)
     if (has_value)
         operands[WATCH_VALUE] = build_short_value(access, site.bytes);
     races_build_watch(operands);
+}
+
+static void watch_suspect(struct watcher *watcher, const struct action *action,
+                          LLVMValueRef is_unproved)
+{
+    build_before(action->instruction);
+    if (LLVMIsAConstant(is_unproved)) {
+        watch_access(watcher, action);
+        return;
+    }
+    edit_split_before(action->instruction);
+    struct build_choice choice = build_if(is_unproved, BUILD_HARDLY);
+    watch_access(watcher, action);
+    build_end_if(&choice);
+    LLVMBuildBr(ir.builder, LLVMGetInstructionParent(action->instruction));
 }
 
 // ---- Order
@@ -186,7 +200,7 @@ static void watch_kernel(struct kernel *kernel)
     LLVMValueRef copy_counter = build_zeroed_variable(ir.i64);
     LIST_EACH (const struct action *, action, actions) {
         if (map_get(&suspects, action))
-            watch_access(&watcher, action);
+            watch_suspect(&watcher, action, map_get(&suspects, action));
         if (!actions_is_access(action))
             watch_order(&watcher, action, copy_counter);
         else if (action->site.action & WEFT_RACE_ATOMIC && watcher.traits & ORDERING_TRAITS)

@@ -3,6 +3,7 @@
 #include "compiler/builtins/primitives.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
+#include "compiler/passes/races/forms.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -20,24 +21,14 @@ static LLVMValueRef function_of(LLVMValueRef instruction)
 
 // ---- Who and when
 
-static LLVMValueRef ask(int query)
-{
-    LLVMValueRef primitive = LLVMGetNamedFunction(ir.module, PRIMITIVE_ITEM);
-    if (!primitive) {
-        primitive =
-            LLVMAddFunction(ir.module, PRIMITIVE_ITEM, LLVMFunctionType(ir.i64, &ir.i32, 1, false));
-        ir_add_attribute(primitive, IR_FUNCTION, "memory", 0);
-    }
-    return build_call(primitive, (LLVMValueRef[]){build_i32(query)});
-}
-
 static LLVMValueRef build_global_linear_id(void)
 {
     LLVMValueRef id = build_i64(0);
     for (int d = 2; d >= 0; d--) {
-        id = build_binary(LLVMMul, id, ask(ITEM_GLOBAL_SIZE + d));
-        LLVMValueRef own = ask(ITEM_GLOBAL_ID + d);
-        id = build_advance(id, build_binary(LLVMSub, own, ask(ITEM_GLOBAL_OFFSET + d)));
+        id = build_binary(LLVMMul, id, forms_build_query(ITEM_GLOBAL_SIZE + d));
+        LLVMValueRef own = forms_build_query(ITEM_GLOBAL_ID + d);
+        id = build_advance(id,
+                           build_binary(LLVMSub, own, forms_build_query(ITEM_GLOBAL_OFFSET + d)));
     }
     return id;
 }
@@ -46,14 +37,14 @@ static LLVMValueRef build_id_by_group(void)
 {
     LLVMValueRef group = build_i64(0), size = build_i64(1);
     for (int d = 2; d >= 0; d--) {
-        group = build_binary(LLVMMul, group, ask(ITEM_GROUP_COUNT + d));
-        group = build_advance(group, ask(ITEM_GROUP_ID + d));
-        size = build_binary(LLVMMul, size, ask(ITEM_ENQUEUED_LOCAL_SIZE + d));
+        group = build_binary(LLVMMul, group, forms_build_query(ITEM_GROUP_COUNT + d));
+        group = build_advance(group, forms_build_query(ITEM_GROUP_ID + d));
+        size = build_binary(LLVMMul, size, forms_build_query(ITEM_ENQUEUED_LOCAL_SIZE + d));
     }
     LLVMValueRef unused =
         build_operation("llvm.ctlz", build_advance_constant(size, -1), LLVMConstNull(ir.i1));
     group = build_binary(LLVMShl, group, build_binary(LLVMSub, build_i64(64), unused));
-    return build_advance(group, ask(ITEM_LOCAL_LINEAR_ID));
+    return build_advance(group, forms_build_query(ITEM_LOCAL_LINEAR_ID));
 }
 
 // Each watch asks anew, so that the answer need not be kept across a barrier.
