@@ -43,7 +43,8 @@ static void observe(const struct command *command)
         set_bytes_copy(uses[0].allocation, &uses[0].span, uses[1].allocation, &uses[1].span);
         return;
     }
-    bool is_native = command->type->unbounded && command->use_count && !command->type->start;
+    bool is_native =
+        !strcmp(command->type->name, "native kernel"); // whatever its buffers' flags say
     for (uint32_t i = 0; i < command->use_count; i++)
         if ((is_native || (uses[i].access & WEFT_ACCESS_WRITE)) &&
             (has_failed || !uses[i].argument_number))
@@ -109,7 +110,7 @@ SANITIZERS_UNSEEN static void find_cells(uint32_t argument, uint8_t **cells)
 SANITIZERS_UNSEEN static void give_up(uint32_t argument)
 {
     runner_enter_driver();
-    set_bytes_add_all(launch_checks_here()->unset->arguments[argument].allocation);
+    set_bytes_abandon(launch_checks_here()->unset->arguments[argument].allocation);
     runner_leave_driver();
 }
 
@@ -138,6 +139,16 @@ static void name_origin(char *text, const struct code *code, const struct weft_u
                        origin->kind == WEFT_OBJECT_LOCAL ? "local" : "private", name);
 }
 
+static const char *note_for(const struct code *code, const struct weft_unset_origin *origin)
+{
+    bool is_argument = origin->kind == WEFT_OBJECT_ARGUMENT;
+    if (is_argument && code->info->arguments[origin->argument].kind != WEFT_ARGUMENT_LOCAL)
+        return "no command has given those bytes of the buffer a value";
+    if (is_argument || origin->kind == WEFT_OBJECT_LOCAL)
+        return "no work-item of its group has given those bytes a value";
+    return NULL;
+}
+
 static void describe_and_report(const struct weft_unset_site *site, const char *table,
                                 const struct weft_unset_origin *origin, const uint64_t id[3])
 {
@@ -151,6 +162,7 @@ static void describe_and_report(const struct weft_unset_site *site, const char *
     findings_report(&(struct finding){.kind = FINDING_UNINITIALISED,
                                       .kernel = code->info->name,
                                       .object = object,
+                                      .note = note_for(code, origin),
                                       .places = {{uses[site->use],
                                                   code,
                                                   *site->file ? site->file : NULL,

@@ -48,6 +48,6 @@ struct weft_unset_hooks {
     // bit of the value, and is 0 for one of more than 8 bytes.
     void (*note_write)(uint8_t *cells, int64_t offset, uint64_t bytes, uint64_t shadow);
 
-    // The code may write this argument without noting it, so all of its buffer counts as set.
+    // This argument may be written unseen, so all of its buffer counts as set from now on.
     void (*give_up)(uint32_t argument);
 };

@@ -1,6 +1,7 @@
 // WEFT_CHECK finds uninitialised values: docs/check_unset.md.
 #include "tests/harness/harness.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,15 +52,20 @@ CHILD_TEST(run_source)
     free(source);
 }
 
-CHILD_TEST(run_module)
+static cl_program load_module(const char *path)
 {
     struct stat status = {0};
-    CHECK(!stat(MODULE_PATH, &status));
-    char *module = harness_read_file(MODULE_PATH);
+    CHECK(!stat(path, &status));
+    char *module = harness_read_file(path);
     cl_program program = clCreateProgramWithIL(harness_context(), module, status.st_size, NULL);
     free(module);
     CHECK_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    run_each_kernel(program);
+    return program;
+}
+
+CHILD_TEST(run_module)
+{
+    run_each_kernel(load_module(MODULE_PATH));
 }
 
 static int count_in(const char *text, const char *part)
@@ -142,6 +148,62 @@ TEST(the_same_holds_for_a_debugger)
 TEST(the_same_holds_for_spirv)
 {
     check_findings("run_module", NULL);
+}
+
+// What an optimiser leaves of `int x; if (n) x = n; *out = x;`.
+static const char undefined_module[] =
+    "OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL\n"
+    "OpEntryPoint Kernel %k \"k\"\n"
+    "%void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 0\n"
+    "%pointer = OpTypePointer CrossWorkgroup %int %type = OpTypeFunction %void %pointer %int\n"
+    "%zero = OpConstant %int 0 %undefined = OpUndef %int\n"
+    "%k = OpFunction %void None %type\n"
+    "%out = OpFunctionParameter %pointer %n = OpFunctionParameter %int\n"
+    "%start = OpLabel %is_given = OpINotEqual %bool %n %zero\n"
+    "OpBranchConditional %is_given %given %end %given = OpLabel OpBranch %end\n"
+    "%end = OpLabel %x = OpPhi %int %undefined %start %n %given OpStore %out %x\n"
+    "OpReturn OpFunctionEnd\n";
+
+CHILD_TEST(store_what_may_be_undefined)
+{
+    char text[PATH_MAX], binary[PATH_MAX];
+    (void)snprintf(text, sizeof text, "%s/undefined.spvasm", harness_scratch());
+    (void)snprintf(binary, sizeof binary, "%s/undefined.spv", harness_scratch());
+    harness_write_file(text, undefined_module);
+    struct harness_outcome outcome = harness_command(
+        (const char *[]){"spirv-as", "--target-env", "spv1.0", text, "-o", binary, NULL}, NULL);
+    CHECK_THAT(outcome.status == 0, "%s", outcome.output);
+    free(outcome.output);
+    cl_program program = load_module(binary);
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_mem out = harness_buffer(sizeof(int), &(int){7});
+    int given = getenv("GIVEN") != NULL, result;
+    SET_ARGUMENT(kernel, 0, out);
+    SET_ARGUMENT(kernel, 1, given);
+    harness_run(kernel, 1, 1);
+    harness_read(out, sizeof result, &result);
+    CHECK_EQUAL(result, given);
+    CHECK_CL(clReleaseMemObject(out));
+    CHECK_CL(clReleaseKernel(kernel));
+    CHECK_CL(clReleaseProgram(program));
+}
+
+TEST(an_undefined_operand_is_unset)
+{
+    const char *child = "store_what_may_be_undefined";
+    CHECK_EQUAL(harness_count_output(child, (const char *[]){"WEFT_CHECK=1", NULL}, HEADING), 1);
+    CHECK_EQUAL(
+        harness_count_output(child, (const char *[]){"WEFT_CHECK=1", "GIVEN=1", NULL}, HEADING), 0);
+}
+
+TEST(a_report_names_the_work_item_and_quotes_the_declaration)
+{
+    const char *settings[] = {"WEFT_CHECK=1", "OPTIONS=-cl-std=CL3.0", NULL};
+    struct harness_outcome outcome = harness_spawn("run_source", settings);
+    CHECK_CONTAINS(outcome.output, HEADING "stored, from private variable x\n"
+                                           "  stored to global memory by work-item (77, 0, 0)\n");
+    CHECK_CONTAINS(outcome.output, "variable x\n  declared\n    line 18: int x;\n");
+    free(outcome.output);
 }
 
 TEST(nothing_is_reported_unless_asked)
@@ -265,12 +327,34 @@ static void do_nothing(void *arguments)
     (void)arguments;
 }
 
+// One launch leaves the buffer's address in another, and the next writes through that.
+static cl_mem written_through_its_address(void)
+{
+    static const char source[] =
+        "kernel void leave(global ulong *note, global int *out) { *note = (ulong)out; }\n"
+        "kernel void use(global ulong *note) { ((global int *)*note)[get_global_id(0)] = 1; }";
+    cl_kernel leave = harness_kernel(source, "leave", NULL),
+              use = harness_kernel(source, "use", NULL);
+    cl_mem note = new_buffer(0, NULL), buffer = new_buffer(0, NULL);
+    SET_ARGUMENT(leave, 0, note);
+    SET_ARGUMENT(leave, 1, buffer);
+    SET_ARGUMENT(use, 0, note);
+    harness_run(leave, 1, 0);
+    harness_run(use, GLOBAL, 0);
+    CHECK_CL(clReleaseMemObject(note));
+    CHECK_CL(clReleaseKernel(leave));
+    CHECK_CL(clReleaseKernel(use));
+    return buffer;
+}
+
 CHILD_TEST(probe_memory_that_is_written_unseen)
 {
     static char host[SIZE];
     cl_context context = harness_context();
     probe("host_pointer", new_buffer(CL_MEM_USE_HOST_PTR, host), 0, SIZE);
     probe("contents", new_buffer(CL_MEM_COPY_HOST_PTR, host), 0, SIZE);
+
+    probe("address", written_through_its_address(), 0, SIZE);
 
     void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
     probe("shared", new_buffer(CL_MEM_USE_HOST_PTR, shared), 0, SIZE);

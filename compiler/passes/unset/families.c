@@ -142,6 +142,36 @@ static bool add_instruction(struct families *families, LLVMValueRef instruction)
     return written ? add_address(families, written) : may_write_unseen(instruction);
 }
 
+static bool is_stored_outside(LLVMValueRef user)
+{
+    return LLVMIsAStoreInst(user) && ir_space(ir_pointer_root(ir_address(user))) == IR_GLOBAL;
+}
+
+// A later launch may write through a pointer that this one has left in global memory.
+static bool is_published(const struct pointer_uses *uses)
+{
+    LIST_EACH (LLVMValueRef, user, uses->others) {
+        struct list candidates =
+            ir_opcode(user) == LLVMPtrToInt ? ir_users(user) : (struct list){0};
+        list_add(&candidates, user);
+        LIST_EACH (LLVMValueRef, store, candidates)
+            if (is_stored_outside(store))
+                return true;
+    }
+    return false;
+}
+
+static bool is_lost(const struct family *family, bool writes_blindly)
+{
+    LIST_EACH (LLVMValueRef, root, family->roots) {
+        struct pointer_uses uses = pointers_uses(root);
+        if (uses.is_captured &&
+            (writes_blindly || (family->kind == FAMILY_BUFFER && is_published(&uses))))
+            return true;
+    }
+    return false;
+}
+
 struct families *families_find(const struct kernel *kernel, LLVMValueRef function)
 {
     struct families *families = SCRATCH_NEW(struct families, 1);
@@ -159,9 +189,8 @@ struct families *families_find(const struct kernel *kernel, LLVMValueRef functio
         if (family->merged_into)
             continue;
         list_add(&families->all, family);
-        LIST_EACH (LLVMValueRef, root, family->roots)
-            if (writes_blindly && family->kind < FAMILY_SET && pointers_uses(root).is_captured)
-                family->kind = FAMILY_LOST;
+        if (family->kind < FAMILY_SET && is_lost(family, writes_blindly))
+            family->kind = FAMILY_LOST;
     }
     return families;
 }

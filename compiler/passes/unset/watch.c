@@ -16,8 +16,8 @@
 #include "compiler/passes/unset/marks.h"
 #include "compiler/passes/unset/passes.h"
 
-// A kernel of more instructions takes too long to compile twice.
-enum { LARGEST_COPIED = 4000 };
+// A kernel of more instructions takes too long to compile twice, and each body has its own arrays.
+enum { LARGEST_COPIED = 4000, MOST_COPIED_BYTES = 4096 };
 
 enum buffer_use { BUFFER_OTHER, BUFFER_READ, BUFFER_LOST };
 
@@ -63,9 +63,10 @@ static struct bodies instrument_bodies(const struct kernel *kernel, struct unset
     struct bodies bodies = {.exact = kernel->function};
     struct taint *taint = taint_find(origins, bodies.exact, false);
     bodies.uses = find_buffer_uses(kernel, taint->families);
-    if (has_use(kernel, &bodies, BUFFER_LOST) && !has_use(kernel, &bodies, BUFFER_READ))
-        taint = taint_find(origins, bodies.exact, !kernel_assumes(kernel, WEFT_ASSUME_DISJOINT));
+    if (has_use(kernel, &bodies, BUFFER_LOST) && !kernel_assumes(kernel, WEFT_ASSUME_DISJOINT))
+        taint = taint_find(origins, bodies.exact, true);
     if (has_use(kernel, &bodies, BUFFER_READ) && kernel->facts.optimise &&
+        kernel->info->private_bytes <= MOST_COPIED_BYTES &&
         ir_instructions(bodies.exact).count <= LARGEST_COPIED) {
         bodies.trusting = edit_copy_function(bodies.exact, "weft.trusting");
         unset_instrument(bodies.trusting, taint_find(origins, bodies.trusting, true), locals);
