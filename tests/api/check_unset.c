@@ -208,7 +208,7 @@ TEST(a_report_names_the_work_item_and_quotes_the_declaration)
 
 TEST(nothing_is_reported_unless_asked)
 {
-    const char *settings[] = {"WEFT_CHECK", "OPTIONS=-cl-std=CL3.0", NULL};
+    const char *settings[] = {"WEFT_CHECK", "WEFT_BOUNDS=drop", "OPTIONS=-cl-std=CL3.0", NULL};
     CHECK_EQUAL(harness_count_output("run_source", settings, "uninitialised"), 0);
 }
 

@@ -68,6 +68,14 @@ KERNEL(index)
     out[ID] = in[i]; //! address: private variable i
 }
 
+KERNEL(index_of_a_stray_write)
+{
+    int i;
+    if (in[ID] != 77)
+        i = ID - 1000;
+    out[i + 1000] = 1; //! address: private variable i
+}
+
 KERNEL(address_that_is_only_computed)
 {
     int i;
@@ -359,6 +367,24 @@ KERNEL(written_first)
     fresh[ID] = in[ID];
     barrier(CLK_GLOBAL_MEM_FENCE);
     out[ID] = fresh[ID ^ 1];
+}
+
+// The second group sees unset bytes while it waits, and throws them away.
+KERNEL(waits_for_another_group)
+{
+    volatile global int *message = fresh, *flag = (global int *)in;
+    if (ID == 0) {
+        *message = 5;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        *flag = 1;
+    } else if (ID == 64) {
+        int is_sent, value;
+        do {
+            is_sent = *flag;
+            value = *message;
+        } while (!is_sent);
+        out[0] = value;
+    }
 }
 
 KERNEL(single_bytes)

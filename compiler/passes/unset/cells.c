@@ -19,7 +19,7 @@ static struct build_choice if_followed(const struct place *place)
 
 static LLVMValueRef load_cell(const struct place *place, LLVMValueRef word)
 {
-    LLVMValueRef cell = marks_as_shadow(build_load(ir.i8, build_advance(place->cells, word), 1));
+    LLVMValueRef cell = places_load(place, ir.i8, build_advance(place->cells, word), 1);
     return build_resize(cell, ir.i32, false);
 }
 

@@ -10,6 +10,10 @@
 #include "compiler/passes/unset/marks.h"
 #include "compiler/passes/unset/memory.h"
 
+// The call that stands in for a write that is dropped.
+#define STRAY_NOTE "weft.note_stray"
+enum { STRAY_NOTE_OFFSET = 3 };
+
 struct watcher {
     const struct taint *taint;
     struct places places;
@@ -261,6 +265,9 @@ static void watch_instruction(struct watcher *watcher, LLVMValueRef instruction)
         require(watcher, LLVMGetOperand(instruction, 0), instruction, WEFT_UNSET_ADDRESS);
     else if (bounds_is_stray_read(instruction))
         require(watcher, LLVMGetOperand(instruction, STRAY_OFFSET), instruction,
+                WEFT_UNSET_ADDRESS);
+    else if (ir_calls(instruction, STRAY_NOTE))
+        require(watcher, LLVMGetOperand(instruction, STRAY_NOTE_OFFSET), instruction,
                 WEFT_UNSET_ADDRESS);
     else if (LLVMIsAStoreInst(instruction))
         watch_store(watcher, instruction);

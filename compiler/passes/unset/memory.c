@@ -17,7 +17,7 @@ static LLVMValueRef origin_byte(LLVMValueRef origin)
 static LLVMValueRef read_origin(const struct place *place, LLVMValueRef bits)
 {
     LLVMTypeRef type = LLVMTypeOf(bits);
-    LLVMValueRef origins = marks_as_shadow(build_load(type, place->origins, place->alignment));
+    LLVMValueRef origins = places_load(place, type, place->origins, place->alignment);
     LLVMValueRef origin = build_i32(0);
     for (unsigned i = 0; i < ir_component_count(type); i++) {
         LLVMValueRef own = build_resize(build_component(origins, i), ir.i32, false);
@@ -47,7 +47,7 @@ static struct shadow read_at(const struct place *place, LLVMTypeRef type)
     if (place->cells)
         shadow.bits = cells_read(place, type);
     if (place->shadow)
-        shadow.bits = marks_as_shadow(build_load(type, place->shadow, place->alignment));
+        shadow.bits = places_load(place, type, place->shadow, place->alignment);
     if (place->origins)
         shadow.origin = read_origin(place, shadow.bits);
     return shadow;

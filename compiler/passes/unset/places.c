@@ -152,7 +152,9 @@ struct place places_find(struct places *places, LLVMValueRef access, LLVMValueRe
                          unsigned alignment)
 {
     const struct family *family = families_of(places->taint->families, address);
-    struct place place = {.alignment = alignment, .origin = build_i32(family->origin)};
+    struct place place = {.alignment = alignment,
+                          .is_volatile = ir_address(access) && LLVMGetVolatile(access),
+                          .origin = build_i32(family->origin)};
     if (family->kind == FAMILY_BUFFER && !(places->taint->trusts_buffers && family->is_read)) {
         find_in_buffer(places, address, &place);
     } else if (family->kind <= FAMILY_LOCAL && family->origin != ORIGIN_NONE) {
@@ -165,6 +167,14 @@ struct place places_find(struct places *places, LLVMValueRef access, LLVMValueRe
     if (place.cells && !place.words && alignment >= WEFT_UNSET_WORD)
         place.words = build_binary_constant(LLVMAShr, place.bytes, __builtin_ctz(WEFT_UNSET_WORD));
     return place;
+}
+
+LLVMValueRef places_load(const struct place *place, LLVMTypeRef type, LLVMValueRef address,
+                         unsigned alignment)
+{
+    LLVMValueRef load = marks_as_shadow(build_load(type, address, alignment));
+    LLVMSetVolatile(load, place->is_volatile);
+    return load;
 }
 
 struct place places_advance(struct place place, LLVMValueRef steps, unsigned step_size)

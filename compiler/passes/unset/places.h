@@ -24,6 +24,7 @@ struct places {
 // Memory with no shadow has neither `shadow` nor `cells`.
 struct place {
     unsigned alignment;
+    bool is_volatile; // then a loop that waits for a value must read its shadow anew too
 
     // Private and local memory has a copy that holds the shadows of its values. Where those have
     // several origins, another has the number of each byte's.
@@ -38,6 +39,10 @@ struct place {
 
 // Leaves the builder before the access.
 struct place places_find(struct places *places, LLVMValueRef access, LLVMValueRef address,
+                         unsigned alignment);
+
+// Loads from one of its pointers.
+LLVMValueRef places_load(const struct place *place, LLVMTypeRef type, LLVMValueRef address,
                          unsigned alignment);
 
 // The place that many steps further on.
