@@ -15,7 +15,6 @@
 enum {
     LEAST_TIME_BITS = 8,
     SYNCHRONISING_TRAITS = WEFT_RACE_RELEASES | WEFT_RACE_ACQUIRES,
-    TIMED_TRAITS = WEFT_RACE_COPIES | WEFT_RACE_GLOBAL_BARRIERS | WEFT_RACE_SUB_GROUP_BARRIERS,
 };
 
 // A launch's address may be that of an earlier one, and its serial number is not.
@@ -38,10 +37,6 @@ static struct racer *make_racer(struct races *races)
     racer->races = races;
     racer->local_chunks = (struct races_chunk **)(racer + 1);
     racer->sub_group_times = (void *)(racer->local_chunks + chunks);
-    bool is_narrow =
-        races->time_shift <= 32 && !(races->traits & TIMED_TRAITS) && !races->synchronises;
-    for (unsigned space = 0; space < WEFT_RACE_SPACE_COUNT; space++)
-        racer->shadows[space].stamp_size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
     racer->group = UINT64_MAX;
     racer->thread = &latest;
     racer->next = races->racers;
@@ -206,7 +201,7 @@ void races_end(struct races *races, struct command *command)
         if (!command->failure) // which may have stopped a group before its wait
             races_order_end_group(racer);
         for (unsigned space = 0; space < WEFT_RACE_SPACE_COUNT; space++)
-            races_pool_release(&racer->shadows[space].pool);
+            races_pool_release(&racer->pools[space]);
         free(racer);
     }
     free(races);

@@ -10,22 +10,20 @@
 #include <string.h>
 
 enum { NO_PLANE = -1, NOT_NEEDED = -2 };
-enum { QUARTERS_FOR_EACH_BYTE = 15 }; // of global shadow memory
 
 // What the planes hold for cells that are all alike, going by the first of them.
 struct history {
     unsigned cells, first;
-    unsigned index;                       // of the block
+
     unsigned present, excusable, ordered; // a bit for each plane; the second for plain writes
     bool has_same_value;
     uint64_t now;
     uint64_t stamps[RACES_MOST_PLANES];
 };
 
-static struct races_block *block_in(const struct races_visit *visit, const struct history *history,
-                                    uint64_t plane)
+static struct races_block *block_in(const struct races_visit *visit, uint64_t plane)
 {
-    return &visit->chunk->planes[plane][history->index];
+    return &visit->chunk->planes[plane][visit->index];
 }
 
 // ---- Races
@@ -50,7 +48,7 @@ static void judge_conflict(const struct races_visit *visit, struct history *hist
                      visit->address + (history->first << visit->chunk->shift), earlier,
                      history->now);
     } else if (visit->site->action == WEFT_RACE_WRITE) {
-        block_in(visit, history, plane)->mask &= ~history->cells;
+        block_in(visit, plane)->mask &= ~history->cells;
         history->present &= ~(1U << plane);
     }
 }
@@ -100,21 +98,11 @@ static int find_replaceable(const struct races_visit *visit, const struct histor
                : NOT_NEEDED;
 }
 
-static bool can_afford(const struct races_visit *visit, const struct history *history,
-                       unsigned plane)
-{
-    if (!plane || visit->space == WEFT_RACE_LOCAL)
-        return true;
-    unsigned bytes =
-        sizeof(struct races_block) / RACES_BLOCK_CELLS + block_in(visit, history, 0)->stamp_size;
-    return 4 * (plane + 1) * bytes <= (unsigned)QUARTERS_FOR_EACH_BYTE << visit->chunk->shift;
-}
-
 static int choose_plane(const struct races_visit *visit, const struct history *history)
 {
     unsigned free = (unsigned)__builtin_ctz(~history->present);
     int plane = find_replaceable(visit, history, false);
-    if (plane == NO_PLANE && (free == RACES_MOST_PLANES || !can_afford(visit, history, free)))
+    if (plane == NO_PLANE && (free == RACES_MOST_PLANES || !races_cells_can_afford(visit, free)))
         plane = find_replaceable(visit, history, true);
     return plane != NO_PLANE ? plane : free < RACES_MOST_PLANES ? (int)free : RACES_MOST_PLANES - 1;
 }
@@ -122,10 +110,10 @@ static int choose_plane(const struct races_visit *visit, const struct history *h
 static void put(const struct races_visit *visit, const struct history *history, unsigned plane,
                 uint64_t stamp)
 {
-    struct races_shadow *shadow = &visit->racer->shadows[visit->space];
+    struct races_pool *pool = &visit->racer->pools[visit->space];
     int64_t step = visit->stamps.step;
-    if ((plane == visit->chunk->plane_count && !races_chunk_add_plane(shadow, visit->chunk)) ||
-        !races_block_set(shadow, block_in(visit, history, plane), history->cells,
+    if ((plane == visit->chunk->plane_count && !races_chunk_add_plane(pool, visit->chunk)) ||
+        !races_block_set(pool, block_in(visit, plane), history->cells,
                          (struct races_run){stamp - (uint64_t)step * history->first, step}))
         races_lack_memory(visit->racer->races);
 }
@@ -207,7 +195,7 @@ static unsigned read_history(const struct races_visit *visit, struct history *hi
     const struct races *races = visit->racer->races;
     unsigned cells = history->cells, first = history->first;
     for (unsigned plane = 0; plane < visit->chunk->plane_count; plane++) {
-        const struct races_block *block = block_in(visit, history, plane);
+        const struct races_block *block = block_in(visit, plane);
         unsigned overlap = block->mask & cells;
         if (!overlap)
             continue;
@@ -226,21 +214,21 @@ static unsigned read_history(const struct races_visit *visit, struct history *hi
     return same ?: cells;
 }
 
-static void visit_cells(const struct races_visit *visit, unsigned cells)
+void races_cells_judge(const struct races_visit *visit, unsigned cells)
 {
     struct history history;
     history.cells = cells;
     history.first = (unsigned)__builtin_ctz(cells);
-    history.index = (visit->address % RACES_CHUNK_BYTES >> visit->chunk->shift) / RACES_BLOCK_CELLS;
+
     history.present = history.excusable = history.ordered = 0;
     history.now = races_run_at(visit->stamps, history.first);
     unsigned alike = read_history(visit, &history);
     if (!alike) {
         RACES_EACH_BIT (cell, cells)
-            visit_cells(visit, 1U << cell);
+            races_cells_judge(visit, 1U << cell);
     } else if (alike != cells) {
-        visit_cells(visit, alike);
-        visit_cells(visit, cells & ~alike);
+        races_cells_judge(visit, alike);
+        races_cells_judge(visit, cells & ~alike);
     } else if (!history.present) {
         put(visit, &history, 0, history.now);
     } else {
@@ -249,24 +237,13 @@ static void visit_cells(const struct races_visit *visit, unsigned cells)
     }
 }
 
-static void write_values(const struct races_visit *visit, unsigned cells)
+void races_cells_write(const struct races_visit *visit, unsigned cells)
 {
     while (cells) {
         unsigned first = (unsigned)__builtin_ctz(cells), shift = visit->chunk->shift;
         unsigned count = (unsigned)__builtin_ctz(~(cells >> first));
-        void *to = (void *)(visit->address + (first << shift));
-        const void *from = (void *)(visit->values + (first << shift));
-        if (count << shift == 4)
-            memmove(to, from, 4);
-        else
-            memmove(to, from, count << shift);
+        memmove((void *)(visit->address + (first << shift)),
+                (void *)(visit->values + (first << shift)), count << shift);
         cells &= cells + (1U << first);
     }
-}
-
-void races_cells_visit(const struct races_visit *visit, unsigned cells)
-{
-    visit_cells(visit, cells);
-    if (visit->values)
-        write_values(visit, cells);
 }

@@ -8,7 +8,7 @@
 
 static void forget_local_memory(struct racer *racer)
 {
-    struct races_pool *pool = &racer->shadows[WEFT_RACE_LOCAL].pool;
+    struct races_pool *pool = &racer->pools[WEFT_RACE_LOCAL];
     if (!pool->current)
         return;
     races_pool_rewind(pool);

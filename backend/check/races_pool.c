@@ -43,9 +43,10 @@ static struct races_slab *take_slab(void)
 static bool move_on(struct races_pool *pool)
 {
     struct races_slab **link = pool->current ? &pool->current->next : &pool->first;
-    if (!*link) {
+    if (!*link && !pool->is_refused) {
         runner_enter_driver();
         *link = take_slab();
+        pool->is_refused = !*link;
         runner_leave_driver();
     }
     if (!*link)
@@ -69,7 +70,7 @@ void *races_pool_take(struct races_pool *pool, size_t size)
 
 void races_pool_rewind(struct races_pool *pool)
 {
-    *pool = (struct races_pool){.first = pool->first};
+    *pool = (struct races_pool){.first = pool->first, .is_refused = pool->is_refused};
 }
 
 void races_pool_release(struct races_pool *pool)

@@ -2,12 +2,14 @@
 // it, since fresh pages cost more than all the checks on them.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // All zero is an empty pool.
 struct races_pool {
     char *next, *end;
     struct races_slab *first, *current;
+    bool is_refused; // so it asks no more, which would take a system call for each access
 };
 
 #define RACES_POOL_LARGEST ((size_t)128 << 10)

@@ -45,28 +45,28 @@ static unsigned block_count(unsigned shift)
     return (RACES_CHUNK_BYTES / RACES_BLOCK_CELLS) >> shift;
 }
 
-static struct races_block *make_plane(struct races_shadow *shadow, unsigned shift)
+static struct races_block *make_plane(struct races_pool *pool, unsigned shift)
 {
-    return races_pool_take(&shadow->pool, block_count(shift) * sizeof(struct races_block));
+    return races_pool_take(pool, block_count(shift) * sizeof(struct races_block));
 }
 
-bool races_chunk_add_plane(struct races_shadow *shadow, struct races_chunk *chunk)
+bool races_chunk_add_plane(struct races_pool *pool, struct races_chunk *chunk)
 {
     assert(chunk->plane_count < RACES_MOST_PLANES);
-    struct races_block *plane = make_plane(shadow, chunk->shift);
+    struct races_block *plane = make_plane(pool, chunk->shift);
     if (plane)
         chunk->planes[chunk->plane_count++] = plane;
     return plane;
 }
 
 // Each cell becomes `parts` of them, which is at most a block.
-static bool spread_plane(struct races_shadow *shadow, const struct races_block *from,
-                         unsigned count, struct races_block *to, unsigned parts)
+static bool spread_plane(struct races_pool *pool, const struct races_block *from, unsigned count,
+                         struct races_block *to, unsigned parts)
 {
     for (unsigned i = 0; i < count; i++)
         RACES_EACH_BIT (cell, from[i].mask) {
             uint64_t first = ((uint64_t)i * RACES_BLOCK_CELLS + cell) * parts;
-            if (!races_block_set(shadow, &to[first / RACES_BLOCK_CELLS],
+            if (!races_block_set(pool, &to[first / RACES_BLOCK_CELLS],
                                  ((1U << parts) - 1) << first % RACES_BLOCK_CELLS,
                                  (struct races_run){races_block_get(&from[i], cell), 0}))
                 return false;
@@ -74,13 +74,13 @@ static bool spread_plane(struct races_shadow *shadow, const struct races_block *
     return true;
 }
 
-bool races_chunk_refine(struct races_shadow *shadow, struct races_chunk *chunk, unsigned shift)
+bool races_chunk_refine(struct races_pool *pool, struct races_chunk *chunk, unsigned shift)
 {
     assert(shift < chunk->shift);
     struct races_block *planes[RACES_MOST_PLANES];
     for (unsigned i = 0; i < chunk->plane_count; i++) {
-        planes[i] = make_plane(shadow, shift);
-        if (!planes[i] || !spread_plane(shadow, chunk->planes[i], block_count(chunk->shift),
+        planes[i] = make_plane(pool, shift);
+        if (!planes[i] || !spread_plane(pool, chunk->planes[i], block_count(chunk->shift),
                                         planes[i], 1U << (chunk->shift - shift)))
             return false;
     }
@@ -141,21 +141,38 @@ static bool join(struct races_block *block, unsigned cells, struct races_run run
     return true;
 }
 
-bool races_block_mix(struct races_shadow *shadow, struct races_block *block, unsigned cells,
+// The stamps of a run lie between those at its ends.
+static bool is_narrow(unsigned cells, struct races_run run)
+{
+    return (races_run_at(run, (unsigned)__builtin_ctz(cells)) |
+            races_run_at(run, 31 - (unsigned)__builtin_clz(cells))) <= UINT32_MAX;
+}
+
+static bool make_array(struct races_pool *pool, struct races_block *block, size_t stamp_size)
+{
+    struct races_block old = *block;
+    void *stamps = races_pool_take(pool, RACES_BLOCK_CELLS * stamp_size);
+    if (!stamps)
+        return false;
+    block->wide = stamps;
+    block->stamp_size = (uint8_t)stamp_size;
+    RACES_EACH_BIT (cell, old.mask)
+        fill(block, 1U << cell, (struct races_run){races_block_get(&old, cell), 0});
+    return true;
+}
+
+bool races_block_mix(struct races_pool *pool, struct races_block *block, unsigned cells,
                      struct races_run run)
 {
-    if (!block->stamp_size && !join(block, cells, run)) {
-        void *stamps =
-            races_pool_take(&shadow->pool, (size_t)RACES_BLOCK_CELLS * shadow->stamp_size);
-        if (!stamps)
+    if (block->stamp_size || !join(block, cells, run)) {
+        bool fits = is_narrow(cells, run) &&
+                    (block->stamp_size || !block->mask ||
+                     is_narrow(block->mask, (struct races_run){block->first, block->step}));
+        size_t size = fits ? sizeof *block->narrow : sizeof *block->wide;
+        if (size > block->stamp_size && !make_array(pool, block, size))
             return false;
-        struct races_run old = {block->first, block->step};
-        block->wide = stamps;
-        block->stamp_size = shadow->stamp_size;
-        fill(block, block->mask, old);
-    }
-    if (block->stamp_size)
         fill(block, cells, run);
+    }
     block->mask |= cells;
     return true;
 }

@@ -45,12 +45,6 @@ struct races_chunk {
     struct races_block *planes[RACES_MOST_PLANES];
 };
 
-// One thread's way to some shadow memory.
-struct races_shadow {
-    struct races_pool pool;
-    uint8_t stamp_size; // 4 if every stamp fits, or else 8
-};
-
 // The chunks of global memory, as a tree by address. All zero is an empty one.
 struct races_directory {
     void *_Atomic root;
@@ -61,9 +55,9 @@ struct races_directory {
 struct races_chunk *races_directory_find(struct races_directory *directory, struct races_pool *pool,
                                          uintptr_t page);
 
-bool races_chunk_add_plane(struct races_shadow *shadow, struct races_chunk *chunk);
+bool races_chunk_add_plane(struct races_pool *pool, struct races_chunk *chunk);
 // Gives it smaller cells, with the same stamps.
-bool races_chunk_refine(struct races_shadow *shadow, struct races_chunk *chunk, unsigned shift);
+bool races_chunk_refine(struct races_pool *pool, struct races_chunk *chunk, unsigned shift);
 
 static inline uint64_t races_run_at(struct races_run run, unsigned cell)
 {
@@ -80,15 +74,22 @@ static inline uint64_t races_block_get(const struct races_block *block, unsigned
 // Whether the stamps of these cells, which all have one, are `step` apart.
 bool races_block_has_step(const struct races_block *block, unsigned cells, int64_t step);
 
-bool races_block_mix(struct races_shadow *shadow, struct races_block *block, unsigned cells,
+bool races_block_mix(struct races_pool *pool, struct races_block *block, unsigned cells,
                      struct races_run run);
 
-static inline bool races_block_set(struct races_shadow *shadow, struct races_block *block,
+static inline bool races_block_set(struct races_pool *pool, struct races_block *block,
                                    unsigned cells, struct races_run run)
 {
+    unsigned cell = (unsigned)__builtin_ctz(cells);
+    if (block->stamp_size == sizeof *block->narrow && cells == 1U << cell &&
+        races_run_at(run, cell) <= UINT32_MAX) {
+        block->narrow[cell] = (uint32_t)races_run_at(run, cell);
+        block->mask |= cells;
+        return true;
+    }
     bool is_whole = !(block->mask & ~cells) && run.step == (int32_t)run.step;
     if (block->stamp_size || !(is_whole || (block->first == run.first && block->step == run.step)))
-        return races_block_mix(shadow, block, cells, run);
+        return races_block_mix(pool, block, cells, run);
     block->first = run.first;
     block->step = (int32_t)run.step;
     block->mask |= cells;

@@ -41,7 +41,7 @@ struct races_copies {
 // A thread in a launch. It runs one group at a time.
 struct racer {
     struct races *races;
-    struct races_shadow shadows[WEFT_RACE_SPACE_COUNT];
+    struct races_pool pools[WEFT_RACE_SPACE_COUNT];
     struct races_chunk **local_chunks; // since the last barrier; NULL for pages with none
     struct {
         uintptr_t page;

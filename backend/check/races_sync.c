@@ -58,7 +58,7 @@ struct races_knowledge {
 
 static void *take(struct racer *racer, size_t size)
 {
-    void *memory = races_pool_take(&racer->shadows[WEFT_RACE_GLOBAL].pool, size);
+    void *memory = races_pool_take(&racer->pools[WEFT_RACE_GLOBAL], size);
     if (!memory)
         races_lack_memory(racer->races);
     return memory;
