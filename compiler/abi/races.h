@@ -35,9 +35,8 @@ enum weft_race_trait {
     WEFT_RACE_NARROW = 1 << 3, // its scope is no wider than its group
     WEFT_RACE_COPIES = 1 << 4, // it is part of an asynchronous copy
     // Only a whole kernel has these.
-    WEFT_RACE_GLOBAL_BARRIERS = 1 << 5,
-    WEFT_RACE_SUB_GROUP_BARRIERS = 1 << 6,
-    WEFT_RACE_GROUPS = 1 << 7, // see weft_race_event.items
+    WEFT_RACE_SUB_GROUP_BARRIERS = 1 << 5,
+    WEFT_RACE_GROUPS = 1 << 6, // see weft_race_event.items
 };
 
 // All that does the same on one line of the source.

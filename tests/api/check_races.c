@@ -183,6 +183,28 @@ TEST(finds_the_same_in_spirv)
     check_kernels("run_module", "WEFT_THREADS=4");
 }
 
+// ---- Cost
+
+static bool has_watch(const char *name)
+{
+    struct harness_outcome outcome = harness_command(
+        (const char *[]){WEFT_BUILD_DIR "/weftc", KERNELS_PATH, "--options", "-cl-std=CL3.0", "--check", "--kernel", name,
+                         "--assume", "all", "--local-size", "64", "--global-size", "256",
+                         "--ir=simplify", NULL},
+        NULL);
+    CHECK_THAT(!outcome.status, "%s compiles: %s", name, outcome.output);
+    bool has = strstr(outcome.output, "weft.watch");
+    free(outcome.output);
+    return has;
+}
+
+TEST(watches_nothing_that_is_proved_to_have_no_race)
+{
+    CHECK(!has_watch("has_barrier"));
+    CHECK(!has_watch("keeps_to_its_row"));
+    CHECK(has_watch("steps_past_its_row"));
+}
+
 // ---- Reports
 
 static const char pair_source[] =

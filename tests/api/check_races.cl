@@ -160,6 +160,46 @@ KERNEL(reads_at_the_end_of_a_buffer)
         b[GID] = a[4090 + GID]; // races: a
 }
 
+// ---- Proofs that work-items keep apart
+
+KERNEL(keeps_to_its_row)
+{
+    for (int k = 0; k < 5; k++)
+        a[GID * 5 + k] = GID;
+    if (LID < 60)
+        b[GROUP * 60 + LID] = GID;
+}
+
+KERNEL(steps_past_its_row)
+{
+    for (int k = 0; k <= 5; k++)
+        a[GID * 5 + k] = GID; // races: a
+    if (LID <= 60)
+        b[GROUP * 60 + LID] = GID; // races: b
+}
+
+KERNEL(has_one_guard_of_two)
+{
+    if (LID < 60)
+        a[GROUP * 60 + LID] = 1;  // races: a
+    b[GID] = a[GROUP * 60 + LID]; // races: a
+}
+
+KERNEL(takes_fields)
+{
+    a[2 * GID] = GID;
+    a[2 * GID + 1] = GID;
+    b[2 * GID] = GID;     // races: a
+    b[2 * GID + 2] = GID; // races: a
+}
+
+KERNEL(leaves_out_its_group)
+{
+    given[LID] = GID;
+    a[LID] = GID;   // races: a
+    b[GROUP] = GID; // races: b
+}
+
 // ---- Values
 
 KERNEL(writes_the_same_value)

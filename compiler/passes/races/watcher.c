@@ -56,7 +56,7 @@ static LLVMValueRef build_item(const struct watcher *watcher)
 static void count_barrier(struct watcher *watcher, LLVMValueRef barrier, unsigned spaces)
 {
     bool is_global = spaces >> WEFT_RACE_GLOBAL & 1;
-    watcher->traits |= WEFT_RACE_GROUPS | (is_global ? WEFT_RACE_GLOBAL_BARRIERS : 0);
+    watcher->traits |= WEFT_RACE_GROUPS;
     build_after(barrier);
     build_write(watcher->phase,
                 build_advance_constant(build_read(watcher->phase),
