@@ -188,9 +188,9 @@ TEST(finds_the_same_in_spirv)
 static bool has_watch(const char *name)
 {
     struct harness_outcome outcome = harness_command(
-        (const char *[]){WEFT_BUILD_DIR "/weftc", KERNELS_PATH, "--options", "-cl-std=CL3.0", "--check", "--kernel", name,
-                         "--assume", "all", "--local-size", "64", "--global-size", "256",
-                         "--ir=simplify", NULL},
+        (const char *[]){WEFT_BUILD_DIR "/weftc", KERNELS_PATH, "--options", "-cl-std=CL3.0",
+                         "--check", "--kernel", name, "--assume", "all", "--local-size", "64",
+                         "--global-size", "256", "--ir=simplify", NULL},
         NULL);
     CHECK_THAT(!outcome.status, "%s compiles: %s", name, outcome.output);
     bool has = strstr(outcome.output, "weft.watch");
