@@ -188,7 +188,7 @@ TEST(finds_the_same_in_spirv)
 static bool has_watch(const char *name)
 {
     struct harness_outcome outcome = harness_command(
-        (const char *[]){WEFT_BUILD_DIR "/weftc", KERNELS_PATH, "--options", "-cl-std=CL3.0",
+        (const char *[]){(WEFT_BUILD_DIR "/weftc"), (KERNELS_PATH), "--options", "-cl-std=CL3.0",
                          "--check", "--kernel", name, "--assume", "all", "--local-size", "64",
                          "--global-size", "256", "--ir=simplify", NULL},
         NULL);
@@ -202,6 +202,7 @@ TEST(watches_nothing_that_is_proved_to_have_no_race)
 {
     CHECK(!has_watch("has_barrier"));
     CHECK(!has_watch("keeps_to_its_row"));
+    CHECK(!has_watch("strides_over_the_grid"));
     CHECK(has_watch("steps_past_its_row"));
 }
 
@@ -255,6 +256,26 @@ TEST(reports_the_object_the_offset_and_both_work_items)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         CHECK_CONTAINS(outcome.output, parts[i]);
     free(outcome.output);
+}
+
+// Each argument by itself has no race.
+CHILD_TEST(run_shift_in_place)
+{
+    cl_kernel kernel = harness_kernel("kernel void shift(global int *out, global const int *in)\n"
+                                      "{ out[get_global_id(0)] = in[get_global_id(0) + 1]; }",
+                                      "shift", NULL);
+    cl_mem buffer = harness_buffer(WORDS, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, buffer);
+    harness_run(kernel, ITEMS, GROUP);
+    CHECK_CL(clReleaseMemObject(buffer));
+    CHECK_CL(clReleaseKernel(kernel));
+}
+
+TEST(sees_one_buffer_in_two_arguments)
+{
+    const char *settings[] = {"WEFT_CHECK=1", "WEFT_VERIFY=1", NULL};
+    CHECK_EQUAL(harness_count_output("run_shift_in_place", settings, "data race"), 1);
 }
 
 TEST(says_nothing_when_it_is_off)

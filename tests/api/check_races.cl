@@ -178,6 +178,18 @@ KERNEL(steps_past_its_row)
         b[GROUP * 60 + LID] = GID; // races: b
 }
 
+KERNEL(strides_over_the_grid)
+{
+    for (size_t i = get_global_id(0); i < 1000; i += get_global_size(0))
+        a[i] = GID;
+}
+
+KERNEL(strides_over_a_group)
+{
+    for (size_t i = get_global_id(0); i < 1000; i += get_local_size(0))
+        a[i] = GID; // races: a
+}
+
 KERNEL(has_one_guard_of_two)
 {
     if (LID < 60)

@@ -283,7 +283,34 @@ static LLVMValueRef build_is_moderate(struct span span)
                       build_compare_constant(LLVMIntSLT, span.most, MODERATE));
 }
 
-// A counter of 32 bits repeats only while it is below the bound, or at most that.
+// The variable of an id, if the value is just that. All are below 2^31.
+static int id_of(LLVMValueRef value)
+{
+    while (ir_opcode(value) == LLVMSExt || ir_opcode(value) == LLVMZExt ||
+           (ir_opcode(value) == LLVMTrunc && LLVMTypeOf(value) == ir.i32))
+        value = LLVMGetOperand(value, 0);
+    return query_of(value);
+}
+
+// Forms tell only the low bits of a wider counter. Builds whether the others are all 0, or gives
+// false where that cannot be told.
+static LLVMValueRef build_is_narrow(struct forms *forms, const struct cfg_loop *loop,
+                                    LLVMValueRef counter, LLVMValueRef bound)
+{
+    if (LLVMTypeOf(counter) == ir.i32)
+        return LLVMConstAllOnes(ir.i1);
+    LLVMValueRef first = initial_value(loop, counter);
+    LLVMValueRef parts[] = {id_of(first) < FORM_TRIP ? LLVMConstNull(LLVMTypeOf(first))
+                                                     : build_invariant(forms, first, 0),
+                            build_invariant(forms, bound, 0), build_step(forms, counter)};
+    LLVMValueRef holds = NULL;
+    for (unsigned i = 0; i < sizeof parts / sizeof *parts; i++)
+        holds = build_both(holds, parts[i] ? build_compare_constant(LLVMIntULT, parts[i], MODERATE)
+                                           : LLVMConstNull(ir.i1));
+    return holds;
+}
+
+// A counter repeats only while it is below the bound, or at most that.
 static void limit_trips(struct limiter *limiter, LLVMValueRef counter, LLVMValueRef bound,
                         bool is_inclusive)
 {
@@ -303,21 +330,13 @@ static void limit_trips(struct limiter *limiter, LLVMValueRef counter, LLVMValue
     LLVMValueRef holds =
         build_both(build_both(build_is_moderate(starts), build_is_moderate(ends)),
                    build_compare_constant(LLVMIntULT, build_advance_constant(step, -1), MODERATE));
+    holds = build_both(holds, build_is_narrow(forms, loop, counter, bound));
     LLVMValueRef last = build_operation(
         "llvm.smax", build_advance_constant(lengths.most, is_inclusive - 1), build_i64(0));
     last = build_binary(LLVMUDiv, last, build_operation("llvm.umax", step, build_i64(1)));
     limiter->limits[variable] =
         build_select(holds, build_advance_constant(last, 1), build_i64(4 * MODERATE));
     limiter->loops[variable] = loop;
-}
-
-// The variable of an id, if the value is just that. All are below 2^31.
-static int id_of(LLVMValueRef value)
-{
-    while (ir_opcode(value) == LLVMSExt || ir_opcode(value) == LLVMZExt ||
-           (ir_opcode(value) == LLVMTrunc && LLVMTypeOf(value) == ir.i32))
-        value = LLVMGetOperand(value, 0);
-    return query_of(value);
 }
 
 static void limit_id(struct limiter *limiter, int id, LLVMValueRef bound, struct ir_order order)
@@ -350,7 +369,7 @@ static void apply_guard(struct limiter *limiter, const struct cfg_block *guarded
             LLVMIsAPHINode(value) ? cfg_block_of(limiter->forms->cfg, value)->loop : NULL;
         if (id_of(value) < FORM_TRIP)
             limit_id(limiter, id_of(value), bound, order);
-        else if (loop && LLVMTypeOf(value) == ir.i32 && order.relation <= IR_AT_MOST &&
+        else if (loop && ir_is_integer(LLVMTypeOf(value)) && order.relation <= IR_AT_MOST &&
                  cfg_loop_has(loop, limiter->block) && cfg_dominates(guarded, loop->latch))
             limit_trips(limiter, value, bound, order.relation == IR_AT_MOST);
     }

@@ -4,6 +4,8 @@
 #include "compiler/ir/build.h"
 #include "compiler/passes/races/ownership.h"
 
+enum { WRITING_KINDS = 1 << WEFT_RACE_WRITE | 1 << (WEFT_RACE_WRITE | WEFT_RACE_ATOMIC) };
+
 struct search {
     const struct kernel *kernel;
     struct forms forms; // has no cfg where nothing is to be proved
@@ -12,30 +14,37 @@ struct search {
 
 // Accesses to one object. A set of kinds has a bit for each action.
 struct party {
+    const void *object;
     unsigned kinds;
     struct list accesses;
-    LLVMValueRef is_unproved; // once that is asked
+    LLVMValueRef is_unproved, is_shared; // once they are asked
 };
 
 // The accesses to one space that may happen at the same time.
 struct meeting {
     struct search *search;
     enum weft_race_space space;
-    struct map parties; // by object
-    unsigned anywhere;  // the kinds of those whose object is not known
+    struct list parties;
+    struct map by_object;
+    unsigned anywhere; // the kinds of those whose object is not known
     unsigned all;
 };
 
-// What stands for the memory that a root leads into, if no other such thing shares written bytes
-// with it. Otherwise NULL.
+// What stands for the memory that a root leads into, or NULL. Two of them share written bytes only
+// if both are buffers, whose sizes are then known.
 static const void *object_of(const struct kernel *kernel, LLVMValueRef root)
 {
-    bool is_argument = LLVMIsAArgument(root) && LLVMGetParamParent(root) == kernel->function;
+    bool is_argument =
+        LLVMIsAArgument(root) && LLVMGetParamParent(root) == kernel->function &&
+        kernel_parameter_index(root) - PARAMETER_FIRST_ARGUMENT < kernel->facts.argument_count;
     if (ir_space(root) == IR_LOCAL)
         return is_argument || LLVMIsAGlobalVariable(root) ? root : NULL;
-    if (!kernel_assumes(kernel, WEFT_ASSUME_DISJOINT))
+    if (!kernel_assumes(kernel, WEFT_ASSUME_DISJOINT | WEFT_ASSUME_SMALL))
         return NULL;
-    return is_argument ? root : ir_calls(root, PRIMITIVE_VARIABLES) ? ir_callee(root) : NULL;
+    if (!is_argument)
+        return ir_calls(root, PRIMITIVE_VARIABLES) ? ir_callee(root) : NULL;
+    unsigned kind = kernel->arguments[kernel_parameter_index(root) - PARAMETER_FIRST_ARGUMENT].kind;
+    return kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT ? root : NULL;
 }
 
 static bool is_in(const struct meeting *meeting, const struct action *action)
@@ -54,9 +63,13 @@ static void attend(struct meeting *meeting, const struct action *action)
             meeting->anywhere |= actions_is_unshared(root) ? 0 : kind;
             continue;
         }
-        if (!map_get(&meeting->parties, object))
-            map_put(&meeting->parties, object, SCRATCH_NEW(struct party, 1));
-        struct party *party = map_get(&meeting->parties, object);
+        struct party *party = map_get(&meeting->by_object, object);
+        if (!party) {
+            party = SCRATCH_NEW(struct party, 1);
+            party->object = object;
+            map_put(&meeting->by_object, object, party);
+            list_add(&meeting->parties, party);
+        }
         party->kinds |= kind;
         list_add(&party->accesses, (void *)action);
     }
@@ -82,9 +95,56 @@ static LLVMValueRef build_is_unproved(const struct meeting *meeting, struct part
                proof ? LLVMBuildNot(ir.builder, proof, "") : LLVMConstAllOnes(ir.i1);
 }
 
+struct extent {
+    LLVMValueRef start, end;
+};
+
+static struct extent build_extent(const struct kernel *kernel, LLVMValueRef buffer)
+{
+    struct bounds_object object = {.kind = WEFT_OBJECT_ARGUMENT,
+                                   .argument =
+                                       kernel_parameter_index(buffer) - PARAMETER_FIRST_ARGUMENT};
+    LLVMValueRef block = LLVMGetParam(kernel->function, PARAMETER_ARGUMENT_BLOCK);
+    LLVMValueRef address = build_load(
+        ir.i64, build_advance_constant(block, kernel->arguments[object.argument].offset), 8);
+    LLVMValueRef start =
+        build_binary(LLVMSub, address, bounds_build_before(kernel, &object, block));
+    return (struct extent){start, build_advance(start, bounds_build_size(kernel, &object, block))};
+}
+
+static bool is_buffer(const struct party *party)
+{
+    LLVMValueRef object = (LLVMValueRef)party->object;
+    return LLVMIsAArgument(object) && ir_space(object) != IR_LOCAL;
+}
+
+// Whether the launch gives a buffer's bytes to another argument too, and one of them is written.
+static LLVMValueRef build_is_shared(const struct meeting *meeting, struct party *party)
+{
+    const struct kernel *kernel = meeting->search->kernel;
+    if (party->is_shared)
+        return party->is_shared;
+    party->is_shared = LLVMConstNull(ir.i1);
+    if (kernel_assumes(kernel, WEFT_ASSUME_DISJOINT) || !is_buffer(party))
+        return party->is_shared;
+    struct extent own = build_extent(kernel, (LLVMValueRef)party->object);
+    LIST_EACH (const struct party *, other, meeting->parties) {
+        if (other == party || !is_buffer(other) || !((party->kinds | other->kinds) & WRITING_KINDS))
+            continue;
+        struct extent theirs = build_extent(kernel, (LLVMValueRef)other->object);
+        party->is_shared =
+            build_binary(LLVMOr, party->is_shared,
+                         build_both(build_compare(LLVMIntULT, own.start, theirs.end),
+                                    build_compare(LLVMIntULT, theirs.start, own.end)));
+    }
+    return party->is_shared;
+}
+
 static void suspect(struct search *search, const struct action *action, LLVMValueRef condition)
 {
     LLVMValueRef earlier = map_get(&search->suspects, action), always = LLVMConstAllOnes(ir.i1);
+    if (LLVMIsNull(condition))
+        return;
     if (earlier && condition != always)
         condition = earlier == always ? always : build_binary(LLVMOr, earlier, condition);
     map_put(&search->suspects, action, condition);
@@ -95,11 +155,15 @@ static void question(const struct meeting *meeting, const struct action *action)
     struct list roots = pointers_roots(action->address);
     LIST_EACH (LLVMValueRef, root, roots) {
         const void *object = object_of(meeting->search->kernel, root);
-        struct party *party = object ? map_get(&meeting->parties, object) : NULL;
-        if (!actions_is_unshared(root) &&
-            may_conflict(action, party ? party->kinds | meeting->anywhere : meeting->all))
-            suspect(meeting->search, action,
-                    party ? build_is_unproved(meeting, party) : LLVMConstAllOnes(ir.i1));
+        struct party *party = object ? map_get(&meeting->by_object, object) : NULL;
+        if (!party) {
+            if (!actions_is_unshared(root) && may_conflict(action, meeting->all))
+                suspect(meeting->search, action, LLVMConstAllOnes(ir.i1));
+            continue;
+        }
+        if (may_conflict(action, party->kinds | meeting->anywhere))
+            suspect(meeting->search, action, build_is_unproved(meeting, party));
+        suspect(meeting->search, action, build_is_shared(meeting, party));
     }
 }
 
