@@ -6,8 +6,8 @@
 
 extern const struct weft_races_hooks races_hooks;
 
-// Before its first group runs. It may fail the command. Hooks find the result in their job's
-// `struct launch_checks`.
+// Before its first group runs. Hooks find the result in their job's `struct launch_checks`. It is
+// NULL when nothing is to be watched, or when there is no memory, which fails no command.
 struct races *races_begin(struct command *command, const struct code *code,
                           const struct weft_launch *launch);
 

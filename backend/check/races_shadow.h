@@ -1,10 +1,8 @@
-// Shadow memory: a few numbers, the *stamps*, for each cell of the memory that a launch has
-// touched.
+// Shadow memory: a few numbers, the *stamps*, for each cell of memory that a launch has touched.
 //
 // A *chunk* stands for a page. Its *cells* are as large as all the accesses to it so far allow.
 // Each of its *planes* has room for one stamp for every cell, in *blocks* of 16. Neighbouring
-// work-items mostly touch neighbouring cells, so a block is just a first stamp and a step while it
-// can be.
+// work-items mostly touch neighbouring cells, so most blocks are just a first stamp and a step.
 #pragma once
 
 #include "backend/check/races_pool.h"

@@ -80,12 +80,12 @@ CHILD_TEST(run_module)
     free(module);
 }
 
-static struct pairs expected_pairs(const char *source, const char *kernel)
+static struct pairs expected_pairs(const char *source, const char *start, const char *end)
 {
     struct pairs pairs = {0};
     unsigned line = 1;
-    for (const char *at = source, *end = strstr(kernel, "\n}\n"); at < end; line += *at++ == '\n') {
-        if (at < kernel || strncmp(at, MARK, strlen(MARK)) != 0)
+    for (const char *at = source; at < end; line += *at++ == '\n') {
+        if (at < start || strncmp(at, MARK, strlen(MARK)) != 0)
             continue;
         for (const char *letter = at + strlen(MARK); *letter == ' '; letter += 2) {
             unsigned index = letter[1] - 'a', *lines = pairs.lines[index];
@@ -144,8 +144,10 @@ static void check_kernels(const char *child, const char *setting)
     CHECK_THAT(!outcome.status, "the kernels run: %s", outcome.output);
     bool is_module = !strcmp(child, "run_module");
     char *source = read_kernels(is_module), name[NAME_SIZE];
-    for (const char *at = source; (at = next_kernel(at, name));) {
-        struct pairs expected = expected_pairs(source, at);
+    for (const char *start = source, *at; (at = next_kernel(start, name));) {
+        const char *end = strstr(at, "\n}\n");
+        struct pairs expected = expected_pairs(source, start, end);
+        start = end;
         struct pairs found = reported_pairs(outcome.output, name);
         if (!is_module)
             compare_pairs(name, &expected, &found);
@@ -176,6 +178,11 @@ TEST(finds_the_same_at_other_widths)
 TEST(finds_the_same_without_optimisation)
 {
     check_kernels("run_source", "OPTIONS=-cl-opt-disable");
+}
+
+TEST(finds_the_same_when_specialised)
+{
+    check_kernels("run_source", "WEFT_TIER=2");
 }
 
 TEST(finds_the_same_in_spirv)

@@ -1,5 +1,6 @@
 // The kernels of check_races.c. Each runs as 4 groups of 64, on buffers of 4096 zeros. Within one,
-// the lines that have the same letter after `races:` must be reported together, and no others.
+// and the functions just before it, the lines that have the same letter after `races:` must be
+// reported together, and no others.
 #define KERNEL(name) kernel void name(global int *a, global int *b, local int *given)
 #define LID ((int)get_local_id(0))
 #define GID ((int)get_global_id(0))
@@ -293,21 +294,19 @@ KERNEL(generic_pointers)
 // Too large to be inlined eight times.
 void update(global int *word, int value)
 {
-    MANY(value = value * value + (value >> 3);)
-    *word += value;
-}
-
-KERNEL(calls_a_function)
-{
-    TWICE(TWICE(update(a + GID, GID); barrier(GLOBAL); update(a + (GID ^ 1), 1); barrier(GLOBAL);))
+    MANY(TWICE(TWICE(value = value * value + (value >> 3) + 1;)))
+    *word = value; // races: a
 }
 
 KERNEL(races_with_a_function)
 {
     TWICE(TWICE(TWICE(update(a + GID, GID);)))
-    barrier(GLOBAL);
-    a[GID ^ 1] = 0;       // races: a
     b[GID] = a[GID ^ 33]; // races: a
+}
+
+KERNEL(calls_a_function)
+{
+    TWICE(TWICE(update(a + GID, GID); barrier(GLOBAL); update(a + (GID ^ 1), 1); barrier(GLOBAL);))
 }
 
 // ---- Atomics

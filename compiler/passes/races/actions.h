@@ -22,6 +22,5 @@ static inline bool actions_is_access(const struct action *action)
 // The spaces that a work-group barrier names. 0 for any other instruction.
 unsigned actions_barrier_spaces(LLVMValueRef instruction);
 
-// Whether a root of a pointer is such that only one work-item reaches its memory, or none writes
-// it.
+// Whether only one work-item reaches the memory of a pointer's root, or none writes it.
 bool actions_is_unshared(LLVMValueRef root);
