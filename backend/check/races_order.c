@@ -61,9 +61,9 @@ static void pass_barriers(struct racer *racer, uint64_t changed_counts)
     if (racer->knowledge)
         races_sync_barrier(racer);
     if (changed_counts >> 32)
-        racer->barrier_times[WEFT_RACE_GLOBAL] = races_order_tick(racer);
+        racer->barrier_times[WEFT_RACE_GLOBAL] = races_tick(racer);
     if ((uint32_t)changed_counts && racer->copies_count)
-        racer->barrier_times[WEFT_RACE_LOCAL] = races_order_tick(racer);
+        racer->barrier_times[WEFT_RACE_LOCAL] = races_tick(racer);
     else if ((uint32_t)changed_counts)
         forget_local_memory(racer);
 }
@@ -80,7 +80,7 @@ void races_order_advance(struct racer *racer, uint64_t group, uint64_t phase)
 void races_order_sub_group_barrier(struct racer *racer, unsigned spaces, uint64_t item)
 {
     const struct races *races = racer->races;
-    uint64_t time = races_order_tick(racer);
+    uint64_t time = races_tick(racer);
     RACES_EACH_BIT (space, spaces)
         racer->sub_group_times[races_local_id_of(races, item) >> races->sub_group_bits][space] =
             time;

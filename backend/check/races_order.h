@@ -14,11 +14,6 @@ void races_order_sub_group_barrier(struct racer *racer, unsigned spaces, uint64_
 void races_order_start_copy(struct racer *racer, uint64_t stamp, uint64_t event, uint64_t number);
 void races_order_wait(struct racer *racer, const uint64_t *events, uint64_t count);
 
-static inline uint64_t races_order_tick(struct racer *racer)
-{
-    return racer->clock += racer->clock < racer->races->last_time;
-}
-
 bool races_order_is_copy_done(const struct racer *racer, uint64_t number);
 
 // Whether those order an earlier access before one that this thread makes now.

@@ -100,6 +100,11 @@ static inline uint64_t races_lane(const struct weft_race_lanes *lanes, uint64_t 
     return lanes->each ? lanes->each[lane] : lanes->first + lanes->step * lane;
 }
 
+static inline uint64_t races_tick(struct racer *racer)
+{
+    return racer->clock += racer->clock < racer->races->last_time;
+}
+
 // For a hook. The launch goes on, and what needed the memory is not checked.
 static inline void races_lack_memory(struct races *races)
 {

@@ -1,7 +1,5 @@
 #include "backend/check/races_sync.h"
 
-#include "backend/check/races_order.h"
-
 #include <string.h>
 
 enum { BUCKET_BITS = 13, SEARCH_BITS = 12, LONGEST_SEARCH = 1 << (SEARCH_BITS - 1) };
@@ -112,7 +110,7 @@ static const struct node *make_release(struct racer *racer, uint64_t item, unsig
                           spaces,
                           true,
                           item,
-                          .time = races_order_tick(racer)};
+                          .time = races_tick(racer)};
     memcpy(node->sub_group_times,
            racer->sub_group_times[races_local_id_of(races, item) >> races->sub_group_bits],
            sizeof node->sub_group_times);
