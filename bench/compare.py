@@ -27,6 +27,7 @@ COMPARISONS = {
     "bounds": "weft:WEFT_BOUNDS=off,weft,weft:WEFT_BOUNDS=drop,weft:WEFT_BOUNDS=fail",
     "threads": "weft,weft:WEFT_THREADS=1",
     "spirv": "weft,weft:input=spirv",
+    "unchained": "weft,weft:finish=each",
 }
 
 
@@ -41,6 +42,7 @@ def all_sections() -> dict[str, Section]:
     return {
         "kernels": Section(case_names("kernel"), measure_cases, has_mean=True),
         "hazards": Section(case_names("hazard"), measure_cases, has_mean=True),
+        "chains": Section(case_names("chain"), measure_cases, has_mean=True),
         "overheads": Section(case_names("overhead"), measure_cases),
         "startup": Section(list(startup.MEASURES), startup.measure_startup),
         "applications": Section(list(APPLICATION_LINES), measure_applications, has_mean=True),

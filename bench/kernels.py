@@ -39,6 +39,8 @@ class Server:
         self.command.append(f"--warm-up={effort.warm_up}")
         if driver.settings.get("input") == "spirv":
             self.command.append(f"--spirv={SPIRV_FOLDER}")
+        if driver.settings.get("finish") == "each":
+            self.command.append("--finish-each")
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: str) -> str:

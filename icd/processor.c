@@ -1,5 +1,7 @@
 #include "icd/processor.h"
 
+#include "backend/system/machine.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,10 +71,8 @@ static void describe(void)
     read_first_entry();
     read_top_frequency();
     long line_size = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
-    long third = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    long second = sysconf(_SC_LEVEL2_CACHE_SIZE);
     processor.cache_line_size = line_size > 0 ? (uint32_t)line_size : 64;
-    processor.cache_size = third > 0 ? (uint64_t)third : second > 0 ? (uint64_t)second : 1 << 20;
+    processor.cache_size = machine_last_cache_size();
 }
 
 const struct processor *processor_get(void)

@@ -522,7 +522,9 @@ static void widen_grid_stride(struct command *command)
 static void add_sweep(struct command *command)
 {
     struct launch *launch = command->payload;
-    struct sweep *sweep = slicing_sweep(launch->selected, &launch->shape, command->cost,
+    struct weft_launch shape = launch->shape;
+    slicing_thin_groups(launch->kernel, &shape);
+    struct sweep *sweep = slicing_sweep(launch->selected, &shape, command->cost,
                                         &launch->slicing, &command->why_unchained);
     if (sweep && *item_cost(launch) &&
         command->cost > MAX(LONG_COST, sweep->moving_bytes * COMPUTING_BYTE_COST)) {
@@ -530,7 +532,11 @@ static void add_sweep(struct command *command)
         counted_release(&sweep->counted);
         return;
     }
-    command->sweep = sweep;
+    if (sweep) {
+        command->sweep = sweep;
+        launch->shape = shape;
+        count_groups(command);
+    }
 }
 
 static void select_code(struct command *command)

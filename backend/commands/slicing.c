@@ -110,6 +110,14 @@ static struct sweep *make_sweep(const struct code *code, const struct weft_launc
     return sweep;
 }
 
+void slicing_thin_groups(const struct weft_kernel_info *kernel, struct weft_launch *launch)
+{
+    for (int i = 1; i < 3 && !kernel->uses_groups && !kernel->uses_sub_groups; i++) {
+        launch->local_size[i] = 1;
+        launch->group_count[i] = launch->global_size[i];
+    }
+}
+
 static bool spans_much(const struct sweep *sweep)
 {
     uint64_t bytes = 0;

@@ -13,6 +13,9 @@ struct slicing {
 // Why no launch of this code can be chained, or NULL.
 const char *slicing_obstacle(const struct code *code);
 
+// A kernel that ignores its groups may as well have them one row high, which makes for less skew.
+void slicing_thin_groups(const struct weft_kernel_info *kernel, struct weft_launch *launch);
+
 // Returns NULL if it cannot be chained, and then sets `reason` unless its data is small. `cost` is
 // the time that one thread would take.
 struct sweep *slicing_sweep(const struct code *code, const struct weft_launch *launch,

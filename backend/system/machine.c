@@ -8,17 +8,19 @@
 #include "support/settings.h"
 #include "support/thread.h"
 
+#include <fcntl.h>
 #include <hwloc.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #define NO_DOMAIN (-1)
-#define TYPICAL_CACHE_KIBIBYTES (32L << 10) // where the C library knows none, as on AArch64
-#define TYPICAL_CORE_CACHE (512L << 10)
+#define TYPICAL_CACHE (UINT64_C(32) << 20) // where the system names none
+#define TYPICAL_CORE_CACHE (UINT64_C(512) << 10)
 #define OLDEST_HWLOC 0x20100 // that has hwloc_topology_set_components()
 
 static struct {
@@ -187,17 +189,33 @@ uint64_t machine_memory_size(void)
     return machine.memory_size;
 }
 
+// Linux lists a CPU's two first-level caches, and then one for each level. The C library is no use:
+// on AMD's CPUs it gives the sum of the whole socket's, though a core reaches only one of them.
+static uint64_t read_cache_size(int level)
+{
+    char path[64], text[32] = "";
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", level);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    return length > 0 ? strtoull(text, NULL, 10) << 10 : 0;
+}
+
+uint64_t machine_last_cache_size(void)
+{
+    return read_cache_size(3) ?: TYPICAL_CACHE;
+}
+
 // Of one cache, unless the setting speaks for them all. This needs no topology.
 static void measure_one_cache(void)
 {
-    long each = sysconf(_SC_LEVEL3_CACHE_SIZE), own = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    long stated = settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, 0);
-    uint64_t size = (uint64_t)(stated     ? stated
-                               : each > 0 ? each >> 10
-                                          : TYPICAL_CACHE_KIBIBYTES)
-                    << 10;
+    uint64_t stated = (uint64_t)settings_integer("WEFT_CPU_CACHE", 1, INT_MAX, 0) << 10;
+    uint64_t size = stated ?: machine_last_cache_size(),
+             own = read_cache_size(2) ?: TYPICAL_CORE_CACHE;
     machine.is_cache_stated = stated;
-    machine.core_cache_size = MIN((uint64_t)(own > 0 ? own : TYPICAL_CORE_CACHE), size);
+    machine.core_cache_size = MIN(own, size);
     machine.one_cache_size = size;
 }
 

@@ -24,6 +24,9 @@ uint32_t machine_worker_count(void);
 // Physical memory, or the cgroup's limit if that is lower.
 uint64_t machine_memory_size(void);
 
+// What one last-level cache holds.
+uint64_t machine_last_cache_size(void);
+
 // What the workers' last-level caches hold together, or WEFT_CPU_CACHE. The first call is slow.
 uint64_t machine_cache_size(void);
 

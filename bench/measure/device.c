@@ -128,8 +128,11 @@ void device_iterate(const struct device *device, struct job *job)
     if (job->recording)
         CALL(job->replay, 0, NULL, job->recording, 0, NULL, NULL);
     for (int repeat = 0; !job->recording && repeat < job->repeats; repeat++)
-        for (int i = 0; i < job->step_count; i++)
+        for (int i = 0; i < job->step_count; i++) {
             enqueue(device, job, &job->steps[i]);
+            if (device->finishes_each)
+                CALL(clFinish, device->queue);
+        }
     CALL(clFinish, device->queue);
     if (job->fresh)
         CALL(clReleaseMemObject, job->fresh);

@@ -16,7 +16,7 @@ struct bench_case {
     const char *source;    // the kernel file's name, when it differs from the case's
     const char *options;   // for clBuildProgram
     const char *extension; // a device without it skips the case
-    const char *kind;      // "overhead" measures the runtime, and "hazard" a weak spot; else NULL
+    const char *kind;      // "overhead", "hazard" or "chain", for those sections; else NULL
     bool is_replayed;      // from a command buffer
 };
 

@@ -15,6 +15,7 @@ static const char usage[] =
     "  --seconds S      how long to time each (0.2)\n"
     "  --warm-up S      how long to run each beforehand (0.15)\n"
     "  --spirv FOLDER   load FOLDER/NAME.spv in place of the source\n"
+    "  --finish-each    wait for each launch before the next\n"
     "  --serve          answer `open NAME`, `warm`, `time` and `close` on standard input\n";
 
 enum mode { MODE_TIME, MODE_LIST, MODE_CHECK, MODE_SERVE };
@@ -23,6 +24,7 @@ struct options {
     enum mode mode;
     double seconds, warm_up;
     const char *spirv_folder;
+    bool finishes_each;
     char **patterns;
 };
 
@@ -133,13 +135,10 @@ static void serve(const struct device *device, const struct options *options)
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"list", no_argument, NULL, MODE_LIST},
-        {"check", no_argument, NULL, MODE_CHECK},
-        {"serve", no_argument, NULL, MODE_SERVE},
-        {"seconds", required_argument, NULL, 's'},
-        {"warm-up", required_argument, NULL, 'w'},
-        {"spirv", required_argument, NULL, 'i'},
-        {0},
+        {"list", no_argument, NULL, MODE_LIST},    {"check", no_argument, NULL, MODE_CHECK},
+        {"serve", no_argument, NULL, MODE_SERVE},  {"seconds", required_argument, NULL, 's'},
+        {"warm-up", required_argument, NULL, 'w'}, {"spirv", required_argument, NULL, 'i'},
+        {"finish-each", no_argument, NULL, 'f'},   {0},
     };
     struct options options = {.seconds = 0.2, .warm_up = 0.15};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -149,6 +148,8 @@ static struct options parse_options(int argc, char **argv)
             options.warm_up = strtod(optarg, NULL);
         else if (option == 'i')
             options.spirv_folder = optarg;
+        else if (option == 'f')
+            options.finishes_each = true;
         else if (option == '?')
             bench_fail("%s", usage);
         else
@@ -171,7 +172,8 @@ static bool is_chosen(const struct bench_case *definition, char **patterns)
 int main(int argc, char **argv)
 {
     struct options options = parse_options(argc, argv);
-    struct device device = {.spirv_folder = options.spirv_folder};
+    struct device device = {.spirv_folder = options.spirv_folder,
+                            .finishes_each = options.finishes_each};
     setvbuf(stdout, NULL, _IOLBF, 0);
     // A driver's detached compiler stays our child, so that the warm-up can wait for it.
     prctl(PR_SET_CHILD_SUBREAPER, 1);

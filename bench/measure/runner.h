@@ -64,6 +64,7 @@ struct device {
     cl_context context;
     cl_command_queue queue;
     const char *spirv_folder; // NULL to build from source
+    bool finishes_each;       // step, before it enqueues the next
 };
 
 _Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

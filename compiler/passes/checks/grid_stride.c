@@ -186,11 +186,19 @@ static bool shares_within_groups(const struct kernel *kernel)
     return kernel->facts.has_barriers || kernel->facts.uses_sub_groups || kernel->info->local_bytes;
 }
 
+// 0 unless the variant knows it.
+static uint64_t known_end(const struct weft_variant *variant, struct weft_grid_stride stride)
+{
+    for (uint32_t i = 0; stride.size && i < variant->known_count; i++)
+        if (variant->known[i].offset == stride.end && variant->known[i].size == stride.size)
+            return variant->known[i].bits >> (8 * stride.size - 1) ? 0 : variant->known[i].bits;
+    return stride.size ? 0 : stride.end;
+}
+
 static bool has_one_trip(const struct kernel *kernel, struct weft_grid_stride stride)
 {
-    uint32_t size = kernel->variant->global_size[0];
-    return !stride.size && stride.end <= size &&
-           size <= WEFT_GRID_STRIDE_LIMIT + WEFT_MAX_GROUP_SIZE &&
+    uint64_t size = kernel->variant->global_size[0], end = known_end(kernel->variant, stride);
+    return end && end <= size && size <= WEFT_GRID_STRIDE_LIMIT + WEFT_MAX_GROUP_SIZE &&
            kernel_assumes(kernel, WEFT_ASSUME_ZERO_OFFSET) &&
            kernel_assumes(kernel, WEFT_ASSUME_UNIFORM_GROUPS);
 }
