@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bench import startup
+from bench import startup, threads
 from bench.applications import (
     APPLICATION_LINES,
     CLPEAK_LINES,
@@ -44,6 +44,7 @@ def all_sections() -> dict[str, Section]:
         "hazards": Section(case_names("hazard"), measure_cases, has_mean=True),
         "chains": Section(case_names("chain"), measure_cases, has_mean=True),
         "overheads": Section(case_names("overhead"), measure_cases),
+        "scaling": Section(threads.line_names(), threads.measure_scaling),
         "startup": Section(list(startup.MEASURES), startup.measure_startup),
         "applications": Section(list(APPLICATION_LINES), measure_applications, has_mean=True),
         "cold_applications": Section(list(COLD_LINES), measure_applications),

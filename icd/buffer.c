@@ -46,8 +46,11 @@ static void copy_contents(cl_mem mem, const void *contents)
     struct enqueue enqueue = {.queue = queue, .type = CL_COMMAND_WRITE_BUFFER, .blocking = true};
     struct command_use target = mem_use(mem, span_linear(mem->address, mem->size));
     struct command_use source = mem_host_use(span_linear(contents, mem->size));
-    if (!queue || enqueue_submit(&enqueue, copy_create("write", target, source)) != CL_SUCCESS)
+    if (!queue || enqueue_submit(&enqueue, copy_create("write", target, source)) != CL_SUCCESS) {
+        if (allocation_is_blank(mem->allocation))
+            allocation_place(mem->allocation, 0);
         memcpy(mem->address, contents, mem->size);
+    }
     if (queue)
         clReleaseCommandQueue(queue);
 }
@@ -78,6 +81,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     code = mem_allocate(mem, size, host_ptr);
     if (code == CL_SUCCESS && mem->has_device_address)
         code = svm_remember_buffer(mem);
+    else if (code == CL_SUCCESS && !(flags & CL_MEM_USE_HOST_PTR))
+        allocation_mark_blank(mem->allocation);
     if (code != CL_SUCCESS)
         clReleaseMemObject(mem);
     else if (flags & CL_MEM_COPY_HOST_PTR)

@@ -1,4 +1,5 @@
 // A map copies nothing: it hands out the object's own bytes, and orders and checks that access.
+#include "backend/commands/first_touch.h"
 #include "icd/mem.h"
 #include "support/lock.h"
 
@@ -107,12 +108,11 @@ cl_int mem_enqueue_map(const struct enqueue *enqueue, cl_mem mem, struct span sp
                                               (use.access & WEFT_ACCESS_WRITE));
     if (code != CL_SUCCESS)
         return code;
-    struct command *command = command_create_empty("map", 1);
+    struct command *command = first_touch_create_map(&use, enqueue->queue->stream.workers);
     if (!command || !add_mapping(mem, span.address)) {
         command_release(command);
         return icd_no_memory();
     }
-    command_add_use(command, &use);
     code = enqueue_submit(enqueue, command);
     struct mapping *refused = code != CL_SUCCESS ? claim_mapping(mem, span.address) : NULL;
     if (refused)

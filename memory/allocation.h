@@ -28,6 +28,8 @@ struct allocation {
     struct failure *whole;     // the same; stands in when there is no memory for `ranges`
     uint64_t whole_stamp;      // the same
 
+    atomic_bool is_blank; // see allocation_place()
+
     struct slab *slab;            // NULL when the bytes are the application's
     struct allocation *next_free; // guarded by the lock in pool.c
     uint64_t owner; // whose data its slot may hold, or 0; the same lock guards it while it is free
@@ -45,6 +47,18 @@ uint64_t allocation_new_owner(void);
 // are zeros, or what the same owner left there.
 struct allocation *allocation_create(size_t size, enum allocation_mode mode, uint64_t owner);
 struct allocation *allocation_wrap(void *address, size_t size);
+
+// A page lies on the NUMA node of the thread that first touched it. A large allocation can be
+// marked *blank* if nothing but commands will reach it. The first of those then places it: pages
+// that were touched for other `nodes` go back to the system. A `nodes` of 0 leaves them where they
+// are.
+void allocation_mark_blank(struct allocation *allocation);
+void allocation_place(struct allocation *allocation, uint32_t nodes);
+
+static inline bool allocation_is_blank(const struct allocation *allocation)
+{
+    return allocation && atomic_load_explicit(&allocation->is_blank, memory_order_acquire);
+}
 
 static inline bool allocation_contains(const struct allocation *allocation, const struct span *span)
 {

@@ -41,6 +41,7 @@ struct slab {
     uint32_t count;
     uint32_t used;
     uint32_t idle_since; // in periods
+    uint32_t nodes;      // for which its pages were placed, or 0
     bool persistent;
     bool is_spaced;
     struct allocation allocations[];
@@ -285,6 +286,7 @@ static struct allocation *take_from(struct slab *slab, size_t size)
     pool.usage.allocations++;
     pool.usage.requested += size;
     allocation->size = size;
+    atomic_store_explicit(&allocation->is_blank, false, memory_order_relaxed);
     counted_init(&allocation->counted, give_back);
     return allocation;
 }
@@ -376,6 +378,26 @@ struct allocation *allocation_create(size_t size, enum allocation_mode mode, uin
         clear_slot(allocation);
     allocation->owner = owner;
     return allocation;
+}
+
+void allocation_mark_blank(struct allocation *allocation)
+{
+    if (allocation->slab && allocation->slab->slot_size > LARGE_SIZE)
+        allocation->is_blank = true;
+}
+
+// The lock keeps a second command from writing before the pages have gone.
+void allocation_place(struct allocation *allocation, uint32_t nodes)
+{
+    struct slab *slab = allocation->slab;
+    lock_acquire(&pool.lock);
+    if (allocation->is_blank && nodes && slab->nodes != nodes) {
+        assert(slab->count == 1);
+        pages_drop(&slab->pages);
+        slab->nodes = nodes;
+    }
+    allocation->is_blank = false;
+    lock_release(&pool.lock);
 }
 
 static void unwrap(struct counted *counted)

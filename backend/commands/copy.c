@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define UNIT_SIZE ((size_t)32 << 10)
+#define SLICE_SIZE ((size_t)1 << 10) // of its sweep
 #define BYTES_PER_NANOSECOND 16
 #define ROW_COST 4
 #define LEAST_STREAMED ((size_t)1 << 20)
@@ -90,9 +91,15 @@ static void start(struct command *command)
     copy->streams &= !command->keeps_output_cached;
 }
 
-// A slice is a unit.
+static void run_slices(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct copy *copy = command->payload;
+    size_t offset = first * SLICE_SIZE;
+    copy_bytes(copy, 0, offset, smaller(end * SLICE_SIZE, copy->target.size[0]) - offset);
+}
+
 static const struct command_type copy_type = {
-    .name = "copy", .start = start, .run = run, .run_slices = run};
+    .name = "copy", .start = start, .run = run, .run_slices = run_slices};
 
 static bool is_packed(const struct span *span)
 {
@@ -132,14 +139,14 @@ static void add_sweep(struct command *command)
     const struct copy *copy = command->payload;
     size_t size = copy->target.size[0];
     if (!copy->row_units || span_row_count(&copy->target) > 1 ||
-        !sweep_suits_bytes(size * command->use_count))
+        SLICE_SIZE % (copy->pattern_size ?: 1) || !sweep_suits_bytes(size * command->use_count))
         return;
     for (uint32_t i = 0; i < command->use_count; i++)
         if (!command->uses[i].allocation)
             return;
-    struct sweep *sweep = sweep_create(command->units, command->use_count);
+    struct sweep *sweep = sweep_create((size - 1) / SLICE_SIZE + 1, command->use_count);
     for (uint32_t i = 0; sweep && i < command->use_count; i++) {
-        int64_t first = (intptr_t)command->uses[i].span.address, step = (int64_t)copy->unit_size;
+        int64_t first = (intptr_t)command->uses[i].span.address, step = SLICE_SIZE;
         sweep_add(sweep,
                   (struct sweep_access){first, first + step, step, first, first + (int64_t)size,
                                         command->uses[i].access & WEFT_ACCESS_WRITE});

@@ -28,9 +28,10 @@
 #define UNKNOWN_ITEM_COST (UINT64_C(20) * COST_SCALE)
 #define HIGHEST_COST (UINT64_C(1) << 50)
 #define HISTORY_SIZE 1024
-// A launch that is known to take this long, and so long for each byte, gains nothing from a chain.
-#define LONG_COST (10 * CLOCK_MILLISECOND)
+// A launch that is known to take this long for each byte gains nothing from a chain.
 #define COMPUTING_BYTE_COST 2
+#define LEAST_TIMED_BYTES                                                                          \
+    (1 << 20) // with fewer, its time says more of the system than of the kernel
 
 // One code object, ready to run the launch.
 struct candidate {
@@ -404,10 +405,48 @@ static void fail(struct command *command, const struct runner_error *error)
         runner_stop_others(command);
 }
 
+static void run_box(struct command *command, const struct runner_job *job,
+                    const struct weft_group_box *box)
+{
+    assert(is_in_range(job->launch, box));
+    const struct runner_error *error = runner_run(job, box);
+    if (error && error->end != RUNNER_STOPPED)
+        fail(command, error);
+}
+
+// Code that tests its footprints is held to what the sweep says of each slice.
+__attribute__((cold)) static void verify_slices(struct command *command, struct weft_group_box box)
+{
+    const struct launch *launch = command->payload;
+    uint32_t dimension = launch->slicing.dimension;
+    for (uint64_t end = box.end[dimension]; box.first[dimension] < end;
+         box.first[dimension] = box.end[dimension]) {
+        box.end[dimension] = MIN(box.first[dimension] + launch->slicing.groups, end);
+        struct runner_job job = launch->own.job;
+        struct weft_launch *narrowed =
+            slicing_with_footprints(launch->own.context.code, &launch->shape, dimension, &box);
+        job.launch = narrowed ? narrowed : job.launch;
+        run_box(command, &job, &box);
+        free(narrowed);
+    }
+}
+
+static bool verifies_slices(const struct command *command)
+{
+    const struct launch *launch = command->payload;
+    return command->sweep && launch->own.with_footprints &&
+           code_footprint_steps(launch->own.context.code);
+}
+
 static void run(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
-    const struct runner_error *error = launch->rival.context.code
+    for (struct weft_group_box box; verifies_slices(command) && first < end;) {
+        first += next_box(launch->unit_count, first, end, &box);
+        units_to_groups(launch, &box);
+        verify_slices(command, box);
+    }
+    const struct runner_error *error = launch->rival.context.code && first < end
                                            ? run_turn(command, first, end)
                                            : run_units(launch, &launch->own.job, first, end);
     if (error && error->end != RUNNER_STOPPED)
@@ -418,18 +457,10 @@ static void run_slices(struct command *command, uint64_t first, uint64_t end)
 {
     const struct launch *launch = command->payload;
     struct weft_group_box box = slicing_box(&launch->slicing, &launch->shape, first, end);
-    assert(is_in_range(&launch->shape, &box));
-    struct runner_job job = launch->own.job;
-    struct weft_launch *narrowed =
-        launch->own.with_footprints && code_footprint_steps(launch->own.context.code)
-            ? slicing_with_footprints(launch->own.context.code, &launch->shape,
-                                      launch->slicing.dimension, &box)
-            : NULL;
-    job.launch = narrowed ? narrowed : job.launch;
-    const struct runner_error *error = runner_run(&job, &box);
-    if (error && error->end != RUNNER_STOPPED)
-        fail(command, error);
-    free(narrowed);
+    if (verifies_slices(command))
+        verify_slices(command, box);
+    else
+        run_box(command, &launch->own.job, &box);
 }
 
 static void finish(struct command *command, uint64_t spent)
@@ -524,10 +555,10 @@ static void add_sweep(struct command *command)
     struct launch *launch = command->payload;
     struct weft_launch shape = launch->shape;
     slicing_thin_groups(launch->kernel, &shape);
-    struct sweep *sweep = slicing_sweep(launch->selected, &shape, command->cost,
-                                        &launch->slicing, &command->why_unchained);
-    if (sweep && *item_cost(launch) &&
-        command->cost > MAX(LONG_COST, sweep->moving_bytes * COMPUTING_BYTE_COST)) {
+    struct sweep *sweep = slicing_sweep(launch->selected, &shape, command->cost, &launch->slicing,
+                                        &command->why_unchained);
+    if (sweep && *item_cost(launch) && sweep->moving_bytes > LEAST_TIMED_BYTES &&
+        command->cost > sweep->moving_bytes * COMPUTING_BYTE_COST) {
         command->why_unchained = "it computes for longer than its data takes to move";
         counted_release(&sweep->counted);
         return;

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define SLICE_ITEMS 64 // at least, along dimension 0, so that vectors stay full and aligned
+#define SLICE_ITEMS 64   // at least, along dimension 0, so that vectors stay full and aligned
+#define SLICE_COLUMNS 16 // the same, where each has a column of work-items
 #define MOST_STACK ((uint64_t)1 << 20)
 #define INDEX_BYTES 16 // a guess at what a loop moves for each index
 // A footprint of more steps is evaluated only for a launch that takes this long for each.
@@ -138,8 +139,8 @@ struct sweep *slicing_sweep(const struct code *code, const struct weft_launch *l
     if (*reason)
         return NULL;
     for (uint32_t dimension = 3; dimension-- > 0;) {
-        *slicing = (struct slicing){dimension,
-                                    dimension ? 1 : divide_up(SLICE_ITEMS, launch->local_size[0])};
+        uint64_t items = dimension ? 1 : launch->work_dim > 1 ? SLICE_COLUMNS : SLICE_ITEMS;
+        *slicing = (struct slicing){dimension, divide_up(items, launch->local_size[dimension])};
         struct sweep *sweep = launch->group_count[dimension] > slicing->groups
                                   ? make_sweep(code, launch, slicing)
                                   : NULL;

@@ -72,6 +72,9 @@ static bool waits_for_parent(struct command *const *wait_list, uint32_t wait_cou
 
 static bool prepare(const struct stream *stream, struct command *command, size_t edge_count)
 {
+    for (uint32_t i = 0; i < command->use_count; i++)
+        if (allocation_is_blank(command->uses[i].allocation))
+            allocation_place(command->uses[i].allocation, machine_nodes(stream->workers));
     command->generation = scheduler_generation();
     command->timed = stream->timed || trace_enabled();
     if (command->timed)

@@ -12,6 +12,7 @@ from family import Statement
 from item_idioms import GenericPointers
 from launches import MAX_ITEMS, Launch, choose_launch, vary_launch
 from strays import Strays
+from sweeps import generate_sweep
 from themes import THEMES
 
 BODY_BEGINS = "// The random part begins."
@@ -370,6 +371,8 @@ class Generator(Expressions):
         self.offer_barrier(top)
 
     def kernel(self, later_launches: int) -> str:
+        if self.theme_name == "sweeps":
+            return generate_sweep(self.random, 1 + later_launches, (BODY_BEGINS, BODY_ENDS))
         declarations = self.declarations()
         for family in self.families:
             self.statements += family(self).statements()

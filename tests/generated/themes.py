@@ -38,6 +38,7 @@ THEMES = {
     "generic": Theme(0.7, [GenericPointers], [row, anything], 0.3),
     "loops": Theme(1.7, [LongLoops], [single, single, single, row], 0),
     "outputs": Theme(0.8, [Outputs], [long_row, long_row, plane], 0.1),
+    "sweeps": Theme(3, [], [row], 0),  # whole kernels, from sweeps.py
     "strays": Theme(6, [Strays], [row, short_row, plane, anything, anything], 0.5),
     "mixed": Theme(
         1.5,

@@ -177,9 +177,9 @@ TEST(skip_some)
         check_mode(#name, (const char *[]){__VA_ARGS__, NULL});                                    \
     }
 
-MODE(width_1, "WEFT_WIDTH=1", "WEFT_TIER=2")
+MODE(width_1, "WEFT_WIDTH=1", "WEFT_TIER=2", "WEFT_CPU_CACHE=1")
 MODE(width_4, "WEFT_WIDTH=4", "WEFT_TIER=1", AS_SHIPPED)
-MODE(width_8, "WEFT_WIDTH=8", "WEFT_TIER=1")
+MODE(width_8, "WEFT_WIDTH=8", "WEFT_TIER=1", "WEFT_CPU_CACHE=1")
 MODE(width_16, "WEFT_WIDTH=16", "WEFT_TIER=2", "WEFT_CPU_CACHE=1", AS_SHIPPED)
 MODE(width_32, "WEFT_WIDTH=32", "WEFT_TIER=1", "WEFT_BOUNDS=off")
 MODE(tier_1, "WEFT_TIER=1", AS_SHIPPED)
