@@ -8,7 +8,7 @@
 enum { WIDTH = 64, HEIGHT = 1024, COUNT = WIDTH * HEIGHT, MARGIN = 1024 };
 enum { SIZE = (COUNT + MARGIN) * sizeof(int), BUFFERS = 4, MOST_STEPS = 40 };
 
-// Each kernel is (out, in, k), for k from 0 to 3. Those before `reverse` can be chained.
+// Each kernel is (out, in, k), for k from 0 to 3. Those before `reverse` move through their data.
 static const char source[] =
     "#define KERNEL(name) kernel void name(global uint *out, global const uint *in, int k, int w, "
     "int h)\n"
@@ -276,9 +276,10 @@ TEST(the_log_and_the_trace_say_what_is_chained_and_why_not)
     snprintf(trace, sizeof trace, "WEFT_TRACE=%s/chains.json", harness_scratch());
     const char *settings[] = {"WEFT_CPU_CACHE=384", "WEFT_LOG=1", "WEFT_THREADS=1", trace, NULL};
 
+    // With the copy and the fill, but `halve` moves at another pace, and `columns` has few slices.
     CHECK_EQUAL(
         harness_count_output("every_form", settings, "chained 3 commands, from map to update"),
-        REVERSE + 2);
+        REVERSE);
     struct harness_outcome outcome = harness_spawn("every_form", settings);
     CHECK_CONTAINS(outcome.output, "kernel stride gets a work-item for each index");
     CHECK_CONTAINS(outcome.output, "gather is not chained, because it has checks that may fail");
