@@ -143,10 +143,10 @@ static uint32_t extent_hint(const struct weft_launch *launch, int dimension)
 
 bool variants_suit(const struct weft_variant *variant, const struct weft_launch *launch)
 {
-    for (int i = 0; variant->extent_hint[0] && i < 3; i++)
-        if (variant->extent_hint[i] != extent_hint(launch, i))
-            return false;
-    return true;
+    return !variant->extent_hint[0] ||
+           (variant->extent_hint[0] == extent_hint(launch, 0) &&
+            variant->extent_hint[1] == weft_extent_hint(launch->global_size[1]) &&
+            variant->extent_hint[2] == weft_extent_hint(launch->global_size[2]));
 }
 
 void variants_general(const struct built_kernel *kernel, uint32_t assumptions,

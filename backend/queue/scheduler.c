@@ -97,7 +97,8 @@ void scheduler_unlock(void)
     scheduler.has_posted = scheduler.has_demand = false;
     lock_release(&dependencies_lock);
 
-    bool all_started = !has_demand || demand_call_for_all(OFFERS_ANY_WORKER, here());
+    bool all_started = !has_demand || !demand_exists(OFFERS_ANY_WORKER) ||
+                       demand_call_for_all(OFFERS_ANY_WORKER, here());
     while (ended) {
         assert(command_status(ended) <= COMMAND_COMPLETE);
         struct command *next = ended->next_ended;
@@ -188,7 +189,7 @@ static void stop_helping(void)
         return;
     workers_leave(self.worker);
     self.is_helper = false;
-    scheduler.has_demand |= demand_exists(self.worker);
+    scheduler.has_demand = true; // for all that it knows
 }
 
 // Ending commands. Each function here starts and ends with the lock held, unless it says not.

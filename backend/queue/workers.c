@@ -21,12 +21,13 @@
 enum field {
     FIELD_BUSY,     // claimed, or at work
     FIELD_SPINNING, // a hint
-    FIELD_REPLACED, // by a helper
+
     FIELD_RESERVED, // until the worker's `reserved_until`
 };
 
 static struct cluster {
     _Alignas(128) _Atomic uint64_t word;
+    _Atomic uint16_t replaced; // by helpers; changed under the scheduler's lock
 } clusters[WORKERS_CLUSTERS];
 
 enum worker_state { WORKER_ASLEEP, WORKER_SPINNING, WORKER_CALLED, WORKER_WORKING };
@@ -115,9 +116,9 @@ static uint16_t field_of(uint64_t word, enum field field)
     return (uint16_t)(word >> field * WORKERS_CLUSTER);
 }
 
-static uint16_t idle_in(uint64_t word)
+static uint16_t idle_in(uint32_t cluster, uint64_t word)
 {
-    return ~(field_of(word, FIELD_BUSY) | field_of(word, FIELD_REPLACED));
+    return ~(field_of(word, FIELD_BUSY) | clusters[cluster].replaced);
 }
 
 static void change_word(uint32_t worker, uint64_t set, uint64_t cleared)
@@ -134,7 +135,7 @@ static uint16_t claim_in(uint32_t cluster, uint16_t bits)
     _Atomic uint64_t *word = &clusters[cluster].word;
     uint64_t seen = atomic_load(word), won;
     do {
-        won = bits & idle_in(seen);
+        won = bits & idle_in(cluster, seen);
     } while (won && !atomic_compare_exchange_weak(TALLIED(word), &seen,
                                                   (seen | won << FIELD_BUSY * WORKERS_CLUSTER) &
                                                       ~(won << FIELD_SPINNING * WORKERS_CLUSTER |
@@ -156,7 +157,7 @@ static uint16_t part_of_range(struct worker_range range, uint32_t cluster)
 static uint16_t within_reach(uint32_t cluster, enum workers_effort effort)
 {
     uint64_t word = atomic_load(&clusters[cluster].word);
-    uint16_t idle = idle_in(word);
+    uint16_t idle = idle_in(cluster, word);
     if (effort == WORKERS_AWAKE)
         return idle & field_of(word, FIELD_SPINNING);
     uint16_t reserved = effort == WORKERS_SLEEPING ? idle & field_of(word, FIELD_RESERVED) : 0;
@@ -299,6 +300,15 @@ void workers_reserve(uint32_t worker)
     stop_spinning(worker);
 }
 
+// Every small launch does this twice, so it is a plain store. Releasing the lock is an atomic
+// exchange, which keeps it before the helper's last look at the demand.
+static void toggle_replaced(uint32_t worker)
+{
+    _Atomic uint16_t *replaced = &clusters[worker / WORKERS_CLUSTER].replaced;
+    atomic_store_explicit(replaced, *replaced ^ 1U << worker % WORKERS_CLUSTER,
+                          memory_order_release);
+}
+
 bool workers_enter(uint32_t worker)
 {
     assert(worker < machine_worker_count());
@@ -307,8 +317,10 @@ bool workers_enter(uint32_t worker)
         return false;
     helper_count++;
     if (!pool[worker].helpers++)
-        change_word(worker, bit_of(worker, FIELD_REPLACED),
-                    bit_of(worker, FIELD_SPINNING) | bit_of(worker, FIELD_RESERVED));
+        toggle_replaced(worker);
+    uint64_t hints = bit_of(worker, FIELD_SPINNING) | bit_of(worker, FIELD_RESERVED);
+    if (atomic_load_explicit(word_of(worker), memory_order_relaxed) & hints)
+        change_word(worker, 0, hints);
     stop_spinning(worker);
     return true;
 }
@@ -318,12 +330,12 @@ void workers_leave(uint32_t worker)
     assert(pool[worker].helpers > 0);
     helper_count--;
     if (!--pool[worker].helpers)
-        atomic_fetch_and(TALLIED(word_of(worker)), ~bit_of(worker, FIELD_REPLACED));
+        toggle_replaced(worker);
 }
 
 bool workers_has_helper(uint32_t worker)
 {
-    return atomic_load(word_of(worker)) & bit_of(worker, FIELD_REPLACED);
+    return clusters[worker / WORKERS_CLUSTER].replaced >> worker % WORKERS_CLUSTER & 1;
 }
 
 // ---- A worker between calls
