@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import mmap
 import shlex
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from bench.report import Line, Table
 from conformance.testing import Test, run_test
 from tools.drivers import BUILD, PEER_PACKAGES, Driver, build, parse_driver
 
+RECLAIMED_BYTES = 512 << 20
 CLOCK = BUILD / "bench/libkernel_clock.so"
 MEASURES = {"warm": "warm kernels", "first": "first run, kernels", "whole": "first run, whole"}
 
@@ -50,12 +52,22 @@ def read_list(path: Path) -> list[Test]:
     return programs
 
 
+def reclaim_free_memory() -> None:
+    """A virtual machine gives its free memory to its host, and gets it back very slowly. Without
+    this, a driver that follows a long run would pay for that, and the next would not."""
+    with mmap.mmap(-1, RECLAIMED_BYTES, mmap.MAP_PRIVATE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        for offset in range(0, RECLAIMED_BYTES, mmap.PAGESIZE):
+            memory[offset] = 1
+
+
 def run_once(program: Test, driver: Driver, cache: Path, time_limit: float) -> Run | None:
     environment = driver.environment(cache)
     times = cache / "times"
     times.write_text("")
     environment["KERNEL_CLOCK_FILE"] = str(times)
     environment["LD_PRELOAD"] = f"{environment.get('LD_PRELOAD', '')} {CLOCK}".strip()
+    reclaim_free_memory()
     start = time.monotonic()
     outcome = run_test(program, environment, cache / "log", time_limit).outcome
     whole = time.monotonic() - start
