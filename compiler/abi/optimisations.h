@@ -7,6 +7,7 @@
 
 #define WEFT_OPTIMISATIONS(X)                                                                      \
     X(MERGE_GROUPS, "merge-groups")                                                                \
+    X(WIDE_INDICES, "wide-indices")                                                                \
     X(GRID_STRIDE, "grid-stride")                                                                  \
     X(ADDRESS_SPACES, "address-spaces")                                                            \
     X(MERGE_CHECKS, "merge-checks")                                                                \

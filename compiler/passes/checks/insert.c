@@ -14,6 +14,7 @@
 #include "compiler/passes/checks/expose.h"
 #include "compiler/passes/checks/passes.h"
 #include "compiler/passes/checks/pointer_origins.h"
+#include "compiler/passes/checks/wide_indices.h"
 
 #include <llvm-c/Support.h>
 
@@ -307,6 +308,8 @@ void pass_check_bounds(struct kernel *kernel)
         if (function == kernel->function && !kernel->facts.debug)
             claims_make(objects, &accesses);
         protect_all(kernel, objects, &accesses, &passed);
+        if (function == kernel->function)
+            wide_indices_split(kernel, &accesses);
     }
     if (!kernel->bounds->checks.count && kernel->variant->bounds != WEFT_BOUNDS_FAIL)
         kernel->bounds = NULL;
