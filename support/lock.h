@@ -59,9 +59,10 @@ static inline void lock_acquire(struct lock *lock)
         lock_acquire_slowly(lock);
 }
 
+// On every CPU that Weft runs on, this exchange also keeps earlier stores before later loads.
 static inline void lock_release(struct lock *lock)
 {
     lock_note_held(lock, NULL);
-    if (atomic_exchange_explicit(&lock->state, LOCK_FREE, memory_order_release) == LOCK_CONTENDED)
+    if (atomic_exchange_explicit(&lock->state, LOCK_FREE, memory_order_seq_cst) == LOCK_CONTENDED)
         lock_wake_one(&lock->state);
 }

@@ -36,10 +36,12 @@ endfunction()
 weft_test_each(api)
 add_dependencies(test_api_bounds measure)
 target_link_options(test_api_cpus PRIVATE "LINKER:--export-dynamic-symbol=hwloc_*")
+target_link_options(test_api_refused_thread PRIVATE "LINKER:--export-dynamic-symbol=pthread_create")
 target_link_libraries(test_api_collector PRIVATE gc)
 if(WEFT_SANITIZE)
   # Sanitizers move variables off the stack and hold signals back, which the collector cannot bear.
-  set_tests_properties(api_collector PROPERTIES DISABLED TRUE)
+  # They also need pthread_create for themselves.
+  set_tests_properties(api_collector api_refused_thread PROPERTIES DISABLED TRUE)
 endif()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

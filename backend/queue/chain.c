@@ -21,16 +21,48 @@ struct chain {
 
 // ---- Failures. Links are chosen so that they cannot fail, but the host may take memory away.
 
-// A failure marks the whole of each use that is written.
-static bool is_exposed_to(const struct command *later, const struct command *earlier)
+// Whether `later` has one of these kinds of access to a use that a failure of `earlier` would mark.
+static bool is_exposed_to(const struct command *later, unsigned access,
+                          const struct command *earlier)
 {
     for (uint32_t i = 0; i < earlier->use_count; i++)
         for (uint32_t j = 0; earlier->uses[i].access & WEFT_ACCESS_WRITE && j < later->use_count;
              j++)
-            if (later->uses[j].access &&
+            if (later->uses[j].access & access &&
                 span_overlaps(&earlier->uses[i].span, &later->uses[j].span))
                 return true;
     return false;
+}
+
+static bool uses_host_memory(const struct command *command)
+{
+    for (uint32_t i = 0; i < command->use_count; i++)
+        if (command->uses[i].allocation && !command->uses[i].allocation->slab)
+            return true;
+    return false;
+}
+
+// A link that only overwrites failed bytes should heal them, and in a chain it could not. So it
+// stays out, unless whatever fault could fail those bytes would fail it too.
+static void leave_out_healers(struct successors *members)
+{
+    uint32_t origins[CHAIN_MOST_LINKS], any = 0; // the links whose fault would fail each
+    for (uint32_t i = 0; i < members->count; i++) {
+        const struct command *link = members->commands[i];
+        uint32_t overwritten = 0;
+        origins[i] = (uint32_t)uses_host_memory(link) << i;
+        for (uint32_t j = 0; any && j < i; j++)
+            if (members->waits_for[i] >> j & 1 ||
+                is_exposed_to(link, WEFT_ACCESS_READ, members->commands[j]))
+                origins[i] |= origins[j];
+            else if (is_exposed_to(link, WEFT_ACCESS_WRITE, members->commands[j]))
+                overwritten |= origins[j];
+        any |= origins[i];
+        if (overwritten & ~origins[i]) {
+            members->count = i;
+            members->reason = "the next would have to heal it, if the host's memory faulted";
+        }
+    }
 }
 
 // The first of the links in `failed` whose failure passes to link `index` by its data, or NULL.
@@ -38,7 +70,8 @@ static struct command *source_of_failure(const struct chain *chain, uint32_t ind
 {
     struct command *const *links = chain->members.commands;
     for (uint32_t i = 0; i < index; i++)
-        if (failed >> i & 1 && is_exposed_to(links[index], links[i]))
+        if (failed >> i & 1 &&
+            is_exposed_to(links[index], WEFT_ACCESS_READ | WEFT_ACCESS_WRITE, links[i]))
             return links[i];
     return NULL;
 }
@@ -183,6 +216,7 @@ struct command *chain_form(struct command *first)
 {
     struct successors members;
     successors_gather(first, &members);
+    leave_out_healers(&members);
     struct sweep *sweeps[CHAIN_MOST_LINKS];
     for (uint32_t i = 0; i < members.count; i++)
         sweeps[i] = members.commands[i]->sweep;

@@ -51,6 +51,7 @@ static THREAD_LOCAL struct {
     bool is_worker;
     bool is_helper;
     bool stands_in;       // for workers that could not start
+    bool owes_workers;    // and must do so once it is out of its team
     bool has_handed_over; // a command to the workers, since it began to wait
 } self;
 
@@ -109,7 +110,7 @@ void scheduler_unlock(void)
     }
     if (has_posted)
         callbacks_dispatch();
-    if (!all_started)
+    if (!all_started || (self.owes_workers && !self.stands_in))
         run_without_workers();
 }
 
@@ -160,10 +161,11 @@ static void announce_from_application(void)
     announce();
 }
 
-// A worker that cannot start is not missed, since the caller is a member.
+// A member cannot stand in for a worker that is refused its thread until it has left the team. By
+// then others may have left work to that worker, taking it for busy.
 static void reinforce(struct team *team)
 {
-    demand_call_for_team(team, here());
+    self.owes_workers |= !demand_call_for_team(team, here());
     if (team->vacancies)
         tell_helpers();
 }
@@ -450,6 +452,8 @@ static void answer(struct workers_call call)
     if (has_lock) {
         announce();
         scheduler_unlock();
+    } else if (self.owes_workers) {
+        run_without_workers();
     }
 }
 
@@ -499,6 +503,7 @@ static void run_without_workers(void)
             has_lock = start(command, true);
             continue;
         }
+        self.owes_workers = false;
         scheduler_unlock();
         if (!team)
             break;
@@ -516,7 +521,7 @@ void scheduler_accept(struct command *command, unsigned options)
     if (command->blockers == 0) {
         dependencies_make_ready(command);
         if ((options & SCHEDULER_MAY_RUN) && !command->type->unbounded &&
-            command->cost <= INLINE_COST) {
+            command->cost <= INLINE_COST && !command->sweep) {
             if (!start(command, false))
                 scheduler_lock();
             // Another thread may have enqueued behind it, and flushed, while it ran.

@@ -360,7 +360,7 @@ TEST(links_keep_their_events_callbacks_and_times)
                 1);
 }
 
-// The second link faults halfway, in memory that the host has taken away.
+// The second link faults halfway, in memory that the host has taken away. The sixth heals `d`.
 CHILD_TEST(fault)
 {
     struct world world = open_world();
@@ -371,17 +371,20 @@ CHILD_TEST(fault)
            c = numbered_buffer(&world, 3), d = numbered_buffer(&world, 4),
            e = numbered_buffer(&world, 5), expected = numbered_buffer(&world, 5);
     CHECK_EQUAL(mprotect(pages + (1 << 17), 1 << 16, PROT_NONE), 0);
-    cl_event gate = hold(&world, queue), events[5];
+    cl_event gate = hold(&world, queue), events[7];
     events[0] = enqueue(&world, queue, (struct step){MAP, b, a, .k = 1});
     events[1] = enqueue(&world, queue, (struct step){MAP, hosts, b, .k = 1});
     events[2] = enqueue(&world, queue, (struct step){MAP, c, hosts, .k = 1});
     events[3] = enqueue(&world, queue, (struct step){MAP, d, a, .after = events[2]});
     events[4] = enqueue(&world, queue, (struct step){UPDATE, e, b, .k = 1});
+    events[5] = enqueue(&world, queue, (struct step){MAP, d, b, .k = 1});
+    events[6] = enqueue(&world, queue, (struct step){MAP, a, d, .k = 1});
     let_go(gate);
     CHECK_EQUAL(rig_event_root(events[3]), rig_event_root(events[1]));
-    static const cl_int statuses[] = {CL_COMPLETE, CL_OUT_OF_RESOURCES, CL_OUT_OF_RESOURCES,
-                                      WAIT_LIST_ERROR, CL_COMPLETE};
-    for (int i = 0; i < 5; i++)
+    static const cl_int statuses[] = {CL_COMPLETE,     CL_OUT_OF_RESOURCES, CL_OUT_OF_RESOURCES,
+                                      WAIT_LIST_ERROR, CL_COMPLETE,         CL_COMPLETE,
+                                      CL_COMPLETE};
+    for (int i = 0; i < 7; i++)
         CHECK_EQUAL(rig_end(events[i]), statuses[i]);
     CHECK_EQUAL(world.rig->reports, 1);
     CHECK_EQUAL(rig_peek(world.rig, c, 0), CL_OUT_OF_RESOURCES);
