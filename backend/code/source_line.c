@@ -8,19 +8,64 @@
 #include <sys/stat.h>
 
 #define LONGEST_LINE 200
+#define BLANKS " \t"
+#define LINE_ENDS "\r\n"
 
-static char *copy_line(const char *text, uint32_t line)
+// What the compiler calls a line, which `#line` changes.
+struct numbering {
+    unsigned long line;
+    bool is_wanted_file;
+};
+
+// A report has the name from a directive, after the working folder unless it is absolute.
+static bool ends_path(const char *name, size_t length, const char *path)
 {
-    for (; line > 1; line--) {
-        text += strcspn(text, "\r\n");
-        if (!*text)
-            return NULL;
-        text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
-    }
+    size_t path_length = strlen(path);
+    if (length > path_length)
+        return false;
+    const char *tail = path + path_length - length;
+    return !strncmp(tail, name, length) && (tail == path || tail[-1] == '/');
+}
+
+// `text` follows a '#'. A preprocessor's output leaves out the word "line".
+static void follow_directive(const char *text, const char *file, struct numbering *next)
+{
+    text += strspn(text, BLANKS);
+    text += strncmp(text, "line", 4) ? 0 : 4;
+    text += strspn(text, BLANKS);
+    if (*text < '0' || *text > '9')
+        return;
+    char *rest;
+    next->line = strtoul(text, &rest, 10);
+    rest += strspn(rest, BLANKS);
+    if (*rest == '"')
+        next->is_wanted_file = ends_path(rest + 1, strcspn(rest + 1, "\"" LINE_ENDS), file);
+}
+
+// NULL if several lines of code have that number, since a wrong quotation misleads.
+static char *copy_line(const char *text, bool is_that_file, const char *file, uint32_t line)
+{
+    const char *found = NULL;
+    struct numbering next = {1, is_that_file};
     text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
-    text += strspn(text, " \t");
-    size_t length = strcspn(text, "\r\n");
-    return length ? strndup(text, length < LONGEST_LINE ? length : LONGEST_LINE) : NULL;
+    while (*text) {
+        text += strspn(text, BLANKS);
+        size_t length = strcspn(text, LINE_ENDS);
+        bool has_number = next.line++ == line && next.is_wanted_file;
+        if (*text == '#') {
+            follow_directive(text + 1, file, &next);
+        } else if (has_number && length && strncmp(text, "//", 2) != 0) {
+            if (found)
+                return NULL;
+            found = text;
+        }
+        text += length;
+        text += text[0] == '\r' && text[1] == '\n' ? 2 : *text != '\0';
+    }
+    if (!found)
+        return NULL;
+    size_t length = strcspn(found, LINE_ENDS);
+    return strndup(found, length < LONGEST_LINE ? length : LONGEST_LINE);
 }
 
 static char *read_included(const char *path)
@@ -36,13 +81,17 @@ static char *read_included(const char *path)
 char *code_source_line(const struct code *code, const char *file, uint32_t line)
 {
     const struct built_program *program = code_object_of(code)->kernel->program;
-    bool is_own = !file || !strcmp(file, WEFT_SOURCE_NAME);
     if (!line)
         return NULL;
-    if (is_own && program->source)
-        return copy_line(program->source, line);
-    char *source = is_own ? build_recall_source(program) : read_included(file);
-    char *text = source ? copy_line(source, line) : NULL;
+    file = file ? file : WEFT_SOURCE_NAME;
+    bool is_own = !strcmp(file, WEFT_SOURCE_NAME);
+    char *source = is_own ? NULL : read_included(file);
+    bool is_included = source != NULL;
+    // Otherwise it is in the program's own text, which `#line` may give another name.
+    if (!source && !program->source)
+        source = build_recall_source(program);
+    const char *whole = source ? source : program->source;
+    char *text = whole ? copy_line(whole, is_own || is_included, file, line) : NULL;
     free(source);
     return text;
 }

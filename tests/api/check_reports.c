@@ -39,7 +39,16 @@ static const char source[] =
     "kernel void clean(global int *out, global int *in) {\n"
     "    for (int i = 0; i < in[get_local_id(0)] + 2; i++) barrier(CLK_GLOBAL_MEM_FENCE);\n"
     "    out[get_global_id(0)] = get_global_id(0) < 255 ? in[get_global_id(0) + 1] : 0;\n"
-    "}\n";
+    "}\n"
+    "#line 500\n"
+    "kernel void moved(global int *out, global int *in) {\r\n"
+    "    out[1 + get_global_id(0)] = 7; }\n"
+    "  # 2 \"made up.cl\"\n"
+    "kernel void renamed(global int *out, global int *in) { out[get_global_id(0) + 2] = 7; }\n"
+    "#line 1 \"twice.cl\"\n"
+    "kernel void first(global int *out, global int *in) { out[get_global_id(0) + 3] = 7; }\n"
+    "#line 1\n"
+    "kernel void second(global int *out, global int *in) { out[get_global_id(0) + 4] = 7; }\n";
 
 // Runs each of the KERNELS twice. All must complete.
 CHILD_TEST(runs_kernels)
@@ -95,6 +104,13 @@ TEST(a_stray_write_is_reported_once_for_its_line_and_the_program_runs_on)
     check_reports(CHECKED("KERNELS=past past_too"), 1, report);
     check_reports(CHECKED("KERNELS=past", "WEFT_BOUNDS=off"), 1, report);
     check_reports(CHECKED("KERNELS=past", "OPTIONS=-weft-bounds=fail -cl-opt-disable"), 1, report);
+}
+
+TEST(a_line_is_quoted_by_the_number_that_a_directive_gave_it)
+{
+    check_reports(CHECKED("KERNELS=moved"), 1, "line 501: out[1 + get_global_id(0)] = 7; }\n");
+    check_reports(CHECKED("KERNELS=renamed"), 1, "made up.cl: kernel void renamed(");
+    check_reports(CHECKED("KERNELS=second"), 1, "twice.cl\n");
 }
 
 TEST(every_kind_of_stray_access_is_found)
