@@ -28,18 +28,6 @@ static void pass_link_builtins(struct kernel *kernel)
     free(error);
 }
 
-// The checks follow bytes as tracking does, so they too must not see a vector's other components
-// stored again.
-static void pass_store_followed_components(struct kernel *kernel)
-{
-    struct weft_variant variant = *kernel->variant;
-    struct kernel following = *kernel;
-    variant.tracks |= variant.checks;
-    following.variant = &variant;
-    pass_store_components(&following);
-    kernel->error = following.error;
-}
-
 enum condition {
     ALWAYS,
     OPTIMISING, // not under -cl-opt-disable or -g
@@ -69,7 +57,7 @@ static const struct pass prepare[] = {
          .retires = CLAUSE_NO_POISON | CLAUSE_SAFE_DIVISION),
     PASS("image-formats", pass_specialise_images, OPTIMISING),
     PASS("loop-flags", pass_drop_loop_flags, OPTIMISING),
-    PASS("store-components", pass_store_followed_components, ALWAYS),
+    PASS("store-components", pass_store_components, ALWAYS),
     PASS("unset-uses", pass_mark_unset_uses, ALWAYS),
     PASS("insert-checks", pass_check_bounds, ALWAYS),
     PASS("hazards", pass_find_hazards, ALWAYS),

@@ -1,7 +1,7 @@
 // A finding in words, for people, and in JSON.
 #pragma once
 
-#include "backend/check/findings.h"
+#include "backend/check/finding.h"
 #include "support/wire.h"
 
 // Such as "data race", which a report starts with.

@@ -5,7 +5,7 @@
 //     data-race:bfs_step
 #pragma once
 
-#include "backend/check/findings.h"
+#include "backend/check/finding.h"
 
 // Whether a line names the kernel on either side. The first call reads the file.
 bool suppressions_cover(const struct finding *finding);

@@ -98,6 +98,11 @@ LLVMValueRef bounds_describe_object(const struct bounds_object *object);
 // where it is not reported, and the object's start where no byte can be inside.
 enum { STRAY_SITE, STRAY_OBJECT, STRAY_SIZE, STRAY_START, STRAY_OFFSET, STRAY_OPERAND_COUNT };
 
+// The call that reports an access which is not made, and the one that makes a large copy whose
+// source is outside its object.
+#define BOUNDS_STRAY_NOTE "weft.note_stray"
+#define BOUNDS_STRAY_COPY "weft.copy_outside"
+
 static inline bool bounds_is_stray_read(LLVMValueRef instruction)
 {
     return ir_calls_intrinsic(instruction, POINTERS_STRAY_READ);

@@ -7,6 +7,9 @@
 #include "compiler/abi/races.h"
 #include "compiler/kernel/kernel.h"
 
+// Metadata on each access to the shadow of unset values, which is not the program's own.
+#define RACES_UNWATCHED "weft.shadow"
+
 // The operands of a watch. All are i64 but the address, and the value that only a plain write has:
 // an integer, or a vector of them.
 enum { WATCH_SITE, WATCH_PHASE, WATCH_BYTES, WATCH_ITEM, WATCH_ADDRESS, WATCH_VALUE };

@@ -7,8 +7,6 @@
 
 #include <stddef.h>
 
-#define NOTE_NAME "weft.note_stray"
-
 // A larger copy gives the driver its destination, which then has to stay in memory.
 enum { MAX_COPIED_WORDS = 64 };
 enum { MAX_GROUP = 16, MAX_DEPTH = 12 };
@@ -59,13 +57,13 @@ enum { NOTE_FIRST_ID = 5, NOTE_IS_INSIDE = NOTE_FIRST_ID + 3, NOTE_OPERAND_COUNT
 // It takes the operands of the hook, and then whether the access is inside after all.
 static void define_note(void)
 {
-    if (LLVMGetNamedFunction(ir.module, NOTE_NAME))
+    if (LLVMGetNamedFunction(ir.module, BOUNDS_STRAY_NOTE))
         return;
     LLVMTypeRef types[NOTE_OPERAND_COUNT];
     for (unsigned i = 0; i < NOTE_OPERAND_COUNT; i++)
         types[i] = i <= STRAY_OBJECT ? ir.pointer : ir.i64;
-    LLVMValueRef function =
-        cold_function(NOTE_NAME, LLVMFunctionType(ir.none, types, NOTE_OPERAND_COUNT, false));
+    LLVMValueRef function = cold_function(
+        BOUNDS_STRAY_NOTE, LLVMFunctionType(ir.none, types, NOTE_OPERAND_COUNT, false));
     ir_add_attribute(function, IR_FUNCTION, "memory", IR_HIDDEN_MEMORY);
     LLVMValueRef given[NOTE_OPERAND_COUNT];
     LLVMGetParams(function, given);
@@ -104,7 +102,7 @@ static void note_stray(const struct kernel *kernel, const struct tested_access *
                                                       build_resize(test->is_inside, ir.i64, false)};
     for (unsigned d = 0; d < 3; d++)
         arguments[NOTE_FIRST_ID + d] = build_global_id(kernel, d);
-    build_call(LLVMGetNamedFunction(ir.module, NOTE_NAME), arguments);
+    build_call(LLVMGetNamedFunction(ir.module, BOUNDS_STRAY_NOTE), arguments);
 }
 
 // ---- Writes
@@ -162,7 +160,7 @@ static LLVMValueRef stray_function(LLVMTypeRef type)
 {
     char *spelling = LLVMPrintTypeToString(type);
     const char *name =
-        type == ir.none ? "weft.copy_outside" : scratch_format(POINTERS_STRAY_READ ".%s", spelling);
+        type == ir.none ? BOUNDS_STRAY_COPY : scratch_format(POINTERS_STRAY_READ ".%s", spelling);
     LLVMDisposeMessage(spelling);
     LLVMValueRef function = LLVMGetNamedFunction(ir.module, name);
     if (function)

@@ -1,7 +1,8 @@
 // Clang stores a vector's component by loading the vector, changing it and storing all of it. A
-// launch that is tracked would seem to read failed bytes, or to heal the other components.
+// launch that is tracked would seem to read failed bytes, or to heal the other components. One that
+// is checked would seem to race for them, or to store unset values.
 //
-// Needs an inlined kernel. In a variant that tracks, leaves stores of the changed components alone.
+// Needs an inlined kernel. In such a variant, leaves stores of the changed components alone.
 //
 //     v = *p; v.x = 1; *p = v;
 //     // becomes
@@ -54,7 +55,7 @@ static void split(LLVMValueRef store, LLVMValueRef load)
 
 void pass_store_components(struct kernel *kernel)
 {
-    if (!kernel->variant->tracks)
+    if (!kernel->variant->tracks && !kernel->variant->checks)
         return;
     EACH_FUNCTION (function) {
         struct list instructions = ir_instructions(function);

@@ -1,6 +1,7 @@
 #include "compiler/passes/races/actions.h"
 
 #include "compiler/builtins/primitives.h"
+#include "compiler/kernel/race_calls.h"
 
 static_assert(NOTE_LOCAL == 1 << WEFT_RACE_LOCAL && NOTE_GLOBAL == 1 << WEFT_RACE_GLOBAL,
               "a note names spaces as a site does");
@@ -121,7 +122,7 @@ static void add_fence(struct list *actions, LLVMValueRef fence)
 static void add_actions(struct list *actions, LLVMValueRef instruction)
 {
     // The check for unset values has added these.
-    if (LLVMGetMetadata(instruction, ir_metadata_kind("weft.shadow")))
+    if (LLVMGetMetadata(instruction, ir_metadata_kind(RACES_UNWATCHED)))
         return;
     bool starts_copy = ir_calls(instruction, PRIMITIVE_START_COPY);
     if (ir_address(instruction))

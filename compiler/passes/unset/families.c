@@ -5,9 +5,6 @@
 #include "compiler/kernel/check_calls.h"
 #include "compiler/passes/unset/marks.h"
 
-// It makes a large copy whose source is outside its object.
-#define STRAY_COPY "weft.copy_outside"
-
 // The bits of the attribute `memory` that allow writes, one for each kind of memory.
 enum { MEMORY_WRITES = 0xaaaa };
 
@@ -23,7 +20,7 @@ LLVMValueRef families_written_address(LLVMValueRef instruction)
 {
     if (ir_is_memory_copy(instruction))
         return LLVMGetOperand(instruction, 0);
-    if (ir_calls(instruction, STRAY_COPY))
+    if (ir_calls(instruction, BOUNDS_STRAY_COPY))
         return LLVMGetOperand(instruction, STRAY_OPERAND_COUNT);
     return LLVMIsALoadInst(instruction) ? NULL : ir_address(instruction);
 }

@@ -10,8 +10,7 @@
 #include "compiler/passes/unset/marks.h"
 #include "compiler/passes/unset/memory.h"
 
-// The call that stands in for a write that is dropped.
-#define STRAY_NOTE "weft.note_stray"
+// An operand of the call that stands in for a write that is dropped.
 enum { STRAY_NOTE_OFFSET = 3 };
 
 struct watcher {
@@ -266,7 +265,7 @@ static void watch_instruction(struct watcher *watcher, LLVMValueRef instruction)
     else if (bounds_is_stray_read(instruction))
         require(watcher, LLVMGetOperand(instruction, STRAY_OFFSET), instruction,
                 WEFT_UNSET_ADDRESS);
-    else if (ir_calls(instruction, STRAY_NOTE))
+    else if (ir_calls(instruction, BOUNDS_STRAY_NOTE))
         require(watcher, LLVMGetOperand(instruction, STRAY_NOTE_OFFSET), instruction,
                 WEFT_UNSET_ADDRESS);
     else if (LLVMIsAStoreInst(instruction))

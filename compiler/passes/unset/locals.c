@@ -18,7 +18,7 @@ struct local_shadow {
 static LLVMValueRef add_variable(struct local_shadows *shadows, LLVMTypeRef type,
                                  unsigned alignment)
 {
-    LLVMValueRef variable = LLVMAddGlobalInAddressSpace(ir.module, type, MARKS_SHADOW, IR_LOCAL);
+    LLVMValueRef variable = LLVMAddGlobalInAddressSpace(ir.module, type, RACES_UNWATCHED, IR_LOCAL);
     LLVMSetInitializer(variable, LLVMGetUndef(type));
     LLVMSetAlignment(variable, alignment);
     list_add(&shadows->variables, variable);

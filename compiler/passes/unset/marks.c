@@ -5,7 +5,7 @@
 
 LLVMValueRef marks_as_shadow(LLVMValueRef access)
 {
-    ir_add_tag(access, MARKS_SHADOW);
+    ir_add_tag(access, RACES_UNWATCHED);
     return access;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/kernel/kernel.h"
+#include "compiler/kernel/race_calls.h"
 
 // A *source* is a call that returns its first operand, and says that this is the value of a private
 // variable which has not been set. Its second is a constant with the variable's description.
@@ -21,10 +22,7 @@ struct marks_variable {
 // LLVM makes of a struct's copy have none.
 #define MARKS_STORE "weft.unset.store"
 
-// Metadata on each access that a checker adds.
-#define MARKS_SHADOW "weft.shadow"
-
-// Gives it that, and returns it.
+// Marks an access as one that the checker has added, and returns it.
 LLVMValueRef marks_as_shadow(LLVMValueRef access);
 
 // Calls the function of this name, which it declares for these types.

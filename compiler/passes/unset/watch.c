@@ -84,7 +84,7 @@ static LLVMValueRef extend_item_function(struct kernel *kernel, const struct lis
     LLVMGetParamTypes(LLVMGlobalGetValueType(old), types);
     LIST_EACH (LLVMValueRef, variable, *variables) {
         struct local_variable *local = SCRATCH_NEW(struct local_variable, 1);
-        *local = (struct local_variable){.variable = variable, .name = MARKS_SHADOW};
+        *local = (struct local_variable){.variable = variable, .name = RACES_UNWATCHED};
         list_add(&kernel->locals, local);
         types[count++] = LLVMTypeOf(variable);
     }
