@@ -30,7 +30,7 @@ struct allocation {
     uint64_t whole_stamp;      // the same
 
     struct set_bytes *set_bytes; // NULL unless WEFT_CHECK follows them; set before it is shared
-    atomic_bool is_blank; // see allocation_place()
+    atomic_bool is_blank;        // see allocation_place()
 
     struct slab *slab;            // NULL when the bytes are the application's
     struct allocation *next_free; // guarded by the lock in pool.c

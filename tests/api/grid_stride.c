@@ -11,8 +11,8 @@ static const char *const widened[] = {
     "uint step = get_num_groups(0) * get_local_size(0);"
     "for (ulong i = get_group_id(0) * get_local_size(0) + get_local_id(0); n > i; i += step) "
     "out[i] ^= 5;",
-    "for (long i = get_global_id(0); i < 49999; i += get_global_size(0)) out[i] = in[i + 1] - "
-    "in[0];",
+    ("for (long i = get_global_id(0); i < 49999; i += get_global_size(0))"
+     "    out[i] = in[i + 1] - in[0];"),
 };
 
 static const char *const kept[] = {
@@ -25,8 +25,8 @@ static const char *const kept[] = {
     "int sum = 0;" LOOP "out[i] = sum += in[i];",
     "int seen[4] = {0};" LOOP "out[i] = seen[in[i] & 3]++;",
     "int id = get_global_id(0); for (int i = id; i < n; i += get_global_size(0)) out[i] = id;",
-    "int i = get_global_id(0); for (; i < n; i += get_global_size(0)) out[i] = 1; out[i - 256] = "
-    "i;",
+    ("int i = get_global_id(0); for (; i < n; i += get_global_size(0)) out[i] = 1;"
+     "out[i - 256] = i;"),
     "for (int i = get_global_id(0); i < n; out[i - 256] = i) i += get_global_size(0);",
     "for (int i = get_global_id(0); i < n; i += 2 * get_global_size(0)) out[i] = 1;",
     "for (int i = get_global_id(0); i <= n - 1; i += get_global_size(0)) out[i] = 1;",
