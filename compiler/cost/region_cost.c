@@ -4,9 +4,9 @@
 
 #include "compiler/analysis/access_kinds.h"
 #include "compiler/analysis/induction.h"
-#include "compiler/analysis/ranges.h"
 #include "compiler/analysis/uniformity.h"
 #include "compiler/cost/instruction_cost.h"
+#include "compiler/cost/trip_count.h"
 #include "compiler/kernel/check_calls.h"
 #include "compiler/target/target.h"
 
@@ -84,23 +84,6 @@ static bool is_gathered(const struct shapes *shapes, const struct cfg_loop *loop
     return false;
 }
 
-// For one work-item. Where only a limit is known, the loop is taken to be short or typical.
-static double own_trips(const struct shapes *shapes, const struct cfg_loop *loop)
-{
-    struct induction_count count;
-    if (!induction_count(shapes->cfg, loop, &count))
-        return tuning_get()->unknown_trips;
-    struct range first = range_of(shapes, cfg_initial_value(loop, count.counter));
-    struct range bound = range_of(shapes, count.bound);
-    double most =
-        ceil(((double)bound.high - (double)first.low - (double)count.bias) / (double)count.step);
-    bool is_known =
-        bound.low == bound.high && (double)first.high - (double)first.low < (double)count.step;
-    if (most < 1 || (!count.is_signed && (first.low < 0 || bound.low < 0)))
-        return tuning_get()->unknown_trips;
-    return is_known ? most : fmin(most, tuning_get()->unknown_trips);
-}
-
 // A tile goes on until its slowest lane is done. That costs least where the loop counts to a bound,
 // and most where it searches.
 static double expected_trips(const struct shapes *shapes, const struct cfg_loop *loop, double width)
@@ -128,7 +111,7 @@ static double expected_trips(const struct shapes *shapes, const struct cfg_loop 
         !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 0))) &&
         !shape_is_varying(shapes_of(shapes, LLVMGetOperand(counter, 1))))
         spread = 0;
-    return own_trips(shapes, loop) * (1 + spread * log2(width));
+    return trip_count_guess(shapes, loop) * (1 + spread * log2(width));
 }
 
 static void spread_frequency(struct estimate *estimate, const struct cfg_block *block)
