@@ -215,6 +215,8 @@ void races_access_watch(struct racer *racer, const struct weft_race_event *event
                             .stamp = time << races->time_shift | event->site << races->item_bits,
                             .room = room};
     uint64_t lanes = event->lanes;
+    access.visit.may_signal =
+        event->values && races->code->needs->may_wait && !(lanes & (lanes - 1));
     bool is_even = !event->addresses.each;
     if (is_even && event->addresses.step == event->bytes && !items->each)
         lanes = watch_row(&access, lanes);

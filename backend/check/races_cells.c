@@ -237,6 +237,18 @@ void races_cells_judge(const struct races_visit *visit, unsigned cells)
     }
 }
 
+bool races_cells_is_polled(const struct races_visit *visit, unsigned cell)
+{
+    for (unsigned plane = 0; plane < visit->chunk->plane_count; plane++) {
+        const struct races_block *block = block_in(visit, plane);
+        if (block->mask >> cell & 1 &&
+            races_site_of(visit->racer->races, races_block_get(block, cell))->action !=
+                WEFT_RACE_WRITE)
+            return true;
+    }
+    return false;
+}
+
 void races_cells_write(const struct races_visit *visit, unsigned cells)
 {
     while (cells) {

@@ -15,6 +15,7 @@ struct races_visit {
     uintptr_t address;         // of its first cell
     uintptr_t values;          // what a plain write stores, as if from that cell on; or 0
     struct races_run stamps;
+    bool may_signal; // it is one work-item's write, in a kernel that may wait
 };
 
 // Whether the block's cells may take a stamp in this plane, though they could do without.
@@ -31,6 +32,8 @@ static inline bool races_cells_can_afford(const struct races_visit *visit, unsig
 // Reports the races, and keeps what later accesses need to know.
 void races_cells_judge(const struct races_visit *visit, unsigned cells);
 void races_cells_write(const struct races_visit *visit, unsigned cells);
+// Whether another thread may be waiting for the cell to change.
+bool races_cells_is_polled(const struct races_visit *visit, unsigned cell);
 
 // Nearly all accesses find only their own work-items' reads, or nothing. This does all that judging
 // would then do, or else returns false.
@@ -63,13 +66,16 @@ __attribute__((always_inline)) static inline bool races_cells_claim(const struct
                            cells, visit->stamps);
 }
 
-// Also makes a write that has values. `first` is the first of the cells.
+// Also makes a write that has values, which the kernel then repeats. A signal is left to the kernel
+// alone: `*lock = 0` would open the lock again under its next holder. `first` is the first of the
+// cells.
 __attribute__((always_inline)) static inline void races_cells_visit(const struct races_visit *visit,
                                                                     unsigned cells, unsigned first)
 {
+    bool is_signal = visit->may_signal && races_cells_is_polled(visit, first);
     if (!races_cells_claim(visit, cells, first))
         races_cells_judge(visit, cells);
-    if (!visit->values)
+    if (!visit->values || is_signal)
         return;
     size_t word = sizeof(uint32_t), before = first * word;
     if (cells == 1U << first && 1U << visit->chunk->shift == word)

@@ -285,6 +285,40 @@ TEST(sees_one_buffer_in_two_arguments)
     CHECK_EQUAL(harness_count_output("run_shift_in_place", settings, "data race"), 1);
 }
 
+// The plain write is a race, and works all the same.
+CHILD_TEST(run_plain_unlock)
+{
+    enum { GROUPS = 2, TURNS = 200000 };
+    cl_kernel kernel = harness_kernel("kernel void count(volatile global int *words, int turns)\n"
+                                      "{\n"
+                                      "    for (int i = 0; i < turns; i++) {\n"
+                                      "        while (atomic_cmpxchg(words, 0, 1));\n"
+                                      "        words[1024] += 1;\n"
+                                      "        mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+                                      "        words[0] = 0;\n"
+                                      "    }\n"
+                                      "}",
+                                      "count", NULL);
+    static int words[WORDS];
+    int turns = TURNS;
+    cl_mem buffer = harness_buffer(sizeof words, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, turns);
+    harness_run(kernel, GROUPS, 1);
+    harness_read(buffer, sizeof words, words);
+    CHECK_EQUAL(words[1024], GROUPS * TURNS);
+    CHECK_CL(clReleaseMemObject(buffer));
+    CHECK_CL(clReleaseKernel(kernel));
+}
+
+TEST(a_plain_write_opens_a_lock_once)
+{
+    struct harness_outcome outcome =
+        harness_spawn("run_plain_unlock", (const char *[]){"WEFT_CHECK=1", "WEFT_THREADS=2", NULL});
+    CHECK_THAT(!outcome.status, "%s", outcome.output);
+    free(outcome.output);
+}
+
 TEST(says_nothing_when_it_is_off)
 {
     CHECK_EQUAL(harness_count_output("run_pair", (const char *[]){"WEFT_CHECK", NULL}, "race"), 0);
