@@ -48,6 +48,7 @@ static const struct pass prepare[] = {
     PASS("fill-unset", pass_fill_unset, ALWAYS),
     PASS("unset-sources", pass_mark_unset_sources, ALWAYS),
     PASS("define", pass_define, ALWAYS, .establishes = CLAUSE_NO_POISON | CLAUSE_UNTYPED_MEMORY),
+    PASS("load-components", pass_load_components, ALWAYS),
     PASS("normalise", pass_normalise, ALWAYS, .establishes = CLAUSE_SAFE_DIVISION),
     PASS("item-function", pass_build_item_function, ALWAYS),
     PASS("mark-flushes", pass_mark_flushes, ALWAYS),

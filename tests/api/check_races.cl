@@ -269,6 +269,20 @@ KERNEL(overlapping_vectors)
     vstore4((int4)(GID), 0, a + 3 * GID); // races: a
 }
 
+KERNEL(reads_other_components)
+{
+    global int4 *points = (global int4 *)a;
+    int3 next = points[GID + 1].xyz;
+    points[GID].w = next.x + next.z + points[GID + 2].y;
+}
+
+KERNEL(reads_the_same_component)
+{
+    global int4 *points = (global int4 *)a;
+    int2 next = points[GID + 1].xw; // races: a
+    points[GID].w = next.x + next.y; // races: a
+}
+
 // ---- Pointers
 
 global int total;
