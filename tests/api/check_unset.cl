@@ -138,6 +138,13 @@ KERNEL(masked_away)
               bitselect(x, 5, ~zero) + ((x | 1) == 0) + ((x & 15) < 16);
 }
 
+KERNEL(divided_away)
+{
+    uint x;
+    out[ID] = (x << 8) % 256 + (x & 255) / 256;
+    fresh[ID] = (x << 8) % 512; //! store: private variable x
+}
+
 KERNEL(one_bit_left)
 {
     int x;

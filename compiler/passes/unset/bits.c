@@ -152,6 +152,15 @@ static LLVMValueRef multiply(const struct operands *given)
     return shadow;
 }
 
+// By a power of two, it is a shift or a mask.
+static LLVMValueRef divide_unsigned(const struct operands *given, LLVMOpcode opcode)
+{
+    int64_t divisor;
+    if (!ir_constant(given->values[1], &divisor) || divisor <= 0 || divisor & (divisor - 1))
+        return depends_on_all(given);
+    return build_binary(opcode, given->shadows[0], given->values[1]);
+}
+
 // Equality is decided by one set bit that differs. An order against a constant is decided if the
 // least and the greatest value that the other side may have agree.
 static LLVMValueRef compare(const struct operands *given)
@@ -278,6 +287,9 @@ static LLVMValueRef apply_rule(const struct operands *given)
         return mask(given, opcode == LLVMAnd);
     case LLVMMul:
         return multiply(given);
+    case LLVMUDiv:
+    case LLVMURem:
+        return divide_unsigned(given, opcode);
     case LLVMShl:
     case LLVMLShr:
     case LLVMAShr:
