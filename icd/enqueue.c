@@ -41,6 +41,7 @@ static enum command_role role_of(const struct enqueue *enqueue)
         return COMMAND_ROLE_MAP;
     case CL_COMMAND_UNMAP_MEM_OBJECT:
         return COMMAND_ROLE_UNMAP;
+    case CL_COMMAND_NATIVE_KERNEL:
     case CL_COMMAND_SVM_FREE:
         return COMMAND_ROLE_CALLS_HOST;
     default:

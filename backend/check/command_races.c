@@ -274,11 +274,8 @@ void command_races_end(struct command_order *order, const struct command *comman
         assert(!accesses && command->use_count == 1);
         accesses = close_mapping(command->uses[0].owner, command->uses[0].span.address);
     }
-    if (command->stream && add_command(order, command, accesses, &rivals)) {
+    if (command->stream && add_command(order, command, accesses, &rivals))
         counted_retain(accesses ? &accesses->counted : NULL);
-        if (order->role == COMMAND_ROLE_CALLS_HOST)
-            learn(state.end - 1);
-    }
     list_remove(&order->link);
     lock_release(&state.lock);
     int64_t budget = BUDGET;
@@ -298,6 +295,20 @@ void command_races_set_event(const struct command *event)
     if (node) {
         node->learnt = state.now;
         state.end++;
+    }
+    lock_release(&state.lock);
+}
+
+// The node only stands in for the command, which gets its own when it ends.
+void command_races_call_host(const struct command_order *order, const struct command *command)
+{
+    lock_and_tidy();
+    struct node *node = start_node(command, order->submitted);
+    if (node) {
+        node->stream = command->stream;
+        node->sequence = command->sequence;
+        place_in_order(node, order);
+        learn(state.end);
     }
     lock_release(&state.lock);
 }

@@ -34,6 +34,9 @@ void command_races_end(struct command_order *order, const struct command *comman
 // Before the host ends a user event.
 void command_races_set_event(const struct command *event);
 
+// Before a command with COMMAND_ROLE_CALLS_HOST runs.
+void command_races_call_host(const struct command_order *order, const struct command *command);
+
 // The host has learnt that a command has ended.
 void command_races_learn(const struct command *command);
 

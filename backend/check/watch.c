@@ -1,4 +1,5 @@
-// A watched command gets a type of its own: a copy of the one that it had, but for `dispose`.
+// A watched command gets a type of its own: a copy of the one that it had, but for `dispose`
+// and perhaps `run`.
 #include "backend/check/watch.h"
 
 #include "backend/check/findings.h"
@@ -41,6 +42,15 @@ static void dispose(struct command *command)
         command->type->dispose(command);
 }
 
+// The application's function may end a user event, or wake a thread that enqueues, before it
+// returns.
+static void call_host(struct command *command, uint64_t first, uint64_t end)
+{
+    const struct watch *watch = CONTAINER_OF(command->type, struct watch, type);
+    command_races_call_host(&watch->order, command);
+    watch->original->run(command, first, end);
+}
+
 static bool watch_one(const struct stream *stream, struct command *command,
                       const struct stream_order *order, enum command_role role)
 {
@@ -59,6 +69,8 @@ static bool watch_one(const struct stream *stream, struct command *command,
         counted_retain(&(watch->wait_list[i] = order->wait_list[i])->counted);
     if (settings_check())
         command_races_begin(&watch->order);
+    if (settings_check() && role == COMMAND_ROLE_CALLS_HOST)
+        watch->type.run = call_host;
     watch->type.dispose = dispose;
     command->type = &watch->type;
     return true;

@@ -197,6 +197,22 @@ static void early_user_event(void)
     gate(false);
 }
 
+static void end_event(void *event)
+{
+    CHECK_CL(clSetUserEventStatus(*(cl_event *)event, CL_COMPLETE));
+}
+
+static void by_native_kernel(void)
+{
+    cl_event user = clCreateUserEvent(harness_context(), NULL);
+    get_all(second, user);
+    put_all(first, NULL);
+    CHECK_CL(clEnqueueNativeKernel(first, end_event, (void *)&user, sizeof(cl_event), 0, NULL, NULL,
+                                   0, NULL, NULL));
+    CHECK_CL(clFinish(first));
+    clReleaseEvent(user);
+}
+
 // The pool hands the same memory out again.
 static void reused_memory(void)
 {
@@ -308,6 +324,7 @@ static const struct scene {
     {.play = by_polling},
     {.play = by_callback},
     {.play = by_user_event},
+    {.play = by_native_kernel},
     {.play = reused_memory},
     {fill_and_read, .report = "at offset 124"},
     {.play = fill_beside_read},
