@@ -24,7 +24,16 @@ static const char source[] =
     "K(scatter) { a[own[ID] + ID + q] = 1; }\n"
     "K(pick) { if (as_float(own[ID]) == q) a[ID] = 1; }\n"
     "K(maybe) { if (p) a[ID] = 1; }\n"
-    "K(count) { atomic_inc(a + ID % 4); }\n";
+    "K(count) { atomic_inc(a + ID % 4); }\n"
+    "K(ends) { if (ID < p || ID >= q) a[ID] = 1; }\n"
+    "K(but) { if (ID >= p && ID < q) return; a[ID] = 1; }\n"
+    "K(sides) { if (p ? ID < q : ID >= q) a[ID] = 1; }\n"
+    "K(cases) { switch (ID % 4 + p) { case 0: case 1: a[ID] = 1; } }\n"
+    "K(below) { for (int i = 0; i < 64 && i < (float)p; i++) a[ID * 64 + i + q] = 1; }\n"
+    "K(until) { for (int i = 0; i != p; i++) a[ID * 8 + q + i] = 1; }\n"
+    "K(leaves) { for (int i = 0; i < 8; i++) { if (p) { if (i == p) break; } a[ID * 8 + i] = 1; } "
+    "}\n"
+    "K(joins) { if (ID < p || ID >= q) own[ID] = 1; a[ID] = 1; }\n";
 
 static cl_program program;
 static cl_command_queue first, second, unordered;
@@ -353,6 +362,15 @@ static const struct scene {
     {.sides = {{"pick", 64, 0, 0}, {"pick", 64, 0, 1}}},
     {.sides = {{"maybe", 64, 0, 0}, {"maybe", 64, 1, 0}}},
     {NULL, "write in kernel maybe", {{"maybe", 64, 1, 0}, {"maybe", 64, 1, 0}}},
+    {.sides = {{"ends", 64, 8, 56}, {"put", 48, 1, 8}}},
+    {NULL, "write in kernel ends", {{"ends", 64, 8, 56}, {"put", 64, 1, 0}}},
+    {.sides = {{"but", 64, 8, 56}, {"put", 48, 1, 8}}},
+    {.sides = {{"sides", 64, 0, 32}, {"sides", 64, 1, 32}}},
+    {.sides = {{"cases", 64, 0, 0}, {"put", 16, 4, 2}}},
+    {.sides = {{"below", 4, 32, 0}, {"below", 4, 32, 32}}},
+    {.sides = {{"until", 64, 4, 0}, {"until", 64, 4, 4}}},
+    {.sides = {{"leaves", 64, 4, 0}, {"put", 64, 8, 6}}},
+    {NULL, "at offset 36", {{"joins", 64, 8, 56}, {"put", 1, 1, 9}}},
     {.sides = {{"count", 64, 0, 0}, {"count", 64, 0, 0}}},
     {NULL, "atomic write in kernel count", {{"count", 64, 0, 0}, {"get", 1, 1, 3}}},
 };

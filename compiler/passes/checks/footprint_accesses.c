@@ -164,12 +164,22 @@ static void describe_caption(struct describer *describer, const struct memory_ac
                                      .number = access->site.file ? 0 : access->site.line});
 }
 
-// Says that something unknown decides whether a block runs, which bounds nothing.
-static void describe_doubt(struct describer *describer)
+// Whether every way on from a block's dominator leads to it, as to the end of an `if`. The body of
+// `if (a || b)` has several ways in too, and no such promise.
+static bool is_unavoidable(const struct cfg_block *join)
 {
-    uint16_t unknown = describe_binary(describer, WEFT_STEP_ANY, 0, 0, 32);
-    describe_step(describer,
-                  (struct weft_step){WEFT_STEP_ASSUME, 32, unknown, .detail = WEFT_UNEQUAL});
+    struct list work = {0};
+    struct map seen = {0};
+    list_add_once(&work, &seen, join->dominator);
+    LIST_EACH (const struct cfg_block *, block, work) {
+        if (!cfg_dominates(join->dominator, block) ||
+            ir_opcode(LLVMGetBasicBlockTerminator(block->block)) == LLVMRet)
+            return false;
+        LIST_EACH (struct cfg_block *, next, block->successors)
+            if (next != join)
+                list_add_once(&work, &seen, next);
+    }
+    return true;
 }
 
 static void describe_run(const struct walk *walk, const struct run *run)
@@ -209,15 +219,14 @@ static void describe_tree(struct walk *walk, const struct cfg_block *block)
         struct list assumptions = {0};
         bool has_one_way_in = child->predecessors.count == 1 ||
                               (cfg_is_header(child) && child->predecessors.count == 2);
-        if (has_one_way_in)
-            describe_edge(describer, block, child, &assumptions);
+        bool is_sure = has_one_way_in && describe_edge(describer, block, child, &assumptions);
         // What the last child learns lasts only as long as what its parent did.
         bool is_last = i + 1 == children->count;
         struct describer_scope scope =
             is_last ? (struct describer_scope){0} : describe_scope(describer);
         describe_assumptions(describer, &assumptions);
-        if (describer->kernel->variant->checks && has_one_way_in && block->successors.count > 1 &&
-            !assumptions.count)
+        if (describer->kernel->variant->checks && !is_sure &&
+            (has_one_way_in || !is_unavoidable(child)))
             describe_doubt(describer);
         uint16_t skip = walk->unrolled && assumptions.count
                             ? describe_binary(describer, WEFT_STEP_SKIP, 0, 0, 0)

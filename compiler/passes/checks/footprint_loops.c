@@ -76,9 +76,22 @@ static void describe_counter(const struct scope *scope, LLVMValueRef phi,
     describe_as(describer, phi, describe_binary(describer, WEFT_STEP_ADD, first, progress, bits));
 }
 
-// Assumes the tests that an iteration has passed if there is another after it.
-static void assume_repetition(const struct scope *scope)
+// Whether the loop ends only at tests that each iteration makes once.
+static bool has_plain_exits(const struct cfg_loop *loop)
 {
+    LIST_EACH (const struct cfg_block *, exit, loop->exits)
+        LIST_EACH (const struct cfg_block *, block, exit->predecessors)
+            if (cfg_loop_has(loop, block) && (block->loop != loop || block->successors.count != 2 ||
+                                              !cfg_dominates(block, loop->latch)))
+                return false;
+    return true;
+}
+
+// Assumes the tests that an iteration has passed if there is another after it. Returns whether they
+// are enough for that. `i != n` is not, since it holds again past the end.
+static bool assume_repetition(const struct scope *scope)
+{
+    bool is_enough = has_plain_exits(scope->loop);
     struct list tests = {0};
     for (const struct cfg_block *block = scope->loop->latch; cfg_loop_has(scope->loop, block);
          block = block->dominator)
@@ -89,10 +102,13 @@ static void assume_repetition(const struct scope *scope)
                                                             (const void *)block->successors.items;
         struct list assumptions = {0};
         if (cfg_loop_has(scope->loop, sides[0]) != cfg_loop_has(scope->loop, sides[1]))
-            describe_edge(scope->describer, block, sides[cfg_loop_has(scope->loop, sides[1])],
-                          &assumptions);
+            is_enough &= describe_edge(scope->describer, block,
+                                       sides[cfg_loop_has(scope->loop, sides[1])], &assumptions);
+        LIST_EACH (const struct weft_step *, step, assumptions)
+            is_enough &= step->detail != WEFT_UNEQUAL;
         describe_assumptions(scope->describer, &assumptions);
     }
+    return is_enough;
 }
 
 // A variable that only trades places with others, as in double buffering, has one of their first
@@ -232,7 +248,8 @@ uint16_t describe_loop(struct describer *describer, const struct cfg_loop *loop)
     }
     if (trips >= 0) {
         struct describer_scope trial = describe_scope(describer);
-        assume_repetition(&scope);
+        if (!assume_repetition(&scope) && describer->kernel->variant->checks)
+            describe_doubt(describer);
         describe_end_scope(describer, trial,
                            (struct weft_step){WEFT_STEP_END_TRIPS, 64, trips, trial.mark, 0, 0});
     }

@@ -98,9 +98,9 @@ void describe_end_span(struct describer *describer, uint16_t step)
         describer->program->steps[step].right = (uint16_t)describer->program->count;
 }
 
-// ---- Guards
+// ---- Guards. Each of these lists what must hold, and returns whether that is also enough.
 
-static void add_path(struct describer *describer, const struct cfg_block *top,
+static bool add_path(struct describer *describer, const struct cfg_block *top,
                      const struct cfg_block *from, const struct cfg_block *to,
                      struct list *assumptions, unsigned depth);
 
@@ -119,12 +119,12 @@ static int only_source(LLVMValueRef phi, bool holds)
     return found;
 }
 
-static void add_comparison(struct describer *describer, LLVMValueRef comparison, bool holds,
+static bool add_comparison(struct describer *describer, LLVMValueRef comparison, bool holds,
                            struct list *assumptions, unsigned depth)
 {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(comparison, 0));
     if (!ir_is_integer(type) || ir_bits(type) > 64 || !map_get(&describer->relevant, comparison))
-        return;
+        return false;
     struct ir_order order = ir_order_of(comparison, 0, holds);
     unsigned lower = order.relation == IR_ABOVE || order.relation == IR_AT_LEAST;
     enum weft_relation relation = order.is_signed ? WEFT_SIGNED_AT_MOST : WEFT_UNSIGNED_AT_MOST;
@@ -138,9 +138,10 @@ static void add_comparison(struct describer *describer, LLVMValueRef comparison,
     step->left = describe(describer, operand(subject, lower));
     step->right = describe(describer, operand(subject, !lower));
     list_add(assumptions, step);
+    return true;
 }
 
-static void add_condition(struct describer *describer, LLVMValueRef condition, bool holds,
+static bool add_condition(struct describer *describer, LLVMValueRef condition, bool holds,
                           struct list *assumptions, unsigned depth)
 {
     LLVMValueRef terms[2];
@@ -148,56 +149,70 @@ static void add_condition(struct describer *describer, LLVMValueRef condition, b
                                 LLVMTypeOf(condition) == ir.i1
                             ? ir_opcode(condition)
                             : 0;
-    if (opcode == LLVMICmp) {
-        add_comparison(describer, condition, holds, assumptions, depth);
-    } else if (opcode == LLVMXor && LLVMGetOperand(condition, 1) == LLVMConstAllOnes(ir.i1)) {
-        add_condition(describer, LLVMGetOperand(condition, 0), !holds, assumptions, depth + 1);
-    } else if (opcode == LLVMPHI) {
+    if (opcode == LLVMICmp)
+        return add_comparison(describer, condition, holds, assumptions, depth);
+    if (opcode == LLVMXor && LLVMGetOperand(condition, 1) == LLVMConstAllOnes(ir.i1))
+        return add_condition(describer, LLVMGetOperand(condition, 0), !holds, assumptions,
+                             depth + 1);
+    if (opcode == LLVMPHI) {
         const struct cfg_block *block = cfg_block_of(describer->cfg, condition);
         int source = cfg_is_header(block) ? -1 : only_source(condition, holds);
         if (source < 0)
-            return;
-        add_path(describer, block->dominator,
-                 cfg_find(describer->cfg, LLVMGetIncomingBlock(condition, source)), block,
-                 assumptions, depth + MAX_PATH);
-        add_condition(describer, LLVMGetIncomingValue(condition, source), holds, assumptions,
-                      depth + MAX_PATH);
-    } else if (opcode && ir_logical_terms(condition, holds, terms)) {
-        for (unsigned i = 0; i < 2; i++)
-            add_condition(describer, terms[i], holds, assumptions, depth + 3);
+            return false;
+        bool is_enough = add_path(describer, block->dominator,
+                                  cfg_find(describer->cfg, LLVMGetIncomingBlock(condition, source)),
+                                  block, assumptions, depth + MAX_PATH);
+        return add_condition(describer, LLVMGetIncomingValue(condition, source), holds, assumptions,
+                             depth + MAX_PATH) &&
+               is_enough;
     }
+    if (!opcode || !ir_logical_terms(condition, holds, terms))
+        return condition == LLVMConstInt(ir.i1, holds, false);
+    bool is_enough = add_condition(describer, terms[0], holds, assumptions, depth + 3);
+    return add_condition(describer, terms[1], holds, assumptions, depth + 3) && is_enough;
 }
 
-static void add_edge(struct describer *describer, const struct cfg_block *from,
+static bool add_edge(struct describer *describer, const struct cfg_block *from,
                      const struct cfg_block *to, struct list *assumptions, unsigned depth)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(from->block);
-    if (ir_opcode(branch) == LLVMBr && LLVMIsConditional(branch) &&
-        LLVMGetSuccessor(branch, 0) != LLVMGetSuccessor(branch, 1))
-        add_condition(describer, LLVMGetCondition(branch), LLVMGetSuccessor(branch, 0) == to->block,
-                      assumptions, depth);
+    if (ir_opcode(branch) != LLVMBr || !LLVMIsConditional(branch) ||
+        LLVMGetSuccessor(branch, 0) == LLVMGetSuccessor(branch, 1))
+        return ir_opcode(branch) == LLVMBr;
+    return add_condition(describer, LLVMGetCondition(branch),
+                         LLVMGetSuccessor(branch, 0) == to->block, assumptions, depth);
 }
 
 // What holds on every way from `top` that ends with the edge from `from` to `to`.
-static void add_path(struct describer *describer, const struct cfg_block *top,
+static bool add_path(struct describer *describer, const struct cfg_block *top,
                      const struct cfg_block *from, const struct cfg_block *to,
                      struct list *assumptions, unsigned depth)
 {
-    const struct cfg_block *path[MAX_PATH];
+    const struct cfg_block *path[MAX_PATH], *block = from;
     unsigned count = 0;
-    for (const struct cfg_block *block = from; block != top && count < MAX_PATH;
-         block = block->dominator)
+    bool is_enough = true;
+    for (; block != top && count < MAX_PATH; block = block->dominator) {
         if (block->predecessors.count == 1)
             path[count++] = block;
+        else
+            is_enough = false;
+    }
     while (count--)
-        add_edge(describer, path[count]->dominator, path[count], assumptions, depth);
-    add_edge(describer, from, to, assumptions, depth);
+        is_enough &= add_edge(describer, path[count]->dominator, path[count], assumptions, depth);
+    return add_edge(describer, from, to, assumptions, depth) && is_enough && block == top;
 }
 
-void describe_edge(struct describer *describer, const struct cfg_block *from,
+bool describe_edge(struct describer *describer, const struct cfg_block *from,
                    const struct cfg_block *to, struct list *assumptions)
 {
-    add_edge(describer, from, to, assumptions, 0);
+    return add_edge(describer, from, to, assumptions, 0);
+}
+
+void describe_doubt(struct describer *describer)
+{
+    uint16_t unknown = describe_binary(describer, WEFT_STEP_ANY, 0, 0, 32);
+    describe_step(describer,
+                  (struct weft_step){WEFT_STEP_ASSUME, 32, unknown, .detail = WEFT_UNEQUAL});
 }
 
 void describe_assumptions(struct describer *describer, const struct list *assumptions)

@@ -47,9 +47,13 @@ void describe_end_scope(struct describer *describer, struct describer_scope scop
 void describe_end_span(struct describer *describer, uint16_t step);
 
 // Lists the comparisons that hold where `from` branches to `to`, as steps that are not yet taken.
-void describe_edge(struct describer *describer, const struct cfg_block *from,
+// Returns whether it always branches there if they hold.
+bool describe_edge(struct describer *describer, const struct cfg_block *from,
                    const struct cfg_block *to, struct list *assumptions);
 void describe_assumptions(struct describer *describer, const struct list *assumptions);
+// Says that something unknown decides too. That bounds nothing, but the search for races between
+// commands is then not sure of what follows.
+void describe_doubt(struct describer *describer);
 
 // Whether it reads the argument block at a fixed offset, or asks about the work-item.
 bool describe_is_input(const struct kernel *kernel, LLVMValueRef value);
