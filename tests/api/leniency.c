@@ -81,8 +81,49 @@ static void check_sample(const struct sample *sample, const char *options)
     free(source);
 }
 
+// Each writes `i + 1` to word `i`, through the vector `v` that holds it, as component `c`.
+static const char *const component_writes[] = {
+    "(*v)[c] = i + 1;",
+    "(*v)[c] += i + 1;",
+    "(*(volatile global int4 *)v)[c] = i + 1;",
+    "switch (c) { case 0: v->x = i + 1; break; case 1: v->y = i + 1; break;"
+    "             case 2: v->z = i + 1; break; default: v->w = i + 1; }",
+    "if (c == 0) v->zx = (int2)(i + 3, i + 1); else if (c == 1) v->odd = (int2)(i + 1, i + 3);",
+    "if (c < 3) (*(global int3 *)v)[c] = i + 1; else v->w = i + 1;",
+    "(*(global uchar16 *)v)[4 * c] = i + 1;",
+    "local int4 shared[25]; local int4 *mine = shared + get_local_id(0) / 4;"
+    "(*mine)[c] = i + 1; barrier(CLK_LOCAL_MEM_FENCE); if (!c) *v = *mine;",
+    // The other components are stored too, since they have moved or are out of date.
+    "if (!c) { *v = (int4)(i + 2, i + 1, i + 3, i + 4); v->xy = v->yx; }",
+    "if (!c) { *v = (int4)(0, i + 2, i + 3, i + 4); int4 old = *v; v->y = 0; old.x = i + 1;"
+    "          *v = old; }",
+};
+
+static void check_component_write(const char *body)
+{
+    char *source;
+    CHECK(asprintf(&source,
+                   "kernel void test(global int4 *out) {"
+                   "    int i = get_global_id(0), c = i %% 4; global int4 *v = out + i / 4; %s }",
+                   body) > 0);
+    cl_int out[ITEMS] = {0};
+    cl_kernel kernel = harness_kernel(source, "test", NULL);
+    cl_mem buffer = harness_buffer(sizeof out, out);
+    SET_ARGUMENT(kernel, 0, buffer);
+    harness_run(kernel, ITEMS, ITEMS);
+    harness_read(buffer, sizeof out, out);
+    for (int i = 0; i < ITEMS; i++)
+        if (!CHECK_THAT(out[i] == i + 1, "`%s` leaves %d in word %d", body, out[i], i))
+            break;
+    clReleaseMemObject(buffer);
+    clReleaseKernel(kernel);
+    free(source);
+}
+
 CHILD_TEST(samples)
 {
+    for (size_t i = 0; i < COUNT_OF(component_writes); i++)
+        check_component_write(component_writes[i]);
     for (size_t i = 0; i < COUNT_OF(samples); i++)
         check_sample(&samples[i], "-w");
     for (size_t i = 0; i < COUNT_OF(flushed_samples); i++)

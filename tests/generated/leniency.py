@@ -79,6 +79,25 @@ class Leniency(Family):
         return f"{{ {space} ulong *at = {cell}; {steps} {self.keep_wide('*at')} }}"
 
     @statement(2)
+    def write_components(self) -> str:
+        if self.chance(0.5):
+            space, cell = "global", f"(global uint4 *)({self.generator.region(4)}) + id"
+        else:
+            space, cell = "local", f"{self.local_array('quads', 'uint4')} + mine"
+
+        def change() -> str:
+            return self.pick([
+                f"(*at)[{self.pick(['n', 'id', 'sum'])} % 4] = {self.value()};",
+                f"at->{self.pick(['x', 'y', 'w', 'hi', 'zx', 'xyz'])} += {self.value()};",
+                f"at->{self.pick(['xy', 'wy', 'even'])} = at->{self.pick(['yx', 'xy', 'hi'])};",
+                f"if ({self.condition(0)}) at->z = {self.value()};",
+            ])  # fmt: skip
+
+        steps = f"*at = in[id] * (uint4)(1, 3, 5, 7); {change()} {change()}"
+        total = self.keep("at->x + 3 * at->y + 5 * at->z + 7 * at->w")
+        return f"{{ {space} {self.maybe('volatile', 0.2)} uint4 *at = {cell}; {steps} {total} }}"
+
+    @statement(2)
     def unset(self) -> str:
         declaration, written, read = self.pick([
             ("uint u", "u", "u"),

@@ -14,8 +14,6 @@
 
 enum { MOST_COMPONENTS = 16 };
 
-// The other shuffles merge new components into the old vector, as in `p->xy = 1`. They are for
-// pass_store_components.
 static bool is_swizzle(LLVMValueRef value)
 {
     if (ir_opcode(value) != LLVMShuffleVector || LLVMGetNumMaskElements(value) > MOST_COMPONENTS)

@@ -4,7 +4,6 @@
 #include "compiler/kernel/kernel.h"
 
 void pass_load_components(struct kernel *kernel);
-void pass_store_components(struct kernel *kernel);
 void pass_check_bounds(struct kernel *kernel);
 void pass_find_hazards(struct kernel *kernel);
 void pass_find_grid_stride(struct kernel *kernel);
