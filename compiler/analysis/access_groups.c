@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COMPONENTS = 16, MAX_OPEN_RUNS = 32, MAX_BUFFERED_LOOP = 400 };
+enum { MAX_COMPONENTS = 16, MAX_OPEN_RUNS = 32, MAX_PASSED = 32, MAX_BUFFERED_LOOP = 400 };
 
 struct member {
     LLVMValueRef instruction;
@@ -17,6 +17,7 @@ struct member {
 struct run {
     struct affine address;
     struct list members;
+    struct list passed; // for loads, the stores to other fields that a later member must cross
 };
 
 struct finder {
@@ -110,6 +111,9 @@ static bool can_join(const struct shapes *shapes, const struct run *run, LLVMVal
         memcmp(shapes_of(shapes, first)->stride, shapes_of(shapes, access)->stride,
                sizeof shapes_of(shapes, first)->stride) != 0)
         return false;
+    LIST_EACH (LLVMValueRef, store, run->passed)
+        if (!alias_are_other_fields(store, access))
+            return false;
     // Stores that overlap must keep their order.
     LIST_EACH (const struct member *, member, run->members) {
         int64_t distance = (int32_t)(address->constant - member->offset);
@@ -117,6 +121,26 @@ static bool can_join(const struct shapes *shapes, const struct run *run, LLVMVal
             -distance < (int64_t)ir_size(ir_access_type(access)))
             return false;
     }
+    return true;
+}
+
+// Whether a run may stay open past an instruction that is not in it. Its stores will move down, and
+// later loads up. `p[i].x += a; p[i].y += b` thus needs one load and one store.
+static bool pass(const struct shapes *shapes, struct run *run, LLVMValueRef instruction)
+{
+    LLVMValueRef first = first_of(run);
+    if ((is_load(first) && is_load(instruction) && !ir_is_atomic(instruction)) ||
+        !may_overlap(shapes, first, instruction))
+        return true;
+    if (!ir_address(instruction) || ir_is_atomic(instruction) || LLVMGetVolatile(instruction))
+        return false;
+    if (is_load(first)) {
+        list_add(&run->passed, instruction);
+        return run->passed.count <= MAX_PASSED;
+    }
+    LIST_EACH (const struct member *, member, run->members)
+        if (!alias_are_other_fields(member->instruction, instruction))
+            return false;
     return true;
 }
 
@@ -129,13 +153,10 @@ static void visit(struct finder *finder, LLVMValueRef instruction, unsigned posi
     unsigned kept = 0;
     for (unsigned i = 0; i < finder->open.count; i++) {
         struct run *run = finder->open.items[i];
-        bool both_load =
-            is_load(instruction) && !ir_is_atomic(instruction) && is_load(first_of(run));
         if (is_member && !joined && can_join(finder->shapes, run, instruction, &address))
             joined = run;
         if (run != joined &&
-            ((!both_load && may_overlap(finder->shapes, first_of(run), instruction)) ||
-             finder->open.count - i >= MAX_OPEN_RUNS))
+            (!pass(finder->shapes, run, instruction) || finder->open.count - i >= MAX_OPEN_RUNS))
             close_run(finder, run);
         else
             finder->open.items[kept++] = run;

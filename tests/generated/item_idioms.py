@@ -107,6 +107,21 @@ class ItemIdioms(Family):
         order = self.generator.random.sample(range(size), self.pick([size, size, size - 1]))
         return " ".join(f"{target}[id * {size} + {j}] = in[id * {size} + {j}] + n;" for j in order)
 
+    @statement(2)
+    def fields_in_place(self) -> str:
+        """A field may be read again after it is written, and its accesses must stay in order."""
+        size = self.pick([2, 3, 4, 4, 8])
+        target = f"({self.generator.region(size)})"
+
+        def field() -> str:
+            return f"{target}[id * {size} + {self.number(size)}]"
+
+        start = " ".join(f"{target}[id * {size} + {j}] = id + {j};" for j in range(size))
+        steps = [f"{target}[id * {size} + {j}] += n + {j};" for j in range(size)]
+        for _ in range(self.pick([0, 1, 2])):
+            steps.insert(self.number(size), f"{field()} ^= 3 * {field()};")
+        return f"if ({self.condition(0)}) {{ {start} }} {' '.join(steps)}"
+
     @statement(3)
     def halves(self) -> str:
         step = self.pick(["h = (float)h * 0.75f + reals[id + j];"] * 3 + ["h += (half)reals[j];"])

@@ -93,7 +93,7 @@ class Leniency(Family):
                 f"if ({self.condition(0)}) at->z = {self.value()};",
             ])  # fmt: skip
 
-        steps = f"*at = in[id] * (uint4)(1, 3, 5, 7); {change()} {change()}"
+        steps = f"*at = in[id] * (uint4){{1, 3, 5, 7}}; {change()} {change()}"
         total = self.keep("at->x + 3 * at->y + 5 * at->z + 7 * at->w")
         return f"{{ {space} {self.maybe('volatile', 0.2)} uint4 *at = {cell}; {steps} {total} }}"
 

@@ -3,7 +3,6 @@
 
 #include "compiler/kernel/kernel.h"
 
-void pass_load_components(struct kernel *kernel);
 void pass_check_bounds(struct kernel *kernel);
 void pass_find_hazards(struct kernel *kernel);
 void pass_find_grid_stride(struct kernel *kernel);

@@ -10,6 +10,7 @@ void pass_note_variables(struct kernel *kernel);
 void pass_describe_variables(struct kernel *kernel);
 void pass_define(struct kernel *kernel);
 void pass_store_components(struct kernel *kernel);
+void pass_load_components(struct kernel *kernel);
 void pass_mark_flushes(struct kernel *kernel);
 void pass_drop_flushes(struct kernel *kernel);
 void pass_specialise_images(struct kernel *kernel);

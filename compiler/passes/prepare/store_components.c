@@ -10,6 +10,7 @@
 //     ((int *)p)[i] = 1;
 #include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
+#include "compiler/passes/prepare/load_components.h"
 #include "compiler/passes/prepare/passes.h"
 
 struct component {
@@ -96,23 +97,36 @@ static bool store_changes(LLVMValueRef store, LLVMValueRef value)
     return true;
 }
 
+static bool narrow(LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0), address = ir_address(store);
+    if (!is_rearrangement(value) || ir_element_bits(LLVMTypeOf(value)) % 8 ||
+        !store_changes(store, value))
+        return false;
+    LLVMInstructionEraseFromParent(store);
+    erase_if_unused(value, address);
+    return true;
+}
+
+static void narrow_block(LLVMBasicBlockRef block)
+{
+    struct list stores = {0};
+    EACH_INSTRUCTION (instruction, block)
+        if (LLVMIsAStoreInst(instruction) && ir_space(ir_address(instruction)) != IR_PRIVATE)
+            list_add(&stores, instruction);
+    bool has_changed = false;
+    LIST_EACH (LLVMValueRef, store, stores)
+        has_changed |= narrow(store);
+    // A load of the whole vector would wait for the component to reach the cache.
+    if (has_changed)
+        load_components_narrow(block);
+}
+
 void pass_store_components(struct kernel *kernel)
 {
     (void)kernel;
-    EACH_FUNCTION (function) {
-        if (site_is_in_library(function))
-            continue;
-        struct list instructions = ir_instructions(function), stores = {0};
-        LIST_EACH (LLVMValueRef, instruction, instructions)
-            if (LLVMIsAStoreInst(instruction) && ir_space(ir_address(instruction)) != IR_PRIVATE)
-                list_add(&stores, instruction);
-        LIST_EACH (LLVMValueRef, store, stores) {
-            LLVMValueRef value = LLVMGetOperand(store, 0), address = ir_address(store);
-            if (!is_rearrangement(value) || ir_element_bits(LLVMTypeOf(value)) % 8 ||
-                !store_changes(store, value))
-                continue;
-            LLVMInstructionEraseFromParent(store);
-            erase_if_unused(value, address);
-        }
-    }
+    EACH_FUNCTION (function)
+        if (!site_is_in_library(function))
+            EACH_BLOCK (block, function)
+                narrow_block(block);
 }

@@ -7,10 +7,12 @@
 //     v = *p; x = v.y;    // as clang spells `x = p->y`
 //     // becomes
 //     x = ((int *)p)[1];
+#include "compiler/passes/prepare/load_components.h"
+
 #include "compiler/builtins/expand/site.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/edit.h"
-#include "compiler/passes/checks/passes.h"
+#include "compiler/passes/prepare/passes.h"
 
 enum { MOST_COMPONENTS = 16 };
 
@@ -73,18 +75,25 @@ static bool may_narrow(LLVMValueRef load)
            ir_component_count(type) <= MOST_COMPONENTS;
 }
 
+void load_components_narrow(LLVMBasicBlockRef block)
+{
+    struct list loads = {0};
+    EACH_INSTRUCTION (instruction, block)
+        if (may_narrow(instruction))
+            list_add(&loads, instruction);
+    LIST_EACH (LLVMValueRef, load, loads) {
+        unsigned used = used_components(load);
+        if (used && used + 1 != 1U << ir_component_count(LLVMTypeOf(load)))
+            narrow(load, used);
+    }
+}
+
 void pass_load_components(struct kernel *kernel)
 {
     if (!kernel->variant->checks)
         return;
-    EACH_FUNCTION (function) {
-        if (site_is_in_library(function))
-            continue;
-        struct list instructions = ir_instructions(function);
-        LIST_EACH (LLVMValueRef, load, instructions) {
-            unsigned used = may_narrow(load) ? used_components(load) : 0;
-            if (used && used + 1 != 1U << ir_component_count(LLVMTypeOf(load)))
-                narrow(load, used);
-        }
-    }
+    EACH_FUNCTION (function)
+        if (!site_is_in_library(function))
+            EACH_BLOCK (block, function)
+                load_components_narrow(block);
 }
