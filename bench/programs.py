@@ -69,7 +69,10 @@ def run_once(program: Test, driver: Driver, cache: Path, time_limit: float) -> R
     environment["LD_PRELOAD"] = f"{environment.get('LD_PRELOAD', '')} {CLOCK}".strip()
     reclaim_free_memory()
     start = time.monotonic()
-    outcome = run_test(program, environment, cache / "log", time_limit).outcome
+    try:
+        outcome = run_test(program, environment, cache / "log", time_limit).outcome
+    except OSError as error:
+        outcome = f"cannot run {error.filename}: {error.strerror}"
     whole = time.monotonic() - start
     kernels: dict[str, float] = {}
     for name, seconds in (line.rsplit(" ", 1) for line in times.read_text().splitlines()):
