@@ -144,6 +144,21 @@ static bool pass(const struct shapes *shapes, struct run *run, LLVMValueRef inst
     return true;
 }
 
+// Stores that are still open may move down past the run's first load, so its later loads would
+// cross them too.
+static struct run *open_run(struct finder *finder, LLVMValueRef first, const struct affine *address)
+{
+    struct run *run = SCRATCH_NEW(struct run, 1);
+    run->address = *address;
+    LIST_EACH (const struct run *, other, finder->open)
+        if (is_load(first) && !is_load(first_of(other)) &&
+            may_overlap(finder->shapes, first, first_of(other)))
+            LIST_EACH (const struct member *, member, other->members)
+                list_add(&run->passed, member->instruction);
+    list_add(&finder->open, run);
+    return run;
+}
+
 static void visit(struct finder *finder, LLVMValueRef instruction, unsigned position)
 {
     struct affine address;
@@ -164,11 +179,8 @@ static void visit(struct finder *finder, LLVMValueRef instruction, unsigned posi
     finder->open.count = kept;
     if (!is_member)
         return;
-    if (!joined) {
-        joined = SCRATCH_NEW(struct run, 1);
-        joined->address = address;
-        list_add(&finder->open, joined);
-    }
+    if (!joined)
+        joined = open_run(finder, instruction, &address);
     struct member *member = SCRATCH_NEW(struct member, 1);
     *member = (struct member){instruction, address.constant, position};
     list_add(&joined->members, member);

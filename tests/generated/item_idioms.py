@@ -120,6 +120,12 @@ class ItemIdioms(Family):
         steps = [f"{target}[id * {size} + {j}] += n + {j};" for j in range(size)]
         for _ in range(self.pick([0, 1, 2])):
             steps.insert(self.number(size), f"{field()} ^= 3 * {field()};")
+        # LLVM cannot answer a read of two fields from a write of one.
+        if self.chance(0.5):
+            first = self.number(size - 1)
+            pair = f"vload2(0, {target} + id * {size} + {first})"
+            steps[0] = f"{target}[id * {size} + {first}] = id; {steps[0]}"
+            steps.insert(1, f"{field()} = 3 * {pair}.x + {pair}.y;")
         return f"if ({self.condition(0)}) {{ {start} }} {' '.join(steps)}"
 
     @statement(3)
