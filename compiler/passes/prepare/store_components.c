@@ -22,8 +22,11 @@ static struct component source_of(LLVMValueRef value, unsigned place)
 {
     int64_t index;
     if (ir_opcode(value) == LLVMInsertElement && ir_constant(LLVMGetOperand(value, 2), &index))
-        return index == place ? (struct component){LLVMGetOperand(value, 1), 0}
+        return index == place ? source_of(LLVMGetOperand(value, 1), 0)
                               : source_of(LLVMGetOperand(value, 0), place);
+    // A shuffle from SPIR-V takes its vectors apart.
+    if (ir_opcode(value) == LLVMExtractElement && ir_constant(LLVMGetOperand(value, 1), &index))
+        return source_of(LLVMGetOperand(value, 0), (unsigned)index);
     index = ir_opcode(value) == LLVMShuffleVector ? LLVMGetMaskValue(value, place) : -1;
     if (index < 0)
         return (struct component){value, place};
@@ -51,13 +54,16 @@ static bool is_rearrangement(LLVMValueRef value)
 // LLVM would keep a volatile load, and one that is watched would seem to race.
 static void erase_if_unused(LLVMValueRef value, LLVMValueRef address)
 {
-    if (LLVMGetFirstUse(value))
+    if (!LLVMIsAInstruction(value) || LLVMGetFirstUse(value))
         return;
-    if (is_rearrangement(value)) {
-        LLVMValueRef base = LLVMGetOperand(value, 0);
+    if (is_rearrangement(value) || ir_opcode(value) == LLVMExtractElement) {
+        // One at a time, since erasing one operand may otherwise erase the next.
+        for (unsigned i = 0; i < ir_operand_count(value); i++) {
+            LLVMValueRef operand = LLVMGetOperand(value, i);
+            LLVMSetOperand(value, i, LLVMGetPoison(LLVMTypeOf(operand)));
+            erase_if_unused(operand, address);
+        }
         LLVMInstructionEraseFromParent(value);
-        if (LLVMIsAInstruction(base))
-            erase_if_unused(base, address);
     } else if (LLVMIsALoadInst(value) && ir_address(value) == address) {
         LLVMInstructionEraseFromParent(value);
     }

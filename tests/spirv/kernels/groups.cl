@@ -23,6 +23,20 @@ kernel void test(global const uint *in, global uint *out)
                               memory_order_acq_rel, memory_scope_device);
     mem_fence(CLK_GLOBAL_MEM_FENCE);
 
+    // Two work-items each write half of a vector.
+    local uint4 quads[16];
+    local uint4 *quad = quads + get_local_id(0) / 2;
+    uint2 pair = (uint2)(WORD(0), WORD(1));
+    if (get_local_id(0) % 2)
+        *quad = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) % 2)
+        quad->xz = pair;
+    else
+        quad->wy = pair;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    PUT(quad->x + 3 * quad->y + 5 * quad->z + 7 * quad->w);
+
     PUT(work_group_reduce_min((int)WORD(0)));
     PUT(work_group_scan_inclusive_max(WORD(0)));
     PUT(work_group_scan_exclusive_add(WORD(0)));
