@@ -35,6 +35,7 @@ endfunction()
 
 weft_test_each(api)
 add_dependencies(test_api_bounds measure)
+add_dependencies(test_api_chains measure)
 target_link_options(test_api_cpus PRIVATE "LINKER:--export-dynamic-symbol=hwloc_*")
 target_link_options(test_api_refused_thread PRIVATE "LINKER:--export-dynamic-symbol=pthread_create")
 target_link_libraries(test_api_collector PRIVATE gc)

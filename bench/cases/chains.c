@@ -8,16 +8,22 @@
 #define TYPICAL_KIBIBYTES 32768
 #define LONG(value) VALUE(cl_long, value)
 
-// Of a square array of floats, in whole groups.
-static int side_of_array(void)
+static double cache_kibibytes(void)
 {
+    if (bench_cache_kibibytes > 0)
+        return bench_cache_kibibytes;
     char kibibytes[32];
     FILE *file = fopen("/sys/devices/system/cpu/cpu0/cache/index3/size", "re");
     bool is_known = file && fgets(kibibytes, sizeof kibibytes, file);
     if (file)
         fclose(file);
-    return ((int)sqrt(1024 * (is_known ? strtod(kibibytes, NULL) : TYPICAL_KIBIBYTES)) / 32 + 1) *
-           32;
+    return is_known ? strtod(kibibytes, NULL) : TYPICAL_KIBIBYTES;
+}
+
+// Of a square array of floats, in whole groups.
+static int side_of_array(void)
+{
+    return ((int)sqrt(1024 * cache_kibibytes()) / 32 + 1) * 32;
 }
 
 static float *copy_of(const float *array, size_t count)

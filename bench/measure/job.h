@@ -22,6 +22,8 @@ struct bench_case {
 
 void bench_register(const struct bench_case *definition);
 
+extern double bench_cache_kibibytes; // from --cache, or 0
+
 #define CASE(id, ...)                                                                              \
     static void describe_##id(struct job *job);                                                    \
     __attribute__((constructor)) static void register_##id(void)                                   \

@@ -16,6 +16,7 @@ static const char usage[] =
     "  --warm-up S      how long to run each beforehand (0.15)\n"
     "  --spirv FOLDER   load FOLDER/NAME.spv in place of the source\n"
     "  --finish-each    wait for each launch before the next\n"
+    "  --cache KIB      size the chains for this last-level cache, not the machine's\n"
     "  --serve          answer `open NAME`, `warm`, `time` and `close` on standard input\n";
 
 enum mode { MODE_TIME, MODE_LIST, MODE_CHECK, MODE_SERVE };
@@ -27,6 +28,8 @@ struct options {
     bool finishes_each;
     char **patterns;
 };
+
+double bench_cache_kibibytes;
 
 static const struct bench_case *cases[256];
 static size_t case_count;
@@ -135,10 +138,15 @@ static void serve(const struct device *device, const struct options *options)
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"list", no_argument, NULL, MODE_LIST},    {"check", no_argument, NULL, MODE_CHECK},
-        {"serve", no_argument, NULL, MODE_SERVE},  {"seconds", required_argument, NULL, 's'},
-        {"warm-up", required_argument, NULL, 'w'}, {"spirv", required_argument, NULL, 'i'},
-        {"finish-each", no_argument, NULL, 'f'},   {0},
+        {"list", no_argument, NULL, MODE_LIST},
+        {"check", no_argument, NULL, MODE_CHECK},
+        {"serve", no_argument, NULL, MODE_SERVE},
+        {"seconds", required_argument, NULL, 's'},
+        {"warm-up", required_argument, NULL, 'w'},
+        {"spirv", required_argument, NULL, 'i'},
+        {"finish-each", no_argument, NULL, 'f'},
+        {"cache", required_argument, NULL, 'c'},
+        {0},
     };
     struct options options = {.seconds = 0.2, .warm_up = 0.15};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -150,6 +158,8 @@ static struct options parse_options(int argc, char **argv)
             options.spirv_folder = optarg;
         else if (option == 'f')
             options.finishes_each = true;
+        else if (option == 'c')
+            bench_cache_kibibytes = strtod(optarg, NULL);
         else if (option == '?')
             bench_fail("%s", usage);
         else

@@ -404,7 +404,7 @@ TEST(fail_names_an_included_file)
 // time.
 TEST(the_benchmark_is_right_and_unreported)
 {
-    const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", NULL};
+    const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", "--cache=256", NULL};
     struct harness_outcome outcome =
         harness_command(command, (const char *[]){"WEFT_BOUNDS=fail", NULL});
     CHECK_THAT(outcome.status == 0 && !strstr(outcome.output, "weft:"), "it exits with %d:\n%s",

@@ -229,13 +229,35 @@ CHILD_TEST(random_chains)
 
 TEST(random_chains_give_the_same_bytes_and_statuses)
 {
-    CHECK(harness_count_output("random_chains",
-                               (const char *[]){SMALL_CACHE, "WEFT_THREADS=3", NULL},
-                               "weft: chained ") >= 40);
+    // Testing each slice against its footprint is slow, so few seeds do that.
+    CHECK(harness_count_output(
+              "random_chains",
+              (const char *[]){SMALL_CACHE, "WEFT_THREADS=3", "CHAINS_SEEDS=5", NULL},
+              "weft: chained ") >= 4);
+    CHECK(harness_count_output(
+              "random_chains",
+              (const char *[]){SMALL_CACHE, "WEFT_THREADS=3", "WEFT_VERIFY=contracts", NULL},
+              "weft: chained ") >= 40);
     CHECK(harness_count_output(
               "random_chains",
               (const char *[]){SMALL_CACHE, "WEFT_THREADS=64", "WEFT_VERIFY=contracts", NULL},
               "weft: chained ") >= 30);
+}
+
+TEST(the_benchmarks_chains_are_right)
+{
+    static const char *const names[] = {"array_expression", "jacobi_steps", "fdtd_steps",
+                                        "image_pipeline"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", "--cache=1024",
+                                 names[i], NULL};
+        struct harness_outcome outcome =
+            harness_command(command, (const char *[]){"WEFT_CPU_CACHE=1024", "WEFT_THREADS=2",
+                                                      "WEFT_VERIFY=contracts", NULL});
+        CHECK_THAT(outcome.status == 0, "it exits with %d:\n%s", outcome.status, outcome.output);
+        CHECK_CONTAINS(outcome.output, "right");
+        free(outcome.output);
+    }
 }
 
 // ---- What is chained

@@ -94,7 +94,7 @@ TEST(images)
 
 TEST(the_benchmark_is_right)
 {
-    const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check",
+    const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", "--cache=256",
                              "--spirv=" WEFT_BUILD_DIR "/bench/spirv", NULL};
     struct harness_outcome outcome = harness_command(command, NULL);
     CHECK_THAT(outcome.status == 0, "it exits with %d:\n%s", outcome.status, outcome.output);
