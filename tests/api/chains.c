@@ -246,11 +246,11 @@ TEST(random_chains_give_the_same_bytes_and_statuses)
 
 TEST(the_benchmarks_chains_are_right)
 {
+    const char *program = WEFT_BUILD_DIR "/bench/measure";
     static const char *const names[] = {"array_expression", "jacobi_steps", "fdtd_steps",
                                         "image_pipeline"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *command[] = {WEFT_BUILD_DIR "/bench/measure", "--check", "--cache=1024",
-                                 names[i], NULL};
+        const char *command[] = {program, "--check", "--cache=1024", names[i], NULL};
         struct harness_outcome outcome =
             harness_command(command, (const char *[]){"WEFT_CPU_CACHE=1024", "WEFT_THREADS=2",
                                                       "WEFT_VERIFY=contracts", NULL});
