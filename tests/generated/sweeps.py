@@ -68,7 +68,7 @@ def generate_sweep(random: Random, launch_count: int, marks: tuple[str, str]) ->
     else:
         if random.random() < 0.3:
             body.append(random.choice(OBSTACLES).format(local=LOCAL))
-        ends = [COUNT] + random.choices([COUNT, COUNT - 5, 700, 40], k=max(launch_count - 1, 1))
+        ends = [COUNT, *random.choices([COUNT, COUNT - 5, 700, 40], k=max(launch_count - 1, 1))]
         launches = [f"global({4 * LOCAL}) local({LOCAL}) values({end})" for end in ends]
         counter = f"{random.choice(['int', 'uint', 'long'])} i = {random.choice(STARTS)}"
         head = f"for ({counter}; i < n; i += {random.choice(STEPS)}) {{"
