@@ -110,6 +110,18 @@ static LLVMTargetMachineRef unoptimising_machine(void)
     return machine;
 }
 
+// The register allocator searches the blocks of each live range for a region to split it around.
+// In a generated kernel with thousands of branches, that is most of the time, and it is quadratic.
+static const char *splitting_budget(LLVMModuleRef module)
+{
+    enum { MANY_BLOCKS = 3000 };
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (LLVMCountBasicBlocks(function) > MANY_BLOCKS)
+            return "-grow-region-complexity-budget=100";
+    return "-grow-region-complexity-budget=10000"; // LLVM's default
+}
+
 LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format, bool optimise,
                                 char **error)
 {
@@ -118,8 +130,10 @@ LLVMMemoryBufferRef target_emit(LLVMModuleRef module, enum target_format format,
     // Out-of-order CPUs gain nothing from the scheduler, which takes a fifth of the time and undoes
     // the interleaving of parts. This is set each time, because lld resets LLVM's options.
     // Below its "huge" number of blocks, CodeGenPrepare starts again after each change.
-    LLVMParseCommandLineOptions(
-        3, (const char *[]){"weftc", "-enable-misched=false", "-cgpp-huge-func=100"}, "");
+    LLVMParseCommandLineOptions(4,
+                                (const char *[]){"weftc", "-enable-misched=false",
+                                                 "-cgpp-huge-func=100", splitting_budget(module)},
+                                "");
     LLVMCodeGenFileType type = format == TARGET_OBJECT ? LLVMObjectFile : LLVMAssemblyFile;
     LLVMMemoryBufferRef output;
     char *message;
