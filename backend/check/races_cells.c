@@ -169,14 +169,12 @@ static bool is_alike(const struct races_visit *visit, const struct races_block *
 
 static bool is_same_cell(const void *one, const void *other, unsigned shift)
 {
-    switch (shift) {
-    case 2:
-        return !memcmp(one, other, 4);
-    case 3:
-        return !memcmp(one, other, 8);
-    default:
-        return !memcmp(one, other, (size_t)1 << shift);
-    }
+    SANITIZERS_LOOK_AWAY();
+    int difference = shift == 2   ? memcmp(one, other, 4)
+                     : shift == 3 ? memcmp(one, other, 8)
+                                  : memcmp(one, other, (size_t)1 << shift);
+    SANITIZERS_LOOK_BACK();
+    return !difference;
 }
 
 static unsigned find_same_values(const struct races_visit *visit, unsigned cells)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/check/races_state.h"
+#include "backend/system/sanitizers.h"
 
 #include <string.h>
 
@@ -78,8 +79,10 @@ __attribute__((always_inline)) static inline void races_cells_visit(const struct
     if (!visit->values || is_signal)
         return;
     size_t word = sizeof(uint32_t), before = first * word;
+    SANITIZERS_LOOK_AWAY();
     if (cells == 1U << first && 1U << visit->chunk->shift == word)
         memmove((void *)(visit->address + before), (void *)(visit->values + before), word);
     else
         races_cells_write(visit, cells);
+    SANITIZERS_LOOK_BACK();
 }

@@ -14,6 +14,18 @@
 #define SANITIZERS_UNSEEN
 #endif
 
+// Around what the driver reads or writes in a kernel's stead. TSan sees none of a kernel's own
+// accesses, and a race among them is the application's.
+#if defined(__SANITIZE_THREAD__)
+void AnnotateIgnoreWritesBegin(const char *file, int line); // NOLINT(readability-identifier-naming)
+void AnnotateIgnoreWritesEnd(const char *file, int line);   // NOLINT(readability-identifier-naming)
+#define SANITIZERS_LOOK_AWAY() AnnotateIgnoreWritesBegin(__FILE__, __LINE__) // from reads too
+#define SANITIZERS_LOOK_BACK() AnnotateIgnoreWritesEnd(__FILE__, __LINE__)
+#else
+#define SANITIZERS_LOOK_AWAY() ((void)0)
+#define SANITIZERS_LOOK_BACK() ((void)0)
+#endif
+
 // TSan takes every signal of a fault's kind to come from the code under way, and runs its handler
 // even in the middle of TSan itself. This puts a filter, which must be unseen, in front of TSan.
 // Returns what sigaction() from then on gives as the signal's handler.

@@ -238,6 +238,8 @@ static void reused_memory(void)
 static void fill_and_read(void)
 {
     CHECK_CL(clEnqueueFillBuffer(first, buffer, &(cl_int){1}, 4, 64, 64, 0, NULL, NULL));
+    clFlush(first);
+    usleep(50000); // or TSan would find the race too
     read_part(second, 124, 64);
 }
 
